@@ -1,0 +1,74 @@
+"""The options and the output that commands share."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from workbench.errors import UsageError
+from workbench.rows import Row, cell_text, write_csv, write_jsonl
+from workbench.safe_text import for_terminal
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+WorkspaceOption = Annotated[Path, typer.Option("--workspace", "-w", metavar="DIR", help="The workspace folder.")]
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
+SourcesArgument = Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="Files, folders, manifests, archives.")]
+UrlOption = Annotated[str | None, typer.Option(help="The URL of a page whose source gives none.")]
+FetchedAtOption = Annotated[str | None, typer.Option(metavar="DATE", help="The time of pages whose source gives none.")]
+ColumnsOption = Annotated[
+    list[str] | None, typer.Option("--column", metavar="FIELD=NAME", help="A manifest's column, as in url=link.")
+]
+
+
+def named_columns(pairs: Sequence[str] | None) -> dict[str, str]:
+    for pair in pairs or ():
+        if "=" not in pair:
+            raise UsageError(f"--column takes FIELD=NAME, as in url=link, not {pair!r}")
+    return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def say(message: str) -> None:
+    print(for_terminal(message))
+
+
+def complain(message: str) -> None:
+    print(for_terminal(message), file=sys.stderr)
+
+
+def print_rows(rows: Iterable[Row], columns: Sequence[str], output: Format) -> None:
+    if output is Format.JSONL:
+        write_jsonl(rows, sys.stdout)
+    elif output is Format.CSV:
+        shown = ({key: for_terminal(cell_text(row[key])) for key in columns} for row in rows)
+        write_csv(shown if sys.stdout.isatty() else rows, columns, sys.stdout)
+    else:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for column in columns:
+            table.add_column(Text(for_terminal(column)), overflow="fold")
+        for row in rows:
+            table.add_row(*(Text(for_terminal(cell_text(row[column]))) for column in columns))
+        Console(width=None if sys.stdout.isatty() else 400).print(table)
+
+
+@contextmanager
+def counting(activity: str) -> Iterator[Callable[[int], None]]:
+    """Show a running count of pages on a terminal's stderr."""
+    columns = SpinnerColumn(), TextColumn("{task.description} {task.completed:,} pages"), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
+        task = progress.add_task(activity, total=None)
+        yield lambda pages: progress.advance(task, pages)

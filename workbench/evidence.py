@@ -1,0 +1,133 @@
+"""All that a record is computed from, so that records can be redone without the page.
+
+Evidence is stored as JSON. A new member needs a default, and none may be renamed without a store migration.
+"""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from workbench.codes import PageKind, Source, WarningCode
+
+PriceRole = Literal["current", "former", "member", "unit", "instalment", "used", "other"]
+
+
+class Notice(Struct, frozen=True):
+    """One warning on a record."""
+
+    code: WarningCode
+    field: str | None
+    message: str
+
+
+class Value(Struct, frozen=True, omit_defaults=True):
+    """Text as a source gave it, and where: a block and path, or a selector."""
+
+    raw: str
+    pointer: str
+    exact: bool = False  # an amount whose dot is certainly the decimal point
+
+
+class Offer(Struct, omit_defaults=True):
+    """One way to buy the subject or a variant of it. Nothing here is validated yet."""
+
+    price: Value | None = None
+    high_price: Value | None = None
+    list_price: Value | None = None
+    currency: Value | None = None
+    availability: Value | None = None
+    valid_from: Value | None = None
+    valid_until: Value | None = None
+    tax_included: bool | None = None
+    variant: str | None = None  # shared by the offers of one variant
+    identity: dict[str, Value] = {}  # the variant's own title, sku, mpn, gtin and image
+    options: dict[str, str] = {}
+    selected: bool = False  # the page's URL names this variant
+    aggregate: bool = False
+    offer_count: int | None = None
+    used: bool = False
+    restricted: bool = False  # its only price is for members, subscribers, bulk orders or a unit
+
+
+class Candidate(Struct, omit_defaults=True):
+    """An entity that might be the page's subject."""
+
+    title: str | None
+    pointer: str
+    url: str | None = None
+    signs: list[str] = []
+    chosen: bool = False
+
+
+class Property(Struct):
+    """A typed value of an entity other than a product."""
+
+    value: Any
+    pointer: str
+
+
+class Reading(Struct, omit_defaults=True):
+    """What one source says about the page's subject."""
+
+    source: Source
+    verdict: Literal["subject", "ambiguous", "listing", "none"] = "subject"
+    reason: str = ""
+    entity_type: str | None = None
+    fields: dict[str, Value] = {}  # keyed by the record's field names; prices and stock are in `offers`
+    offers: list[Offer] = []
+    properties: dict[str, Property] = {}
+    candidates: list[Candidate] = []
+    notices: list[Notice] = []
+
+
+class Block(Struct, omit_defaults=True):
+    """One piece of markup as masked JSON. Of a block that cannot be parsed, only an excerpt is kept."""
+
+    syntax: Source
+    number: int  # from 1, within its syntax
+    line: int | None = None
+    text: str = ""
+    error: str | None = None
+
+
+class ShownPrice(Struct, omit_defaults=True):
+    """An amount that a visitor sees with the page's main product."""
+
+    amount: str  # an exact decimal
+    text: str
+    pointer: str
+    role: PriceRole = "current"
+    currency: str | None = None  # only an ISO code written beside it
+
+
+class Display(Struct, omit_defaults=True):
+    """What the page shows a visitor."""
+
+    kind: PageKind = "other"
+    heading: str | None = None
+    prices: list[ShownPrice] = []
+    # Field, then robust selector, then the value it finds here: a learned selector needs no HTML.
+    spots: dict[str, dict[str, str]] = {}
+
+
+class Evidence(Struct, omit_defaults=True):
+    url: str | None
+    fetched_at: datetime
+    entity: str = "Product"  # the type that was looked for
+    own_urls: list[str] = []  # what the page calls itself: its canonical link and `og:url`
+    base_url: str | None = None  # from `<base>`
+    language: str | None = None
+    http_status: int | None = None
+    failure: str | None = None
+    gated: bool = False
+    platform: str | None = None
+    shopify_key: str | None = None  # host, market and handle
+    is_shopify_response: bool = False
+    shape: list[str] = []  # such as `json-ld:Product.offers.price`, or `json-ld:!invalid`
+    readings: list[Reading] = []
+    display: Display = field(default_factory=Display)
+    blocks: list[Block] = []  # stored apart, since they expire
+
+    def reading(self, source: Source) -> Reading | None:
+        return next((reading for reading in self.readings if reading.source == source), None)

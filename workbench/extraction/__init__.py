@@ -1,0 +1,1 @@
+"""Page to Evidence to Record. Nothing here opens a file or a socket, or reads a clock."""

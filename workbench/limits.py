@@ -1,0 +1,18 @@
+"""What one page may cost. Each limit is well above real use; past one, the page is `failed` with the reason."""
+
+from workbench.errors import OverLimit
+
+PAGE_BYTES = 32 * 1024 * 1024  # after unpacking
+TAGS = 500_000  # `<` characters, counted before the parse allocates anything
+ELEMENTS = 300_000
+HTML_DEPTH = 500  # the parser silently flattens what lies below 512 levels
+MARKUP_DEPTH = 64
+MARKUP_NODES = 100_000
+OFFERS = 20_000
+REFERENCES = 500_000  # values reached through `@id` or `itemref`, each visit counted
+PAGE_SECONDS = 60
+
+
+def enforce(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise OverLimit(f"over the limit of {limit:,} {what}")

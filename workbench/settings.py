@@ -1,0 +1,196 @@
+"""`workbench.toml`: defaults, per-site settings and the rest. docs/settings.md describes each key."""
+
+import difflib
+import hashlib
+import re
+import tomllib
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+import turbohtml
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from workbench.codes import Field, Grain, Source
+from workbench.currencies import EXPONENTS
+from workbench.errors import SettingsError
+from workbench.urls import named_host
+
+SETTINGS_FILE = "workbench.toml"
+PRODUCT_TRACKED = ["title", "price", "currency", "availability", "sku", "brand"]
+
+
+def is_xpath(selector: str) -> bool:
+    return selector.startswith(("/", "./", "(")) or bool(re.match(r"[a-z-]+\(", selector))
+
+
+def split_attribute(selector: str) -> tuple[str, str | None]:
+    """
+    >>> split_attribute("meta.price::attr(content)"), split_attribute("h1::text")
+    (('meta.price', 'content'), ('h1', None))
+    """
+    match = re.fullmatch(r"(.+)::attr\(([^()]+)\)", selector)
+    return (match[1], match[2]) if match else (selector.removesuffix("::text"), None)
+
+
+def _checked_selector(selector: str) -> str:
+    empty = turbohtml.parse("")
+    try:
+        empty.xpath(selector) if is_xpath(selector) else empty.select(split_attribute(selector)[0])
+    except (ValueError, TypeError, NotImplementedError) as error:
+        raise ValueError(f"{selector!r} is not a CSS or XPath selector: {error}") from None
+    return selector
+
+
+def _checked_currency(code: str) -> str:
+    if code.strip().upper() not in EXPONENTS:
+        raise ValueError(f"{code!r} is not an ISO 4217 currency code, such as EUR")
+    return code.strip().upper()
+
+
+def _checked_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+    return pattern
+
+
+_lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+_listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Texts = Annotated[list[str], _listed]
+Selectors = Annotated[list[Annotated[str, AfterValidator(_checked_selector)]], _listed]
+
+
+class Table(BaseModel):
+    """A TOML table whose keys may be in any letter case, and must all be known."""
+
+    model_config = ConfigDict(frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        lowered = {key.lower(): value for key, value in table.items()}
+        if len(lowered) < len(table):
+            raise ValueError("a key is set twice, in different letter case")
+        for key in sorted(lowered.keys() - cls.model_fields.keys()):
+            close = difflib.get_close_matches(key, list(cls.model_fields), n=1)
+            hint = f"did you mean {close[0]!r}?" if close else f"known here: {', '.join(cls.model_fields)}"
+            if "." in key or isinstance(lowered[key], dict):
+                hint += ' (a host goes in quotes: [sites."shop.example"])'
+            raise ValueError(f"unknown setting {key!r}; {hint}")
+        return lowered
+
+
+class Site(Table):
+    grain: Annotated[Grain, _lower] = "product"
+    currency: Annotated[str, AfterValidator(_checked_currency)] | None = None
+    decimal_mark: Literal[".", ","] | None = None
+    entity: str = "Product"
+    tracked_fields: Texts | None = None
+    placeholders: dict[Annotated[Field, _lower], Texts] = {}
+    sources: dict[Annotated[Field, _lower], Annotated[list[Annotated[Source, _lower]], _listed]] = {}
+    selectors: dict[Annotated[Field, _lower], Selectors] = {}
+    learn_selectors: bool = True
+    keep_personal_data: bool = False
+    collect: bool = True
+    product_url_pattern: Annotated[str, AfterValidator(_checked_pattern)] | None = None
+    start_urls: Texts = []
+    sample: int = pydantic.Field(100, ge=1)
+    render: bool = False
+
+    @cached_property
+    def hash(self) -> str:
+        """Changes whenever a setting that shapes records does."""
+        unrelated = {"collect", "product_url_pattern", "start_urls", "sample", "render"}
+        text = self.model_dump_json(exclude=unrelated, exclude_defaults=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+class Storage(Table):
+    retention_days: int = pydantic.Field(30, ge=0)
+
+
+class Fetching(Table):
+    contact: str | None = None
+    delay_seconds: float = pydantic.Field(2.0, ge=0)
+    timeout_seconds: float = pydantic.Field(30.0, gt=0)
+    parallel_hosts: int = pydantic.Field(8, ge=1)
+    chromium: str | None = None
+
+
+class LanguageModel(Table):
+    provider: Annotated[Literal["anthropic", "openai"], _lower]
+    model: str
+    base_url: str | None = None
+    api_key_env: str | None = None
+    max_calls: int = pydantic.Field(100, ge=0)
+    timeout_seconds: float = pydantic.Field(30.0, gt=0)
+
+
+class Settings(Table):
+    defaults: Site = Site()
+    sites: dict[str, Site] = {}
+    store: Storage = Storage()
+    fetch: Fetching = Fetching()
+    llm: LanguageModel | None = None
+
+    @pydantic.field_validator("sites")
+    @classmethod
+    def _by_host(cls, sites: dict[str, Site]) -> dict[str, Site]:
+        by_host = {named_host(name): site for name, site in sites.items()}
+        if len(by_host) < len(sites):
+            raise ValueError("two tables name the same host; letter case and a leading www. do not count")
+        return by_host
+
+    @cached_property
+    def _inherited(self) -> dict[str, Site]:
+        defaults = self.defaults.model_dump()
+        merged = {}
+        for host, site in self.sites.items():
+            own = site.model_dump(exclude_unset=True)
+            tables = {key: defaults[key] | value for key, value in own.items() if isinstance(value, dict)}
+            merged[host] = Site(**defaults | own | tables)
+        return merged
+
+    def site(self, host: str) -> Site:
+        """The host's own settings, over the defaults."""
+        return self._inherited.get(host, self.defaults)
+
+    def overridden(self, **changes: str | None) -> Self:
+        """These settings with options such as `grain` forced on every site; None changes nothing."""
+        forced = {key: value for key, value in changes.items() if value is not None}
+        tables = self.model_dump(exclude_unset=True)
+        tables["defaults"] = tables.get("defaults", {}) | forced
+        tables["sites"] = {host: site | forced for host, site in tables.get("sites", {}).items()}
+        return self.checked(tables, "options")
+
+    @classmethod
+    def checked(cls, tables: dict[str, Any], place: str) -> Self:
+        try:
+            return cls.model_validate(tables)
+        except ValidationError as error:
+            raise SettingsError("\n".join(f"{place}: {_explained(fault)}" for fault in error.errors())) from None
+
+
+def _explained(fault: Any) -> str:
+    key = ".".join(f'"{step}"' if "." in str(step) else str(step) for step in fault["loc"] if step != "[key]")
+    own_words = fault["type"] in {"value_error", "missing"}
+    message = fault["msg"].removeprefix("Value error, ") + ("" if own_words else f", not {fault['input']!r}")
+    return f"{key}: {message}" if key else message
+
+
+def load_settings(folder: Path) -> Settings:
+    """The folder's settings, or the defaults where it has no settings file."""
+    path = folder / SETTINGS_FILE
+    if not path.exists():
+        return Settings()
+    try:
+        return Settings.checked(tomllib.loads(path.read_text("utf-8-sig")), str(path))
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path}: TOML must be saved as UTF-8") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise SettingsError(f"{path}: {error}") from None

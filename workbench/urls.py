@@ -1,0 +1,71 @@
+"""When two URLs name the same page, and which host it is on."""
+
+import re
+from functools import lru_cache
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urljoin, urlsplit
+
+UNKNOWN_HOST = "unknown"
+
+_TRACKING = re.compile(
+    r"utm_.*|pr_(prod_strat|rec_id|rec_pid|ref_pid|seq)|pd_rd_.*|pf_rd_.*|mc_[ce]id|gad_.*|_pos|_sid|_ss|_psq|_fid|_ga|_gl"
+    r"|gclid|gclsrc|gbraid|wbraid|dclid|fbclid|msclkid|yclid|ttclid|twclid|igshid|srsltid",
+    re.IGNORECASE,
+)
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def host_of(url: str | None) -> str:
+    """
+    >>> host_of("https://WWW.Shop.example:8443/p/1"), host_of("http://[x"), host_of(None)
+    ('shop.example', 'unknown', 'unknown')
+    """
+    try:
+        name = urlsplit(url or "").hostname or ""
+    except ValueError:
+        return UNKNOWN_HOST
+    return name.rstrip(".").removeprefix("www.") or UNKNOWN_HOST
+
+
+def named_host(text: str) -> str:
+    """The host that a user means by a bare name or a pasted URL.
+
+    >>> named_host("WWW.Shop.example"), named_host("https://shop.example/p/1")
+    ('shop.example', 'shop.example')
+    """
+    text = text.strip()
+    return host_of(text if "//" in text else f"//{text}")
+
+
+@lru_cache(maxsize=4096)
+def normalise_url(url: str) -> str:
+    """The URL without its fragment, tracking parameters, credentials and accidents of spelling.
+
+    >>> normalise_url("HTTPS://Shop.example:443/caf%c3%a9?size=m&utm_source=x&colour=red#top")
+    'https://shop.example/caf%C3%A9?colour=red&size=m'
+    """
+    try:
+        parts = urlsplit(url.strip())
+        port = parts.port
+    except ValueError:
+        return url
+    host = parts.hostname or ""
+    if ":" in host:
+        host = f"[{host}]"
+    if port and port != _DEFAULT_PORTS.get(parts.scheme):
+        host += f":{port}"
+    # Escapes that are not UTF-8 must survive, or two pages in a legacy charset would share one URL.
+    lossless = "surrogateescape"
+    path = "/".join(
+        quote(unquote(step, errors=lossless), safe="!$&'()*+,;=:@", errors=lossless) for step in parts.path.split("/")
+    )
+    pairs = parse_qsl(parts.query, keep_blank_values=True, errors=lossless)
+    query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])), errors=lossless)
+    return f"{parts.scheme}://{host}{path or '/'}{'?' if query else ''}{query}"
+
+
+def absolute_url(reference: str, base: str | None) -> str:
+    """The reference resolved against the base, or as it is where that cannot be done."""
+    try:
+        return urljoin(base or "", reference.strip())
+    except ValueError:
+        return reference

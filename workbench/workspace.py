@@ -1,0 +1,197 @@
+"""The one object that joins the stages. Imports are late, so that a command loads only what it uses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from datetime import date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.settings import SETTINGS_FILE, Settings, load_settings
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from workbench.analysis.review import WeeklyReview
+    from workbench.corpus.fetching import FetchSummary
+    from workbench.ingestion import ErasureSummary, IngestSummary, PruneSummary, ReprocessSummary
+    from workbench.present.notebooks import NotebookRun
+    from workbench.present.reports import Report
+    from workbench.record import Record
+    from workbench.store import Store
+
+Progress = Callable[[int], None]  # told how many more pages are done
+
+
+class Workspace:
+    """A folder with `workbench.toml`, `store/` and `reports/`."""
+
+    def __init__(self, path: str | Path = ".") -> None:
+        self.path = Path(path).expanduser().resolve()
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.path)!r})"
+
+    @property
+    def settings(self) -> Settings:
+        """Read afresh, so that a notebook sees an edit at once."""
+        return load_settings(self.path)
+
+    @property
+    def settings_path(self) -> Path:
+        return self.path / SETTINGS_FILE
+
+    @property
+    def store(self) -> Store:
+        from workbench.store import Store
+
+        return Store(self.path / "store")
+
+    def init(self) -> list[Path]:
+        """Make the workspace, with its own copies of the notebooks. Returns the new files; none is overwritten."""
+        from workbench.present.notebooks import copy_notebooks
+
+        return self._create() + copy_notebooks(self.path / "notebooks")
+
+    def extract(self, *sources: str | Path, **options: Any) -> DataFrame:
+        """The records of saved pages, in input order, with nothing stored. Options are those of `records`."""
+        from workbench.store.frames import records_frame
+
+        return records_frame(self.records(*sources, **options))
+
+    def records(
+        self,
+        *sources: str | Path,
+        url: str | None = None,
+        fetched_at: str | date | datetime | None = None,
+        columns: Mapping[str, str] | None = None,
+        grain: str | None = None,
+        entity: str | None = None,
+    ) -> Iterator[Record]:
+        """Like `extract`, one record at a time."""
+        from workbench.corpus import ReadOptions, read_pages
+        from workbench.ingestion.preview import preview
+
+        settings = self.settings.overridden(grain=grain, entity=entity)
+        pages = read_pages(sources, ReadOptions.checked(url=url, fetched_at=fetched_at, columns=columns))
+        for _, outcome in preview(pages, settings, self.path):
+            yield from outcome.records
+
+    def ingest(
+        self,
+        *sources: str | Path,
+        url: str | None = None,
+        fetched_at: str | date | datetime | None = None,
+        columns: Mapping[str, str] | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> IngestSummary:
+        """Add pages to the store, all at once or not at all."""
+        from workbench.corpus import ReadOptions, plan_shards
+        from workbench.ingestion import ingest
+
+        shards = plan_shards(sources, ReadOptions.checked(url=url, fetched_at=fetched_at, columns=columns))
+        self._create()
+        return ingest(shards, self.settings, self.path, workers=workers, scheduler=scheduler, progress=progress)
+
+    def fetch(
+        self,
+        *targets: str | Path,
+        pattern: str | None = None,
+        sample: int | None = None,
+        render: bool = False,
+        progress: Progress | None = None,
+    ) -> tuple[FetchSummary, IngestSummary | None]:
+        """Download pages politely into a WARC, then ingest it. With no target, the sites of the settings."""
+        from workbench.corpus.fetching import fetch
+
+        self._create()
+        folder = self.path / "archives"
+        fetched = fetch(targets, self.settings, folder, pattern=pattern, sample=sample, render=render, progress=progress)
+        return fetched, self.ingest(*fetched.archives) if fetched.archives else None
+
+    def sql(self, query: str, parameters: Mapping[str, Any] | None = None) -> DataFrame:
+        """Query the store's views. Pass values as `$name` parameters."""
+        return self.store.query(query, parameters)
+
+    def export(self, file: str | Path, query: str = "SELECT * FROM records") -> int:
+        """Write a query's result as CSV, JSON Lines or Parquet, by the file's suffix. Returns the number of rows."""
+        from workbench.store.export import export
+
+        return export(self.store, query, Path(file))
+
+    def review(self, week: str | None = None) -> WeeklyReview:
+        """A week's rates, alerts and causes; by default the latest week with data."""
+        from workbench.analysis.review import review_week
+
+        return review_week(self.store, self.settings, week)
+
+    def rates(self, week: str | None = None) -> DataFrame:
+        """Rates per host and week, up to the given week."""
+        return self.review(week).rates
+
+    def alerts(self, week: str | None = None, day: str | date | None = None) -> DataFrame:
+        """The report's findings as data, for a week or a single day."""
+        from workbench.analysis.review import find_alerts
+
+        return find_alerts(self.store, self.settings, week=week, day=day)
+
+    def report(self, week: str | None = None) -> Report:
+        """Execute the weekly notebook into `reports/<week>/index.html`."""
+        from workbench.present.reports import weekly_report
+
+        self._expire()
+        return weekly_report(self.path, self.store, week)
+
+    def profile(self, host: str, week: str | None = None) -> NotebookRun:
+        """Execute the host profile notebook."""
+        from workbench.present.reports import host_profile
+
+        self._expire()
+        return host_profile(self.path, self.store, host, week)
+
+    def explore(self, *targets: str | Path, sample: int | None = None, render: bool = False) -> NotebookRun:
+        """Execute the exploring notebook on a stored host, saved pages or live URLs."""
+        from workbench.present.notebooks import explore_notebook
+
+        self._create()
+        return explore_notebook(self.path, targets, sample=sample, render=render)
+
+    def run(self, notebook: str | Path, parameters: Mapping[str, Any] | None = None) -> NotebookRun:
+        """Execute a notebook, given by name or path, into `reports/`."""
+        from workbench.present.notebooks import run_notebook
+
+        self._expire()
+        return run_notebook(self.path, notebook, parameters or {})
+
+    def reprocess(self, progress: Progress | None = None) -> ReprocessSummary:
+        """Redo the records that other code or settings made, from their evidence."""
+        from workbench.ingestion import reprocess
+
+        self._expire()
+        return reprocess(self.settings, self.path, progress=progress)
+
+    def prune(self) -> PruneSummary:
+        """Remove the raw blocks, fetched archives and cached answers that have expired."""
+        from workbench.ingestion import prune
+
+        return prune(self.settings, self.path)
+
+    def forget(self, target: str) -> ErasureSummary:
+        """Erase a host or a URL from the store, archives and caches."""
+        from workbench.ingestion import forget
+
+        self._expire()
+        return forget(target, self.path)
+
+    def _create(self) -> list[Path]:
+        from workbench.scaffold import create_workspace
+
+        created = create_workspace(self.path)
+        self._expire()
+        return created
+
+    def _expire(self) -> None:
+        if self.store.exists() or self.settings_path.exists():
+            self.prune()
