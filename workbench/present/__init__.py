@@ -1,0 +1,1 @@
+"""DataFrames to charts and tables, and notebooks to HTML."""

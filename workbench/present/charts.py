@@ -1,0 +1,98 @@
+"""Altair charts as SVG images, which show offline, without JavaScript and in an untrusted notebook.
+
+Each mark's tooltip is written into the SVG as its label, so a few lines of script stand in for the Vega runtime.
+"""
+
+import base64
+import re
+from typing import Any
+
+import altair as alt
+import vl_convert
+
+from workbench.present.html import Html, tag
+
+WIDTH = 860  # what a chart and its labels can fill of the exported page
+
+INK, MUTED, GRID = "#1c2430", "#5d6877", "#e6e9ee"
+BLUE, RED, AMBER, GREEN, GREY = "#2f63b8", "#c23b32", "#d98a1c", "#2c8560", "#9aa4b2"
+PALETTE = [BLUE, AMBER, GREEN, RED, "#7b5cb8", "#3aa6b9", "#a8683c", "#d16ba5", "#7f9430", GREY]
+
+_FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
+_LABELS = {"labelColor": MUTED, "labelFontSize": 11, "titleColor": MUTED, "titleFontSize": 11, "titleFontWeight": 400}
+_THEME: Any = {
+    "background": "white",
+    "font": _FONT,
+    "view": {"stroke": None, "continuousWidth": 640, "continuousHeight": 220},
+    "title": {"anchor": "start", "color": INK, "fontSize": 13, "subtitleColor": MUTED, "offset": 10},
+    "axis": _LABELS | {"domainColor": GREY, "tickColor": GREY, "gridColor": GRID, "labelLimit": 260, "aria": False},
+    "axisY": {"domain": False, "ticks": False, "labelPadding": 6},
+    "axisX": {"labelAngle": 0},
+    "legend": _LABELS | {"labelLimit": 260, "aria": False},
+    "header": _LABELS | {"labelColor": INK, "labelFontSize": 12, "labelFontWeight": 600},
+    "mark": {"color": BLUE},
+    "point": {"filled": True},
+    "range": {"category": PALETTE},
+}
+_VEGA_LITE = ".".join(alt.SCHEMA_VERSION.split(".")[:2])
+_UNDRAWABLE = re.compile(r"[\x00-\x09\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_TOOLTIP_KEY = re.compile(r'(^\{|, )("(?:[^"\\]|\\.)*"): ')
+
+
+def use_charts() -> None:
+    """Make every Altair chart of this notebook display as `figure` draws it."""
+    alt.theme.register("workbench", enable=True)(lambda: {"config": _THEME})
+    alt.data_transformers.disable_max_rows()
+    alt.renderers.register("workbench", _mime_bundle)
+    alt.renderers.enable("workbench")
+
+
+def figure(chart: alt.TopLevelMixin, description: str | None = None) -> Html:
+    """The chart as HTML, to place inside other HTML. A chart that ends a cell needs no call."""
+    use_charts()
+    spec = chart.to_dict()
+    return _image(_svg(spec), description or _description(spec))
+
+
+def _mime_bundle(spec: dict[str, Any], **_: Any) -> dict[str, str]:
+    svg, description = _svg(spec), _description(spec)
+    return {"text/html": _image(svg, description)._repr_html_(), "image/svg+xml": svg, "text/plain": description}
+
+
+def _image(svg: str, description: str) -> Html:
+    source = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+    return tag("div", tag("img", src=source, alt=description), class_="wb-chart")
+
+
+def _description(spec: dict[str, Any]) -> str:
+    title = spec.get("title")
+    return str(spec.get("description") or (title.get("text") if isinstance(title, dict) else title) or "Chart")
+
+
+def _svg(spec: dict[str, Any]) -> str:
+    vega = vl_convert.vegalite_to_vega(_drawable(spec), vl_version=_VEGA_LITE)
+    _label_marks(vega)
+    svg = vl_convert.vega_to_svg(vega, allowed_base_urls=[])
+    return re.sub(r' role="graphics-symbol" aria-roledescription="[^"<>]*"', "", svg)
+
+
+def _drawable(value: Any) -> Any:
+    """The spec without tabs, or the characters that XML cannot hold: one in a label aborts the whole process."""
+    if isinstance(value, dict):
+        return {_drawable(key): _drawable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_drawable(item) for item in value]
+    return _UNDRAWABLE.sub(" ", value) if isinstance(value, str) else value
+
+
+def _label_marks(group: dict[str, Any]) -> None:
+    """Label each mark with its tooltip: names and values in turn, separated by tabs."""
+    for mark in group.get("marks", ()):
+        _label_marks(mark)
+        encoding = mark.get("encode", {}).get("update", {})
+        tooltip = encoding.pop("tooltip", {}).get("signal")
+        encoding.pop("description", None)
+        # A line or an area is one shape for many rows, and would show the first row's values all along.
+        if tooltip and mark["type"] not in {"line", "area", "trail"}:
+            pairs = _TOOLTIP_KEY.sub(r", \2, ", tooltip)[2:-1] if tooltip.startswith("{") else f'"", {tooltip}'
+            encoding["description"] = {"signal": f'join([{pairs}], "\\t")'}

@@ -1,0 +1,137 @@
+"""HTML in which text stays text: whatever is not already `Html` is escaped."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from markupsafe import Markup
+
+ASSETS = Path(__file__).with_name("assets")
+
+Tone = Literal["neutral", "good", "warn", "bad", "info"]
+
+_VOID = {"br", "hr", "img", "input"}
+
+
+class Html(Markup):
+    """Trusted markup that displays itself in a notebook. `+`, `format` and `join` escape what they are given."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        # The two classes stop JupyterLab from typesetting "$5 and $6" as mathematics.
+        return f'<div class="wb tex2jax_ignore mathjax_ignore">{self}</div>{output_assets()}' if self else ""
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text("<HTML>" if self else "")
+
+
+@cache
+def output_assets() -> str:
+    """The style and script of an output. Each carries its own, since any cell may be run or cleared alone."""
+    style, script = ((ASSETS / name).read_text("utf-8") for name in ("outputs.css", "outputs.js"))
+    return f"<style>{style}</style><script>{script}</script>"
+
+
+def join(*children: object, separator: str = "") -> Html:
+    """The children one after another. Lists and generators are flattened, and None is left out.
+
+    >>> print(join("a < b", None, [tag("br"), 2]))
+    a &lt; b<br>2
+    """
+    nested = (
+        join(*child, separator=separator) if isinstance(child, Iterable) and not isinstance(child, str) else child
+        for child in children
+        if child is not None
+    )
+    return Html.escape(separator).join(nested)
+
+
+def tag(name: str, /, *children: object, **attributes: object) -> Html:
+    """An element. `class_` gives `class`, `data_sort` gives `data-sort`, and None or False leaves an attribute out.
+
+    >>> print(tag("p", "<b>", class_='a"b', hidden=False))
+    <p class="a&#34;b">&lt;b&gt;</p>
+    """
+    pairs = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{Html.escape("" if value is True else str(value))}"'
+        for key, value in attributes.items()
+        if value is not None and value is not False
+    )
+    return Html(f"<{name}{pairs}>" if name in _VOID else f"<{name}{pairs}>{join(*children)}</{name}>")
+
+
+def link(url: str | None, text: object = None) -> Html:
+    """A link to an address that a site gave. Anything but http and https stays text.
+
+    >>> print(link("javascript:alert(1)"))
+    javascript:alert(1)
+    """
+    shown = url if text is None else text
+    if not url or not url.lower().startswith(("http://", "https://")):
+        return join(shown)
+    return tag("a", shown, href=url, rel="noreferrer")
+
+
+def slug(text: str) -> str:
+    """Text made fit for an anchor or a file name.
+
+    >>> slug("../Shop.example: What broke?")
+    'shop.example-what-broke'
+    """
+    return re.sub(r"[^\w.]+", "-", text.lower()).strip(".-")[:60] or "untitled"
+
+
+def heading(text: str, level: int = 2) -> Html:
+    return tag(f"h{level}", text, id=slug(text))
+
+
+def paragraph(*children: object) -> Html:
+    return tag("p", *children)
+
+
+def muted(*children: object) -> Html:
+    return tag("p", *children, class_="wb-muted")
+
+
+def code(text: object) -> Html:
+    return tag("code", text)
+
+
+def code_block(*children: object) -> Html:
+    return tag("pre", *children, class_="wb-code")
+
+
+def badge(text: object, tone: Tone = "neutral") -> Html:
+    return tag("span", text, class_=f"wb-badge wb-{tone}")
+
+
+def callout(*children: object, tone: Tone = "info") -> Html:
+    return tag("div", *children, class_=f"wb-callout wb-{tone}")
+
+
+def details(summary: object, *children: object, unfolded: bool = False) -> Html:
+    return tag("details", tag("summary", summary), *children, open=unfolded)
+
+
+def tile(value: object, label: object, tone: Tone = "neutral") -> Html:
+    """A headline figure. Put several in `tiles`."""
+    return tag("div", tag("strong", value), " ", tag("span", label), class_=f"wb-tile wb-{tone}")
+
+
+def tiles(*children: object) -> Html:
+    return tag("div", *children, class_="wb-tiles")
+
+
+def side_by_side(*children: object) -> Html:
+    return tag("div", (tag("div", child) for child in children), class_="wb-columns")
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """
+    >>> counted(1, "page"), counted(1200, "page")
+    ('1 page', '1,200 pages')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

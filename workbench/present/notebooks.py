@@ -1,0 +1,152 @@
+"""Find a notebook, execute it, and publish its page only when every cell has run."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+
+from workbench.errors import UsageError, WorkbenchError
+from workbench.present.html import code, paragraph, slug
+from workbench.present.session import OUTPUT_VARIABLE
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+PAGE = "index.html"
+_PUBLISHED = ".published.json"  # the files of the last run, so that the next removes those and no others
+_PACKAGE = Path(__file__).parents[1]
+
+
+class NotebookError(WorkbenchError):
+    """A notebook cannot be read, or one of its cells failed."""
+
+
+@dataclass(frozen=True)
+class NotebookRun:
+    html: Path
+    notebook: Path  # executed, with its outputs
+    files: tuple[Path, ...] = ()  # what the notebook attached
+
+    @property
+    def folder(self) -> Path:
+        return self.html.parent
+
+    def _repr_html_(self) -> str:
+        return paragraph("Written to ", code(str(self.html)))._repr_html_()
+
+
+def packaged_notebooks() -> dict[str, Path]:
+    """A wheel holds them inside the package, and a checkout beside it."""
+    folder = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
+    return {path.stem: path for path in sorted(folder.glob("*.ipynb"))}
+
+
+def copy_notebooks(folder: Path) -> list[Path]:
+    """Give the folder the notebooks that it lacks, and return those."""
+    missing = [path for path in packaged_notebooks().values() if not (folder / path.name).exists()]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return [Path(shutil.copyfile(path, folder / path.name)) for path in missing]
+    except OSError as error:
+        raise WorkbenchError(f"cannot copy the notebooks to {folder}: {error.strerror}") from None
+
+
+def find_notebook(workspace: Path, notebook: str | Path) -> Path:
+    """A path as it is. For a name, the workspace's own copy, else the packaged one."""
+    path = Path(notebook).expanduser()
+    if path.suffix == ".ipynb" and path.is_file():
+        return path.resolve()
+    known = packaged_notebooks() | {own.stem: own for own in (workspace / "notebooks").glob("*.ipynb")}
+    if len(path.parts) == 1 and (found := known.get(path.name.removesuffix(".ipynb"))):
+        return found
+    if path.suffix == ".ipynb" and (workspace / path).is_file():
+        return workspace / path
+    raise UsageError(
+        f"no notebook {str(notebook)!r}; give a path to an .ipynb file or one of: {', '.join(sorted(known))}"
+    )
+
+
+def run_notebook(
+    workspace: Path, notebook: str | Path, parameters: Mapping[str, Any], destination: Path | None = None
+) -> NotebookRun:
+    """Execute a notebook into a folder, by default `reports/<its name>`. A `workspace` parameter is filled in."""
+    from workbench.present.document import notebook_html
+    from workbench.present.execution import execute
+    from workbench.present.parameters import declared_parameters, inject_parameters
+
+    path = find_notebook(workspace, notebook)
+    node = _read(path)
+    own = {"workspace": str(workspace)} if "workspace" in declared_parameters(node, path.name) else {}
+    inject_parameters(node, path.name, own | dict(parameters))
+    reports = workspace / "reports"
+    destination = destination or reports / slug(path.stem)
+    failed = reports / "failed" / f"{'-'.join(dict.fromkeys([slug(path.stem), destination.name]))}.ipynb"
+    # A notebook works in its own folder, as it does in JupyterLab.
+    folder = workspace if path in packaged_notebooks().values() else path.parent
+    try:
+        reports.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".running-", dir=reports) as temporary:
+            staged = Path(temporary)
+            if fault := execute(node, folder, {OUTPUT_VARIABLE: temporary}):
+                _write(node, failed)
+                raise NotebookError(f"{path.name} failed in {fault}\nThe failed run is kept as {failed}")
+            attached = sorted(file.relative_to(staged) for file in staged.rglob("*") if file.is_file())
+            _write(node, staged / path.name)
+            (staged / PAGE).write_text(notebook_html(node, path.stem), "utf-8", errors="replace")
+            with FileLock(reports / ".lock"):
+                _publish(staged, destination)
+        failed.unlink(missing_ok=True)
+    except OSError as error:
+        raise WorkbenchError(f"cannot write {error.filename or destination}: {error.strerror}") from None
+    return NotebookRun(destination / PAGE, destination / path.name, tuple(destination / file for file in attached))
+
+
+def explore_notebook(
+    workspace: Path, targets: Sequence[str | Path], sample: int | None = None, render: bool = False
+) -> NotebookRun:
+    """Execute `explore_site` into `reports/explore/<target>`."""
+    from workbench.exploration.targets import checked_targets, name_of
+
+    checked = checked_targets(targets, workspace, render)
+    parameters = {"targets": checked, "render": render} | ({"sample": sample} if sample else {})
+    return run_notebook(workspace, "explore_site", parameters, workspace / "reports" / "explore" / name_of(checked))
+
+
+def _read(path: Path) -> NotebookNode:
+    import nbformat
+    from papermill.iorw import load_notebook_node
+
+    try:
+        text = path.read_text("utf-8-sig")
+        node: NotebookNode = load_notebook_node(nbformat.reads(text, as_version=4))  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise NotebookError(f"{path} cannot be read as a notebook: {error}") from None
+    return node
+
+
+def _write(node: NotebookNode, path: Path) -> None:
+    import nbformat
+
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(nbformat.writes(node), "utf-8", errors="replace")  # type: ignore[no-untyped-call]
+
+
+def _publish(staged: Path, destination: Path) -> None:
+    """Rename each file into place, the page last: a reader always finds a whole page, and all that it links to."""
+    names = [file.relative_to(staged).as_posix() for file in staged.rglob("*") if file.is_file()]
+    record = destination / _PUBLISHED
+    earlier = json.loads(record.read_bytes()) if record.exists() else []
+    (staged / _PUBLISHED).write_text(json.dumps(sorted(names)), "utf-8")
+    for name in [*sorted(names, key=lambda name: name == PAGE), _PUBLISHED]:
+        (destination / name).parent.mkdir(parents=True, exist_ok=True)
+        (staged / name).replace(destination / name)
+    for file in list(destination.rglob("*")):
+        if file.relative_to(destination).as_posix() in set(earlier) - set(names):
+            file.unlink()

@@ -1,0 +1,35 @@
+"""What a running notebook calls: its set-up, and the files that it publishes beside its page."""
+
+import os
+from pathlib import Path
+from urllib.parse import quote
+
+from workbench.errors import WorkbenchError
+from workbench.workspace import Workspace
+
+OUTPUT_VARIABLE = "WORKBENCH_OUTPUT"
+
+
+def start(workspace: str | Path = "..") -> Workspace:
+    """Open the workspace, and make charts and DataFrames display offline and safely."""
+    from workbench.present.charts import use_charts
+    from workbench.present.tables import show_frames_as_tables
+
+    use_charts()
+    show_frames_as_tables()
+    opened = Workspace(workspace)
+    if not opened.path.is_dir():
+        raise WorkbenchError(f"there is no workspace at {opened.path}; make one with: workbench init")
+    return opened
+
+
+def attach(name: str, content: str | bytes) -> str:
+    """Publish a file with the exported page, and return its relative link. In JupyterLab it goes to `attachments/`."""
+    exported = os.environ.get(OUTPUT_VARIABLE)
+    folder = Path(exported or "attachments").resolve()
+    path = (folder / name).resolve()
+    if folder not in path.parents:
+        raise WorkbenchError(f"an attachment's name must stay inside its folder, unlike {name!r}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return quote(name if exported else f"attachments/{name}")
