@@ -1,0 +1,117 @@
+"""The commands that make a workspace and execute notebooks in it."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.common import WorkspaceOption, complain, counting, say
+from workbench.errors import UsageError
+from workbench.workspace import Workspace
+
+commands = typer.Typer()
+
+
+@commands.command()
+def demo(workspace: WorkspaceOption = Path("demo")) -> None:
+    """Build a sample workspace and its weekly report, offline.
+
+    Example: workbench demo -w demo
+    """
+    from workbench.demo import NEW_SHOP_FOLDER, build_demo
+
+    opened = Workspace(workspace)
+    complain("Ingesting twelve weeks of pages from invented shops...")
+    with counting("Ingesting") as progress:
+        build_demo(opened, progress)
+    complain("Executing the weekly report...")
+    report = opened.report()
+    say(f"{report.headline}\nOpen {report.html}")
+    place = shlex.quote(str(workspace))
+    complain(
+        f"\nThen explore a new shop:  workbench explore {shlex.quote(str(workspace / NEW_SHOP_FOLDER))} -w {place}"
+    )
+    complain(f"or open the notebooks:    workbench lab -w {place}")
+
+
+@commands.command()
+def init(workspace: WorkspaceOption = Path()) -> None:
+    """Make a workspace with its own copies of the notebooks. Nothing is overwritten.
+
+    Example: workbench init -w shops
+    """
+    opened = Workspace(workspace)
+    created = opened.init()
+    for path in created:
+        say(f"Created {path}")
+    if not created:
+        say(f"{opened.path} already has its settings and notebooks.")
+
+
+@commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def lab(context: typer.Context, workspace: WorkspaceOption = Path()) -> None:
+    """Open JupyterLab in the workspace. Other options go to JupyterLab, whose authentication stays on.
+
+    Example: workbench lab -w shops --port 8899
+    """
+    opened = Workspace(workspace)
+    opened.init()
+    os.chdir(opened.path)
+    # Preferring this environment's kernel keeps a `python3` kernel from elsewhere, without the workbench, out of the way.
+    environment = {"JUPYTER_PREFER_ENV_PATH": "1", **os.environ}
+    start = ["-m", "jupyterlab", "--FileContentsManager.preferred_dir=notebooks"]
+    os.execve(sys.executable, [sys.executable, *start, *context.args], environment)
+
+
+@commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="NOTEBOOK [-p NAME VALUE]...", help="A name or a path, and values for its parameters."),
+    ],
+    workspace: WorkspaceOption = Path(),
+) -> None:
+    """Execute a notebook into reports/<name>/index.html. Each value is read as its parameter's declared type.
+
+    Example: workbench run investigate -p host shop.example -p warning price_mismatch
+    """
+    notebook, parameters = _notebook_and_parameters(words)
+    say(str(Workspace(workspace).run(notebook, parameters).html))
+
+
+def _notebook_and_parameters(words: list[str]) -> tuple[str, dict[str, list[str]]]:
+    """Typer has no option that both repeats and takes two values."""
+    from workbench.present.parameters import Repeated
+
+    notebooks, parameters = [], dict[str, list[str]]()
+    remaining = iter(words)
+    for word in remaining:
+        if word not in {"-p", "--parameter"}:
+            notebooks.append(word)
+            continue
+        name, value = next(remaining, None), next(remaining, None)
+        if name is None or value is None:
+            raise UsageError("-p takes a name and a value, as in: -p host shop.example")
+        parameters.setdefault(name, Repeated()).append(value)
+    if len(notebooks) != 1:
+        raise UsageError(f"expected one notebook and any number of -p NAME VALUE, not: {shlex.join(words)}")
+    return notebooks[0], parameters
+
+
+@commands.command()
+def explore(
+    targets: Annotated[
+        list[str], typer.Argument(metavar="HOST|SOURCE|URL...", help="A stored host, saved pages, or live URLs.")
+    ],
+    workspace: WorkspaceOption = Path(),
+    sample: Annotated[int | None, typer.Option(min=1, help="How many pages to look at.")] = None,
+    render: Annotated[bool, typer.Option("--render", help="Also load live pages in Chromium.")] = False,
+) -> None:
+    """Profile a site's markup and propose settings for it.
+
+    Example: workbench explore saved-pages/
+    """
+    say(str(Workspace(workspace).explore(*targets, sample=sample, render=render).html))
