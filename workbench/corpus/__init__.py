@@ -1,0 +1,7 @@
+"""Files, archives and the web, turned into pages. docs/sources.md describes the formats."""
+
+from workbench.corpus.options import ReadOptions
+from workbench.corpus.planning import plan_shards, read_pages
+from workbench.corpus.shards import Shard
+
+__all__ = ["ReadOptions", "Shard", "plan_shards", "read_pages"]

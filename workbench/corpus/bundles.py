@@ -1,0 +1,142 @@
+"""The members of zip, WACZ and tar archives. Nothing is ever written under a member's own name."""
+
+import posixpath
+import shutil
+import struct
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO
+
+import zstandard
+
+from workbench.corpus.files import File
+from workbench.corpus.folders import reason_to_pass
+from workbench.corpus.formats import Format
+from workbench.corpus.streams import READ_ERRORS, explained
+from workbench.errors import SourceError
+from workbench.page import Skipped
+
+
+@dataclass
+class Bundle:
+    file: File
+    members: dict[str, File] = field(default_factory=dict)
+    damage: str | None = None  # why the list of members stops short
+    is_temporary: bool = False  # the members are in a scratch file that workers cannot count on
+
+    def add(self, name: str, stored: File, modified: float) -> None:
+        name = _inner_path(name)
+        shown = name.encode(errors="replace").decode()
+        self.members[name] = replace(
+            stored, name=f"{self.file.name}/{name}", origin=f"{self.file.origin}/{shown}", modified=modified
+        )
+
+    def walk(self) -> Iterator[File | Skipped]:
+        is_wacz = "datapackage.json" in self.members and any(name.startswith("archive/") for name in self.members)
+        for name, member in sorted(self.members.items(), key=lambda item: item[0].split("/")):
+            if is_wacz and not name.startswith("archive/"):
+                continue  # indexes of the same pages
+            steps = name.split("/")
+            reasons = (reason_to_pass(step, _Siblings(self.members, steps[:depth])) for depth, step in enumerate(steps))
+            reason = next(filter(None, reasons), None)
+            yield Skipped(member.origin, reason) if reason else member
+
+    def locate(self, manifest: File, name: str) -> File:
+        """A manifest in an archive reaches only the archive's members."""
+        folder = posixpath.dirname(manifest.name.removeprefix(f"{self.file.name}/"))
+        inner = _inner_path(posixpath.join(folder, name))
+        missing = File("", f"{self.file.name}/{inner}", f"{self.file.origin}/{inner}", modified=manifest.modified)
+        return self.members.get(inner, missing)
+
+
+@dataclass(frozen=True)
+class _Siblings:
+    members: dict[str, File]
+    folder: list[str]
+
+    def __contains__(self, name: object) -> bool:
+        return "/".join([*self.folder, str(name)]) in self.members
+
+
+def _inner_path(name: str) -> str:
+    return posixpath.normpath("/" + name.replace("\\", "/")).lstrip("/")
+
+
+@contextmanager
+def open_bundle(file: File, kind: Format) -> Iterator[Bundle]:
+    bundle = Bundle(file)
+    if kind is Format.ZIP:
+        _list_zip(bundle)
+        yield bundle
+    elif file.is_plain():
+        _list_tar(bundle, None)
+        yield bundle
+    else:
+        # A compressed tar reads only from its start, while a manifest in it names members in any order.
+        with tempfile.NamedTemporaryFile(prefix="workbench-") as scratch:
+            bundle.is_temporary = True
+            _list_tar(bundle, scratch)
+            scratch.flush()
+            yield bundle
+
+
+def _list_zip(bundle: Bundle) -> None:
+    try:
+        with Path(bundle.file.path).open("rb") as stream, zipfile.ZipFile(stream) as archive:
+            for entry in (entry for entry in archive.infolist() if not entry.is_dir()):
+                stream.seek(entry.header_offset + 26)
+                start = entry.header_offset + 30 + sum(struct.unpack("<HH", stream.read(4)))
+                stored = bundle.file.part(start, start + entry.compress_size)
+                # A stored WARC is left bare, so that it can be split. Its records carry their own checksums.
+                is_bare = entry.compress_type == zipfile.ZIP_STORED and ".warc.gz" in entry.filename
+                bundle.add(entry.filename, replace(stored, zip_entry=None if is_bare else entry), _zip_time(entry))
+    except (zipfile.BadZipFile, struct.error, NotImplementedError, ValueError) as error:
+        raise SourceError(f"{bundle.file.origin}: the zip archive is damaged or cut off ({error})") from None
+
+
+def _zip_time(entry: zipfile.ZipInfo) -> float:
+    with suppress(ValueError):
+        return datetime(*entry.date_time, tzinfo=UTC).timestamp()
+    return 0
+
+
+def _list_tar(bundle: Bundle, scratch: IO[bytes] | None) -> None:
+    try:
+        with bundle.file.open() as stream, tarfile.open(fileobj=stream, mode="r|" if scratch else "r:") as archive:
+            for entry in archive:
+                if entry.isfile():
+                    stored = bundle.file.part(entry.offset_data, entry.offset_data + entry.size)
+                    content = archive.extractfile(entry)
+                    bundle.add(entry.name, _set_aside(content, scratch) if scratch and content else stored, entry.mtime)
+                elif entry.islnk() or entry.issym():
+                    folder = posixpath.dirname(entry.name) if entry.issym() else ""
+                    target = bundle.members.get(_inner_path(posixpath.join(folder, entry.linkname)))
+                    bundle.add(entry.name, target or File("", "", ""), entry.mtime)
+            # tarfile takes a cut or damaged header for the end. A true end is followed by nothing but zeros.
+            rest = archive.fileobj.read(tarfile.BLOCKSIZE)
+            if not rest or any(rest):
+                raise EOFError
+    except (tarfile.TarError, *READ_ERRORS) as error:
+        bundle.damage = explained(error)
+
+
+def _set_aside(content: IO[bytes], scratch: IO[bytes]) -> File:
+    start = scratch.tell()
+    with zstandard.ZstdCompressor(level=1).stream_writer(scratch, closefd=False) as writer:
+        shutil.copyfileobj(content, writer)
+    return File.at(scratch.name).part(start, scratch.tell())
+
+
+@contextmanager
+def replayable(file: File) -> Iterator[File]:
+    """A pipe's content as a file, since telling a format means reading its start twice."""
+    with tempfile.NamedTemporaryFile(prefix="workbench-") as scratch, Path(file.path).open("rb") as pipe:
+        shutil.copyfileobj(pipe, scratch)
+        scratch.flush()
+        yield replace(file, path=scratch.name)

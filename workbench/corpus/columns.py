@@ -1,0 +1,59 @@
+"""Which of a table's columns holds which fact about a page."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+# In order of preference, without letter case or punctuation.
+_USUAL_NAMES = {
+    "url": "url finalurl responseurl loadedurl pageurl producturl sourceurl requesturl link productlink uri href loc "
+    "urls links address",
+    "file": "file htmlfile htmlpath filepath filename localpath savedas path",
+    "html": "html rawhtml pagehtml browserhtml htmlcontent htmlbody pagesource responsebody responsetext body "
+    "pagecontent content text",
+    "fetched_at": "fetchedat fetchtime fetchdate fetched crawledat crawltime crawldate scrapedat scrapetime scrapedate "
+    "downloadedat retrievedat capturedat timestamp ts datetime date time",
+    "status": "httpstatus statuscode httpstatuscode responsestatus responsecode httpcode status",
+    "content_type": "contenttype mimetype mediatype mime",
+}
+FIELDS = tuple(_USUAL_NAMES)
+
+Columns = Mapping[str, str]  # field to the table's own name for it
+
+
+def plain_name(name: str) -> str:
+    """
+    >>> plain_name(" Fetched-At "), plain_name("Fetched at (UTC)")
+    ('fetchedat', 'fetchedat')
+    """
+    return re.sub(r"\(.*\)|[\W_]", "", name).casefold()
+
+
+def find_columns(names: Iterable[str], chosen: Columns) -> Columns:
+    """The columns that the user chose, and for the other fields those with a usual name.
+
+    >>> find_columns(["Link", "Body", "when"], {"fetched_at": "When"})
+    {'url': 'Link', 'html': 'Body', 'fetched_at': 'when'}
+    """
+    return _found(tuple(names), tuple(chosen.items()))
+
+
+@lru_cache(maxsize=256)
+def _found(names: tuple[str, ...], choices: tuple[tuple[str, str], ...]) -> Columns:
+    chosen = {field: plain_name(name) for field, name in choices}
+    present = {plain_name(name): name for name in reversed(names)}
+    found = {}
+    for field, usual in _USUAL_NAMES.items():
+        free = [name for name in usual.split() if name not in chosen.values()]
+        if name := next((name for name in ([chosen[field]] if field in chosen else free) if name in present), None):
+            found[field] = present[name]
+    if "file" in found and "html" in found:
+        # Beside a column that plainly holds the page, `text` is a description and `path` a part of the URL.
+        certain = {field for field in ("file", "html") if field in chosen or field in plain_name(found[field])}
+        if len(certain) == 1:
+            del found[({"file", "html"} - certain).pop()]
+    return found
+
+
+def holds_pages(columns: Columns) -> bool:
+    return "file" in columns or "html" in columns

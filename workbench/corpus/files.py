@@ -1,0 +1,109 @@
+"""A file, or a stretch of one, as a small value that any process can open."""
+
+import codecs
+import io
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+from w3lib.encoding import read_bom
+
+from workbench.corpus.streams import CHUNK_BYTES, Stream, chunks_of, is_packed, read_limited, stream_of, unpacked
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    path: str  # absolute, since a worker may start in another folder
+    name: str  # the same, or for an archive's member its path below the archive's
+    origin: str  # as the user would write it
+    span: tuple[int, int] | None = None
+    zip_entry: zipfile.ZipInfo | None = None  # where the span is compressed by a zip
+    modified: float | None = None
+
+    @classmethod
+    def at(cls, path: str | Path) -> Self:
+        absolute = os.path.abspath(path)  # noqa: PTH100 (a link keeps its own name, which may hold the date)
+        return cls(absolute, absolute.replace(os.sep, "/"), str(path).encode(errors="replace").decode())
+
+    def sibling(self, name: str) -> "File":
+        """The file that a manifest means by a name, which may have been written on Windows."""
+        name = name.replace("\0", "?").encode(errors="replace").decode()
+        if "\\" in name and not os.access(Path(self.path).parent / name, os.F_OK):
+            name = name.replace("\\", "/")
+        shown = File.at(Path(self.origin).parent / name)
+        return replace(File.at(Path(self.path).parent / name), origin=shown.origin)
+
+    @property
+    def suffix(self) -> str:
+        """The suffix that tells the format, under any that tells the compression."""
+        steps = self.name.rpartition("/")[2].lower().split(".")[1:]
+        return next((f".{step}" for step in reversed(steps) if step not in {"gz", "bz2", "xz", "zst"}), "")
+
+    def size(self) -> int:
+        return self.span[1] - self.span[0] if self.span else Path(self.path).stat().st_size
+
+    def modified_at(self) -> datetime:
+        """The file's own time; for a missing file, that of the nearest folder."""
+        if self.modified is not None:
+            return datetime.fromtimestamp(self.modified, UTC)
+        nearest = next(path for path in (Path(self.path), *Path(self.path).parents) if os.access(path, os.F_OK))
+        return datetime.fromtimestamp(int(nearest.stat().st_mtime), UTC)
+
+    def part(self, start: int, end: int) -> Self:
+        base = self.span[0] if self.span else 0
+        return replace(self, span=(base + start, base + end))
+
+    def is_plain(self) -> bool:
+        """Whether an offset in the content is an offset in the file."""
+        with self.open_raw() as stream:
+            return not self.zip_entry and not is_packed(stream.peek(6))
+
+    @contextmanager
+    def open_raw(self) -> Iterator[Stream]:
+        path = Path(self.path)
+        if not path.is_file():  # opening a pipe would wait for ever
+            raise OSError("not a readable file" if self.path and path.exists() else "no such file")
+        with path.open("rb") as whole:
+            stream = stream_of(_stretch(whole, *self.span)) if self.span else whole
+            yield stream_of(_unzipped(stream, self.zip_entry)) if self.zip_entry else stream
+
+    @contextmanager
+    def open(self) -> Iterator[Stream]:
+        with self.open_raw() as stream:
+            yield unpacked(stream)
+
+    @contextmanager
+    def open_utf8(self) -> Iterator[Stream]:
+        """The text in UTF-8, without a byte-order mark."""
+        with self.open() as stream:
+            encoding, mark = read_bom(stream.peek(4))
+            stream.read(len(mark or b""))
+            if encoding in {None, "utf-8"}:
+                yield stream
+            else:
+                yield stream_of(text.encode() for text in codecs.iterdecode(chunks_of(stream), encoding, "replace"))
+
+    def read(self, limit: int | None = None) -> bytes:
+        with self.open() as stream:
+            return read_limited(chunks_of(stream), limit)
+
+
+def _stretch(stream: io.BufferedReader, start: int, end: int) -> Iterator[bytes]:
+    stream.seek(start)
+    for position in range(start, end, CHUNK_BYTES):
+        yield stream.read(min(CHUNK_BYTES, end - position))
+
+
+def _unzipped(stream: Stream, entry: zipfile.ZipInfo) -> Iterator[bytes]:
+    if entry.flag_bits & 1:
+        raise OSError("encrypted with a password")
+    try:
+        member = zipfile.ZipExtFile(stream, "r", entry)
+    except NotImplementedError as error:
+        raise OSError(str(error)) from None
+    yield from chunks_of(member)

@@ -1,0 +1,95 @@
+"""What a file is. Its content decides, since names lie; the name settles what the content leaves open."""
+
+import re
+from contextlib import suppress
+from enum import Enum, auto
+
+from workbench.corpus.columns import Columns, find_columns, holds_pages
+from workbench.corpus.files import File
+from workbench.corpus.responses import HEAD_BYTES, looks_like_json, looks_like_page
+from workbench.corpus.streams import READ_ERRORS, chunks_of
+
+
+class Format(Enum):
+    PAGE = auto()
+    WARC = auto()
+    HAR = auto()
+    ZIP = auto()
+    TAR = auto()
+    CSV = auto()
+    JSON_LINES = auto()
+    JSON_ARRAY = auto()
+    PARQUET = auto()
+    OTHER_TEXT = auto()
+    OTHER = auto()
+
+
+TABLES = {Format.CSV, Format.JSON_LINES, Format.JSON_ARRAY, Format.PARQUET}
+PAGE_SUFFIXES = {".html", ".htm", ".xhtml", ".shtml", ".jsonld"}
+
+_MAGIC = {b"WARC/": Format.WARC, b"PK\x03\x04": Format.ZIP, b"PK\x05\x06": Format.ZIP, b"PAR1": Format.PARQUET}
+_BY_SUFFIX = {
+    **dict.fromkeys(PAGE_SUFFIXES, Format.PAGE),
+    **dict.fromkeys((".csv", ".tsv"), Format.CSV),
+    **dict.fromkeys((".jsonl", ".ndjson", ".jl", ".jsonlines"), Format.JSON_LINES),
+    **dict.fromkeys((".zip", ".wacz"), Format.ZIP),
+    **dict.fromkeys((".tar", ".tgz"), Format.TAR),
+    ".warc": Format.WARC,
+    ".har": Format.HAR,
+    ".parquet": Format.PARQUET,
+}
+_PAGE_KEYS = {"@context", "@type", "@graph", "handle", "variants"}
+
+
+def format_of(file: File, chosen: Columns) -> Format:
+    if file.suffix in PAGE_SUFFIXES:
+        return Format.PAGE
+    head = _head(file)
+    if by_magic := next((kind for magic, kind in _MAGIC.items() if head.startswith(magic)), None):
+        return by_magic
+    if head[257:262] == b"ustar":
+        return Format.TAR
+    named = _BY_SUFFIX.get(file.suffix)
+    if looks_like_json(head) and named is not Format.CSV:
+        return _json_format(head, named, chosen)
+    if named or looks_like_page(head):
+        return named or Format.PAGE
+    return Format.OTHER if b"\0" in head or head.lstrip().startswith((b"<", b"%PDF")) else Format.OTHER_TEXT
+
+
+def _head(file: File) -> bytes:
+    head = b""
+    try:
+        with file.open_utf8() as stream:
+            for chunk in chunks_of(stream):
+                if len(head := head + chunk) >= HEAD_BYTES:
+                    break
+    except READ_ERRORS:
+        if not head:
+            raise
+    return head
+
+
+def _json_format(head: bytes, named: Format | None, chosen: Columns) -> Format:
+    keys = _first_keys(head)
+    if named is Format.HAR or keys[:1] == ["log"]:
+        return Format.HAR
+    if named is Format.JSON_LINES or (holds_pages(find_columns(keys, chosen)) and _PAGE_KEYS.isdisjoint(keys)):
+        is_spread = re.match(rb"\s*(\[|\{\s*\n)", head)
+        return Format.JSON_ARRAY if is_spread else Format.JSON_LINES
+    return Format.PAGE if looks_like_page(head) else Format.OTHER_TEXT
+
+
+def _first_keys(head: bytes) -> list[str]:
+    import ijson
+
+    keys = []
+    with suppress(ijson.JSONError, UnicodeError):
+        for prefix, event, value in ijson.parse(head, buf_size=512):
+            if prefix in {"", "item"} and event == "end_map":
+                break
+            if prefix in {"", "item"} and event == "map_key":
+                keys.append(value)
+                if value in _PAGE_KEYS:
+                    break
+    return keys

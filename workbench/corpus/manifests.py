@@ -1,0 +1,237 @@
+"""Tables that list pages: a URL, and the page's file or its HTML.
+
+A row that cannot be understood becomes a failed page that names its place, so the run goes on and the row is counted.
+A fault that spoils the whole table, such as a missing column, is an error.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from workbench import limits
+from workbench.corpus import tables
+from workbench.corpus.columns import Columns, find_columns, holds_pages
+from workbench.corpus.files import File
+from workbench.corpus.formats import Format
+from workbench.corpus.options import ReadOptions, web_address
+from workbench.corpus.responses import SavedPage, as_utf8, skip_reason
+from workbench.corpus.shards import SHARD_BYTES, SHARD_PAGES, Entry, read_entries
+from workbench.corpus.streams import READ_ERRORS, decoded, explained
+from workbench.corpus.tables import Row
+from workbench.corpus.times import AmbiguousDate, parse_time, shows_day_first
+from workbench.errors import OverLimit, SourceError
+from workbench.page import Page, Skipped
+
+Locate = Callable[[File, str], File]  # the file that a manifest means by a name
+
+_SAMPLE_ROWS = 50
+_EMPTY = {"", "-", "null", "none", "nan", "nat", "n/a", "na", "#n/a", "<na>", "\\n"}
+_LARGEST_SHARED_GROUP = 10 * SHARD_PAGES
+
+
+@dataclass(frozen=True)
+class Manifest:
+    file: File
+    format: Format
+    options: ReadOptions
+
+    def objection(self) -> str | None:
+        """Why this table is no manifest."""
+        listed = f"its columns are {', '.join(map(repr, self._names[:20]))}" if self._names else "it has no rows"
+        if not self._names and (first := next(self._rows(), None)):
+            return f"{first.place}: {first.fault or 'no columns'}"
+        for field, name in self.options.columns.items():
+            if field not in self._columns:
+                return f"{self.file.origin}: no column {name!r}; {listed}"
+        if not holds_pages(self._columns):
+            advice = "Name it with --column file=NAME or --column html=NAME; a list of URLs goes to `workbench fetch`"
+            return f"{self.file.origin}: no `file` or `html` column; {listed}. {advice}"
+        if "url" not in self._columns and not self.options.url:
+            return f"{self.file.origin}: no `url` column; {listed}. Name it with --column url=NAME"
+        return None
+
+    def plan(self, locate: Locate) -> Iterator[Entry]:
+        if "file" not in self._columns and self.format is Format.PARQUET:
+            return self._row_groups()
+        if "file" not in self._columns and self.format is Format.JSON_LINES and self._can_split_lines():
+            return self._line_ranges()
+        return self.entries(self._rows(), locate)
+
+    def entries(self, rows: Iterable[Row], locate: Locate = File.sibling) -> Iterator[Entry]:
+        latest = None
+        try:
+            for row in rows:
+                columns = find_columns(row.values, self.options.columns)
+                cells = {field: value for field, name in columns.items() if _is_filled(value := row.values[name])}
+                file = locate(self.file, str(cells["file"]).strip()) if "file" in cells else None
+                url = None
+                try:
+                    url = web_address(_text(cells["url"])) if "url" in cells else None
+                    stated = self._time(row, cells["fetched_at"]) if "fetched_at" in cells else None
+                    latest = stated or latest
+                    if row.fault:
+                        raise ValueError(row.fault)
+                    yield _entry(self.options.blank_page(file or self.file, row.place, url, stated), cells, file)
+                except (ValueError, *READ_ERRORS) as error:
+                    # Filed with the row above, so that it does not open a week of its own at the file's time.
+                    blank = self.options.blank_page(self.file, row.place, url, latest or self._first_time)
+                    cause = error if isinstance(error, ValueError) else explained(error)
+                    yield replace(blank, failure=f"{row.place}: {cause}")
+        except READ_ERRORS as error:
+            blank = self.options.blank_page(self.file, self.file.origin, stated=latest)
+            yield replace(blank, failure=f"{self.file.origin}: {explained(error)}; the rest is unread")
+
+    def _rows(self) -> Iterator[Row]:
+        if self.format is Format.PARQUET:
+            return tables.parquet_rows(self.file, self.used_names)
+        if self.format is Format.JSON_LINES:
+            return tables.json_lines(self.file)
+        if self.format is Format.JSON_ARRAY:
+            return tables.json_items(self.file)
+        return tables.csv_rows(self.file, self._is_header)
+
+    def _is_header(self, names: Sequence[str]) -> bool:
+        columns = find_columns(names, self.options.columns)
+        return holds_pages(columns) and ("url" in columns or bool(self.options.url))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        if self.format is Format.PARQUET:
+            return tables.parquet_layout(self.file)[0]
+        if self.format in {Format.CSV, Format.OTHER_TEXT}:
+            return tables.csv_header(self.file, self._is_header)[2]
+        return list({name: None for row in self._first_rows() for name in row.values})
+
+    def _first_rows(self) -> Iterator[Row]:
+        try:
+            yield from islice(self._rows(), _SAMPLE_ROWS)
+        except READ_ERRORS:
+            return  # reported when the rows are read
+
+    @property
+    def _columns(self) -> Columns:
+        return find_columns(self._names, self.options.columns)
+
+    @property
+    def used_names(self) -> list[str]:
+        return list(self._columns.values())
+
+    @cached_property
+    def _first_time(self) -> datetime | None:
+        for row in self._first_rows():
+            try:
+                return parse_time(row.values.get(self._columns.get("fetched_at", "")))
+            except ValueError:
+                continue
+        return None
+
+    def _time(self, row: Row, value: Any) -> datetime:
+        try:
+            return parse_time(value)
+        except AmbiguousDate as error:
+            if self._day_first is None:
+                raise SourceError(f"{row.place}: {error}") from None
+            return parse_time(value, self._day_first)
+
+    @cached_property
+    def _day_first(self) -> bool | None:
+        """The order of day and month, where the table's other dates all show the same one."""
+        name = self._columns.get("fetched_at", "")
+        orders = {shows_day_first(str(row.values.get(name))) for row in self._rows()} - {None}
+        return orders.pop() if len(orders) == 1 else None
+
+    def _can_split_lines(self) -> bool:
+        with self.file.open_raw() as stream:
+            return self.file.is_plain() and stream.peek(1).startswith(b"{")
+
+    def _line_ranges(self) -> Iterator[Entry]:
+        start = end = lines = 0
+        first_line = 1
+        with self.file.open_raw() as stream:
+            for _, size in tables.sized_lines(stream):
+                end, lines = end + size, lines + 1
+                if lines == SHARD_PAGES or end - start >= 8 * SHARD_BYTES:
+                    yield _Lines(self, self.file.part(start, end), first_line, lines)
+                    start, first_line, lines = end, first_line + lines, 0
+        if lines:
+            yield _Lines(self, self.file.part(start, end), first_line, lines)
+
+    def _row_groups(self) -> Iterator[Entry]:
+        first_row = 1
+        for number, rows in enumerate(tables.parquet_layout(self.file)[1]):
+            group = _RowGroup(self, number, first_row, rows)
+            # A row group can only be read from its start, so a large one is read here and dealt out.
+            yield from [group] if rows <= _LARGEST_SHARED_GROUP else group.read()
+            first_row += rows
+
+
+@dataclass(frozen=True, slots=True)
+class _Lines:
+    manifest: Manifest
+    stretch: File
+    first_line: int
+    pages: int
+
+    def read(self) -> Iterator[Page | Skipped]:
+        return read_entries(self.manifest.entries(tables.json_lines(self.stretch, self.first_line)))
+
+
+@dataclass(frozen=True, slots=True)
+class _RowGroup:
+    manifest: Manifest
+    number: int
+    first_row: int
+    pages: int
+
+    def read(self) -> Iterator[Page | Skipped]:
+        rows = tables.parquet_rows(self.manifest.file, self.manifest.used_names, self.number, self.first_row)
+        return read_entries(self.manifest.entries(rows))
+
+
+def _entry(blank: Page, cells: dict[str, Any], file: File | None) -> Entry:
+    status = re.match(r"\s*([1-9]\d\d)(?!\d)", str(cells.get("status")))
+    content_type = _text(cells["content_type"]).strip() if "content_type" in cells else None
+    page = replace(blank, status=int(status[1]) if status else None, content_type=content_type)
+    if reason := skip_reason(page):
+        return Skipped(page.origin, reason, page.url)
+    if file:
+        _text(cells["file"])
+        return SavedPage(page, file)
+    html = cells.get("html")
+    if html is None and (page.status or 0) >= 400:
+        return page
+    if html is None:
+        raise ValueError("neither a file nor HTML is given")
+    if isinstance(html, bytes):
+        page = replace(page, body=decoded(html, "gzip"))
+    else:
+        page = replace(page, body=_text(html).encode(), content_type=as_utf8(content_type))
+    if len(page.body) > limits.PAGE_BYTES:
+        raise OverLimit(f"over the limit of {limits.PAGE_BYTES:,} bytes")
+    if not re.search(rb"[<{]", page.body) and (page.status or 0) < 400:
+        raise ValueError(
+            f"{page.body[:40].decode(errors='replace')!r} is not HTML; name the right column with --column"
+        )
+    return page
+
+
+def _is_filled(value: Any) -> bool:
+    if isinstance(value, str | bytes) and len(value) > 20:
+        return not value.isspace()
+    return value not in (b"", []) and str(value).strip().lower() not in _EMPTY
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list) and len(value) == 1:  # as Scrapy's item loaders leave it
+        value = value[0]
+    if not isinstance(value, str):
+        raise ValueError(f"{str(value)[:40]!r} should be text")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise ValueError("text that is not UTF-8; save the file as UTF-8") from None
+    return value

@@ -1,0 +1,109 @@
+"""Which of the things that a crawler saved are pages."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from workbench.corpus.files import File
+from workbench.corpus.streams import READ_ERRORS, explained
+from workbench.page import Page, Skipped
+
+NOT_A_PAGE = "not a page"
+REDIRECT = "redirect"
+NO_CONTENT = "response with no content"
+HEAD_BYTES = 64 * 1024
+UTF8_HTML = "text/html; charset=utf-8"
+
+_SHOPIFY_PATH = re.compile(r"/products(/[^/]+\.js(on)?|\.json)$")
+_ASSET_PATH = re.compile(
+    r"/\.well-known/|\.(m?js|css|map|json|xml|gz|txt|ico|png|jpe?g|gif|webp|avif|svg|woff2?|[ot]tf|eot|pdf|mp[34]|webm"
+    r"|webmanifest|zip)$",
+    re.IGNORECASE,
+)
+_HTML = re.compile(
+    rb"<(!doctype\s+html|html|head|body|title|meta|script|div|span|main|section|article|h1|p)[\s>]", re.I
+)
+_MARKUP_JSON = re.compile(rb'"(@context|@type|@graph|variants|handle)"\s*:')
+
+
+def _text_start(head: bytes) -> bytes:
+    return head[:HEAD_BYTES].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"").lstrip()
+
+
+def looks_like_json(head: bytes) -> bool:
+    return _text_start(head).startswith((b"{", b"["))
+
+
+def looks_like_page(head: bytes) -> bool:
+    """
+    >>> [looks_like_page(head) for head in (b"<!DOCTYPE html>", b'{"@type": "Product"}', b"<svg><title>", b'{"a": 1}')]
+    [True, True, False, False]
+    """
+    text = _text_start(head)
+    if looks_like_json(text):
+        return bool(_MARKUP_JSON.search(text))
+    is_other_xml = re.match(rb"(<\?.*?\?>|<!--.*?-->|\s)*+<(!doctype )?(svg|rss|feed|urlset)", text[:1024], re.I | re.S)
+    return text.startswith(b"<") and not is_other_xml and bool(_HTML.search(text))
+
+
+def is_web_url(url: str | None) -> bool:
+    return (url or "").lower().startswith(("http://", "https://"))
+
+
+def media_type(content_type: str | None) -> str:
+    return re.split("[;,]", content_type or "")[0].strip().lower()
+
+
+def as_utf8(content_type: str | None) -> str:
+    """The content type of a body that reached us as text, whatever its `<meta>` may still say."""
+    return f"{media_type(content_type) or 'text/html'}; charset=utf-8"
+
+
+def _path(page: Page) -> str:
+    return re.sub(r"^[^/]*//[^/]*|[?#].*", "", page.url or "")
+
+
+def skip_reason(page: Page) -> str | None:
+    """Why a response is no page, as far as can be told without its body."""
+    status, kind = page.status or 200, media_type(page.content_type)
+    if status < 200 or status in {204, 205, 304}:
+        return NO_CONTENT
+    if 300 <= status < 400:
+        return REDIRECT
+    if status >= 400 or page.failure:
+        # A missing favicon or robots.txt comes as HTML too, and says nothing about the shop's pages.
+        return NOT_A_PAGE if _ASSET_PATH.search(_path(page)) else None
+    is_possible = "/" not in kind or kind.endswith(("html", "json", "xml", "/plain", "/octet-stream"))
+    return None if is_possible or _SHOPIFY_PATH.search(_path(page)) else NOT_A_PAGE
+
+
+def sorted_out(page: Page) -> Page | Skipped:
+    """The response as a page, or the reason that it is none."""
+    reason = skip_reason(page)
+    if not reason and not page.failure and (page.status or 200) < 400 and not _has_page_body(page):
+        reason = NOT_A_PAGE
+    return Skipped(page.origin, reason, page.url) if reason else page
+
+
+def _has_page_body(page: Page) -> bool:
+    if _SHOPIFY_PATH.search(_path(page)):
+        return looks_like_json(page.body)
+    if media_type(page.content_type).endswith(("html", "xhtml+xml", "ld+json")):
+        return not _path(page).endswith("/robots.txt") and not _path(page).startswith("/.well-known/")
+    return looks_like_page(page.body)
+
+
+@dataclass(frozen=True, slots=True)
+class SavedPage:
+    """A page whose body is a file."""
+
+    blank: Page
+    file: File
+    pages = 1
+
+    def read(self) -> Iterator[Page]:
+        try:
+            page = replace(self.blank, body=self.file.read())
+        except READ_ERRORS as error:
+            page = replace(self.blank, failure=f"{self.file.origin}: {explained(error)}")
+        yield page

@@ -1,0 +1,150 @@
+"""Compression, undone a piece at a time so that no input can unpack past its limit."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import zstandard
+
+from workbench import limits
+from workbench.errors import OverLimit
+
+CHUNK_BYTES = 64 * 1024
+GZIP_MAGIC = b"\x1f\x8b\x08"
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_MAX_LAYERS = 3
+
+Stream = io.BufferedReader
+READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError, zipfile.BadZipFile, OverLimit)
+
+
+class _Chunks(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def stream_of(chunks: Iterator[bytes]) -> Stream:
+    return io.BufferedReader(_Chunks(chunks), CHUNK_BYTES)
+
+
+def chunks_of(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    """Unlike `read`, this gives up nothing that came before an error."""
+    return iter(lambda: stream.read1(CHUNK_BYTES), b"")
+
+
+def _unzstd(stream: Stream) -> Iterator[bytes]:
+    # zstandard's own reader takes a cut-off frame for a whole one. Small bites bound what one call can unpack to.
+    decompressor = zstandard.ZstdDecompressor()
+    frame = decompressor.decompressobj()
+    while packed := stream.read(1024):
+        while packed:
+            frame = decompressor.decompressobj() if frame.eof else frame
+            yield frame.decompress(packed)
+            packed = frame.unused_data
+    if not frame.eof:
+        raise EOFError
+
+
+_UNPACKERS: dict[bytes, Callable[[Stream], Iterator[bytes]]] = {
+    GZIP_MAGIC: lambda stream: chunks_of(gzip.GzipFile(fileobj=stream)),
+    _ZSTD_MAGIC: _unzstd,
+    b"BZh": lambda stream: chunks_of(bz2.BZ2File(stream)),
+    b"\xfd7zXZ\x00": lambda stream: chunks_of(lzma.LZMAFile(stream)),  # noqa: SIM115
+}
+
+
+def is_packed(head: bytes) -> bool:
+    return head.startswith(tuple(_UNPACKERS))
+
+
+def unpacked(stream: Stream) -> Stream:
+    """The stream's content, whichever compression its first bytes show."""
+    for _ in range(_MAX_LAYERS):
+        head = stream.peek(6)
+        unpack = next((unpack for magic, unpack in _UNPACKERS.items() if head.startswith(magic)), None)
+        if not unpack:
+            break
+        stream = stream_of(unpack(stream))
+    return stream
+
+
+def read_limited(chunks: Iterator[bytes], limit: int | None = None) -> bytes:
+    pieces, size = [], 0
+    for piece in chunks:
+        size += len(piece)
+        limits.enforce(size, limit or limits.PAGE_BYTES, "bytes")
+        pieces.append(piece)
+    return b"".join(pieces)
+
+
+def decoded(body: bytes, content_encoding: str | None, limit: int | None = None) -> bytes:
+    """An HTTP body without its content encoding. Crawlers often undo that and keep the header, so it is only a hint."""
+    limit = limit or limits.PAGE_BYTES
+    for encoding in reversed((content_encoding or "").lower().replace(",", " ").split()):
+        if encoding in {"br", "deflate"} and body:
+            try:
+                body = _unbrotli(body, limit) if encoding == "br" else _inflate(body, limit)
+            except (OSError, EOFError, zlib.error):
+                if not body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"{", b"[")):
+                    raise
+        elif encoding in {"compress", "dcb", "dcz"}:
+            raise OSError(f"the content encoding {encoding!r} is not supported")
+        elif is_packed(body):
+            body = read_limited(chunks_of(unpacked(stream_of(iter([body])))), limit)
+    return body
+
+
+def _inflate(body: bytes, limit: int) -> bytes:
+    has_header = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
+    inflater = zlib.decompressobj(zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
+    content = read_limited(iter([inflater.decompress(body, limit + 1)]), limit)
+    if not inflater.eof:
+        raise EOFError
+    return content
+
+
+def _unbrotli(body: bytes, limit: int) -> bytes:
+    import brotlicffi
+
+    decompressor = brotlicffi.Decompressor()
+
+    def pieces(packed: bytes) -> Iterator[bytes]:
+        while not decompressor.is_finished():
+            if not (piece := decompressor.process(packed, output_buffer_limit=CHUNK_BYTES * 16)):
+                break
+            yield piece
+            packed = b""
+
+    try:
+        content = read_limited(pieces(body), limit)
+    except brotlicffi.error as error:
+        raise OSError("damaged Brotli data") from error
+    if not decompressor.is_finished():
+        raise EOFError
+    return content
+
+
+def explained(error: Exception) -> str:
+    """One of `READ_ERRORS`, in words for the user."""
+    if isinstance(error, EOFError):
+        return "cut off before its end"
+    if isinstance(error, OverLimit):
+        return str(error)
+    if isinstance(error, OSError) and not isinstance(error, gzip.BadGzipFile):
+        return (error.strerror or str(error)).lower()
+    return f"damaged ({error})"

@@ -1,0 +1,163 @@
+"""Rows from CSV, JSON Lines, a JSON array and Parquet, one at a time."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from workbench import limits
+from workbench.corpus.files import File
+from workbench.corpus.streams import CHUNK_BYTES, Stream
+from workbench.errors import SourceError
+
+_DELIMITERS = ",;\t|"
+_TITLE_LINES = 50
+_ROW_BYTES = 3 * limits.PAGE_BYTES  # escaping can triple a page
+
+
+class Row(NamedTuple):
+    place: str
+    values: dict[str, Any]
+    fault: str | None = None
+
+
+def json_lines(file: File, first_line: int = 1) -> Iterator[Row]:
+    with file.open_utf8() as stream:
+        for number, (line, size) in enumerate(sized_lines(stream), first_line):
+            place = f"{file.origin}, line {number}"
+            if size > len(line):
+                yield Row(place, {}, f"over the limit of {_ROW_BYTES:,} bytes")
+            elif (text := line.decode(errors="surrogateescape").strip("\ufeff\x1a \t\r\n")) and text[0] != "#":
+                yield _json_row(place, text)
+
+
+def sized_lines(stream: Stream) -> Iterator[tuple[bytes, int]]:
+    """Each line with its size. A line over the limit is passed over, and comes empty."""
+    while line := stream.readline(_ROW_BYTES):
+        size = len(line)
+        if size == _ROW_BYTES:
+            while line and not line.endswith(b"\n"):
+                line = stream.readline(CHUNK_BYTES)
+                size += len(line)
+            line = b""
+        yield line, size
+
+
+def _json_row(place: str, text: str) -> Row:
+    try:
+        return _object_row(place, json.loads(text, strict=False))
+    except json.JSONDecodeError as error:
+        return Row(place, {}, f"not valid JSON at column {error.colno} ({error.msg.removesuffix(' at')})")
+    except (ValueError, RecursionError):
+        return Row(place, {}, "JSON that is nested too deeply or has too long a number")
+
+
+def _object_row(place: str, value: Any) -> Row:
+    return Row(place, value) if isinstance(value, dict) else Row(place, {}, "not a JSON object")
+
+
+def json_items(file: File, prefix: str | None = None) -> Iterator[Row]:
+    """The objects at an ijson prefix, by default the outermost. Where the JSON breaks off, the last row says so."""
+    import ijson
+
+    number = 0
+    with file.open_utf8() as stream:
+        prefix = prefix or ("item" if stream.peek().lstrip().startswith(b"[") else "")
+        try:
+            for number, value in enumerate(ijson.items(stream, prefix, multiple_values=True), 1):
+                yield _object_row(f"{file.origin}, entry {number}", value)
+        except (ijson.JSONError, UnicodeError) as error:
+            cause = str(error).partition("\n")[0][:80]
+            yield Row(f"{file.origin}, entry {number + 1}", {}, f"not valid JSON ({cause}); the rest is unread")
+
+
+def csv_rows(file: File, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Row]:
+    """The rows below the first line that passes for the header, which also shows the delimiter."""
+    csv.field_size_limit(max(_ROW_BYTES, csv.field_size_limit()))
+    above, delimiter, header = csv_header(file, is_header)
+    with text_lines(file) as lines:
+        reader = csv.reader(islice(lines, above, None), delimiter=delimiter, skipinitialspace=True, strict=True)
+        line = above + 1
+        try:
+            for cells in reader:
+                if any(cell.strip("\x1a \t\xa0") for cell in cells) and cells != header and not _is_comment(cells):
+                    yield _csv_row(f"{file.origin}, line {line}", header, cells)
+                line = above + reader.line_num + 1
+        except csv.Error as error:
+            # Past a stray quote there is no telling where the rows start.
+            raise SourceError(f"{file.origin}, line {line}: not valid CSV ({error}); check its quotes") from None
+
+
+def csv_header(file: File, is_header: Callable[[Sequence[str]], bool]) -> tuple[int, str, list[str]]:
+    """Its line number, delimiter and names. Where no line passes, the first with several cells is the best guess."""
+    widest: tuple[int, str, list[str]] = 0, ",", []
+    with text_lines(file) as lines:
+        for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
+            delimiter, cells = _split(line[:CHUNK_BYTES])
+            if is_header(cells):
+                return number, delimiter, cells
+            if len(widest[2]) < min(len(cells), 2):
+                widest = number, delimiter, cells
+    return widest
+
+
+@contextmanager
+def text_lines(file: File) -> Iterator[Iterator[str]]:
+    """Bytes that are not UTF-8 come as surrogates, so that they spoil only the cell that holds them."""
+    with file.open_utf8() as stream:
+        text = io.TextIOWrapper(stream, "utf-8", "surrogateescape", newline="")
+        yield iter(lambda: text.readline(_ROW_BYTES), "")
+
+
+def _split(line: str) -> tuple[str, list[str]]:
+    splits = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in _DELIMITERS}
+    return max(splits.items(), key=lambda split: len(split[1]))
+
+
+def _is_comment(cells: Sequence[str]) -> bool:
+    return cells[0].startswith("# ") or (cells[0].startswith("#") and not any(cells[1:]))
+
+
+def _csv_row(place: str, header: Sequence[str], cells: Sequence[str]) -> Row:
+    if any(cell.strip() for cell in cells[len(header) :]):
+        return Row(place, {}, f"{len(cells)} cells under {len(header)} column names; quote cells that hold a delimiter")
+    values = dict.fromkeys(header, "")
+    for name, cell in zip(header, cells, strict=False):
+        if name.strip() and values[name] and cell and values[name] != cell:
+            return Row(place, {}, f"two columns are named {name!r} and differ")
+        values[name] = values[name] or cell
+    return Row(place, values)
+
+
+def parquet_layout(file: File) -> tuple[list[str], list[int]]:
+    """The names of the columns, and the number of rows in each row group."""
+    with _parquet(file) as table:
+        return table.schema_arrow.names, [table.metadata.row_group(n).num_rows for n in range(table.num_row_groups)]
+
+
+def parquet_rows(file: File, columns: Sequence[str], group: int | None = None, first_row: int = 1) -> Iterator[Row]:
+    import pyarrow
+
+    with _parquet(file) as table:
+        groups = None if group is None else [group]
+        batches = table.iter_batches(batch_size=16, row_groups=groups, columns=columns, use_threads=False)
+        try:
+            for number, values in enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), first_row):
+                yield Row(f"{file.origin}, row {number}", values)
+        except (pyarrow.ArrowException, ValueError) as error:
+            raise SourceError(f"{file.origin}: damaged Parquet ({error})") from None
+
+
+def _parquet(file: File) -> Any:
+    import pyarrow.parquet
+
+    try:
+        # Without a buffer size, a whole row group is read at once.
+        return pyarrow.parquet.ParquetFile(
+            file.path, buffer_size=16 * CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
+        )
+    except pyarrow.ArrowException as error:
+        raise SourceError(f"{file.origin}: damaged Parquet ({error})") from None
