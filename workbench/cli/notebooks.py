@@ -60,7 +60,7 @@ def lab(context: typer.Context, workspace: WorkspaceOption = Path()) -> None:
     opened = Workspace(workspace)
     opened.init()
     os.chdir(opened.path)
-    # Preferring this environment's kernel keeps a `python3` kernel from elsewhere, without the workbench, out of the way.
+    # A `python3` kernel from another environment would not have the workbench.
     environment = {"JUPYTER_PREFER_ENV_PATH": "1", **os.environ}
     start = ["-m", "jupyterlab", "--FileContentsManager.preferred_dir=notebooks"]
     os.execve(sys.executable, [sys.executable, *start, *context.args], environment)

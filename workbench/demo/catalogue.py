@@ -9,7 +9,8 @@ from stdnum import ean
 from workbench.demo.locales import LOCALES
 from workbench.demo.shops import Change, Shop
 
-_LINES = "Aster Basalt Cirrus Dune Ember Flint Grove Heron Isla Jasper Kelp Lumen Moss Nova Onyx Pebble Quill".split()
+_LINES = ["Aster", "Basalt", "Cirrus", "Dune", "Ember", "Flint", "Grove", "Heron", "Isla"]
+_LINES += ["Jasper", "Kelp", "Lumen", "Moss", "Nova", "Onyx", "Pebble", "Quill"]
 _BRANDS = ["Norrby", "Halden & Co", "Tessaly", "Verano"]
 _PATHS = {
     "shopify": "/products/{handle}",

@@ -1,0 +1,87 @@
+from decimal import Decimal
+
+import altair as alt
+import pandas as pd
+import pytest
+import turbohtml
+
+from workbench.present.charts import figure
+from workbench.present.document import page_html
+from workbench.present.html import join, output_assets
+from workbench.present.tables import table
+
+HOSTILE = '</script><img src=x onerror="window.hacked=1">, "a": $5 and $6'
+
+
+@pytest.fixture(scope="module")
+def document(tmp_path_factory):
+    frame = pd.DataFrame({"image": [HOSTILE, *(f"shop {n}\x01" for n in range(60))], "rate": [1, *range(2, 62)]})
+    frame["rate"] = 1 / frame["rate"]
+    chart = alt.Chart(frame.head(2)).mark_bar()
+    chart = chart.encode(
+        x=alt.X("image", axis=None), y=alt.Y("rate", axis=None), tooltip=["image", alt.Tooltip("rate", format=".0%")]
+    )
+    body = join(figure(chart.properties(width=200, height=100)), table(frame, formats={"rate": ".0%"}))
+    path = tmp_path_factory.mktemp("outputs") / "index.html"
+    path.write_text(page_html(body, HOSTILE), "utf-8")
+    return path.as_uri()
+
+
+def cells(html):
+    return [cell.text for cell in turbohtml.parse(str(html)).select("td")]
+
+
+def test_values_are_shown_whole_and_missing_ones_as_blanks():
+    frame = pd.DataFrame(
+        {
+            "minor": pd.array([2**60 + 1, None], "Int64"),
+            "price": [Decimal("12.500"), None],
+            "at": pd.to_datetime(["2026-12-21T10:00Z", None]),
+            "url": ["https://shop.example/" + "a" * 300, "javascript:alert(1)"],
+        }
+    )
+    shown = table(frame)
+    assert cells(shown) == [str(2**60 + 1), "12.500", "2026-12-21 10:00 UTC", frame.url[0], "", "", "", frame.url[1]]
+    assert [link.attr("href") for link in turbohtml.parse(str(shown)).select("a")] == [frame.url[0]]
+
+
+def test_an_index_and_column_names_stay_text():
+    shown = table(pd.DataFrame({HOSTILE: [1]}, index=[HOSTILE]))
+    assert cells(shown) == [HOSTILE, "1"]
+    assert not turbohtml.parse(str(shown)).select("img")
+
+
+def test_a_chart_is_not_limited_to_five_thousand_rows():
+    assert "<img" in figure(alt.Chart(pd.DataFrame({"n": range(6000)})).mark_bar().encode(y="count()"))
+
+
+def test_the_page_is_whole_without_javascript(browser, document):
+    page = browser.new_context(java_script_enabled=False).new_page()
+    page.goto(document)
+    assert page.locator(".wb-chart img").bounding_box()["width"] >= 200
+    assert page.locator("tbody tr").count() == 61
+    assert not page.locator("input").is_visible()
+    assert page.content().count(output_assets()[:60]) == 1
+
+
+def test_tooltips_search_and_sorting_work_offline_and_keep_text_as_text(browser, document):
+    page = browser.new_page()
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(document)
+
+    page.locator(".wb-chart img").hover(position={"x": 50, "y": 80})
+    assert page.locator(".wb-tooltip span").all_inner_texts() == ["image", HOSTILE, "rate", "100%"]
+
+    page.click("th:text('rate')")
+    assert page.locator("tbody td").first.inner_text().startswith("shop 59")
+    page.click("th:text('rate')")
+    assert page.locator("tbody td").first.inner_text() == HOSTILE
+
+    page.fill("input", "SHOP 47")
+    assert page.locator("tbody tr:visible").count() == 1
+    assert page.inner_text(".wb-toolbar") == "1 of 61 rows"
+
+    assert page.title() == HOSTILE
+    assert page.evaluate("window.hacked") is None
+    assert requests == [document]
