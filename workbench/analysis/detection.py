@@ -1,0 +1,198 @@
+"""When a host's rate has really risen, and when it has recovered. docs/alerts.md explains the rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+from scipy.stats import hypergeom
+
+from workbench.analysis.episodes import Episode, Step
+from workbench.analysis.metrics import ACCESS_METRICS
+from workbench.analysis.tallies import Counts
+
+SIGNIFICANCE = 0.001
+LEAST_URLS = 3
+LEAST_RISE = 0.10
+LEAST_RELATIVE_RISE = 0.04  # enough where the rate also tripled, which only a large host can show
+BASELINE_PERIODS = 8
+POOLED_PERIODS = 4
+LEAST_PAIRED_SHARE = 0.25  # of a period's pages, for the same URLs to speak for the host
+
+
+@dataclass(frozen=True)
+class History:
+    """One host's counts, by period (rows) and metric (columns). `paired` pages were also fetched earlier."""
+
+    periods: list[str]
+    makers: list[int]  # stands for the extractor versions and settings behind a period's records
+    metrics: list[str]
+    total: Counts
+    failing: Counts
+    paired: Counts
+    failed_before: Counts
+    worsened: Counts
+    healed: Counts
+
+
+@lru_cache(maxsize=65536)
+def chance(failing: int, total: int, failing_before: int, total_before: int) -> float:
+    """Fisher's one-sided test: how likely so many failures are if nothing changed.
+
+    >>> chance(3, 5, 0, 40) < SIGNIFICANCE < chance(2, 5, 0, 40)
+    True
+    """
+    return float(hypergeom.sf(failing - 1, total + total_before, failing + failing_before, total))
+
+
+def is_large(before: float, after: float) -> bool:
+    """
+    >>> is_large(0.01, 0.08), is_large(0.20, 0.27), is_large(0.20, 0.35)
+    (True, False, True)
+    """
+    rise = round(after - before, 9)
+    return rise >= LEAST_RISE or (rise >= LEAST_RELATIVE_RISE and after >= 3 * before)
+
+
+def can_judge(pages: int, baseline_pages: int) -> bool:
+    """Whether even a fault on every page would be caught."""
+    return pages >= LEAST_URLS and baseline_pages > 0 and chance(pages, pages, 0, baseline_pages) < SIGNIFICANCE
+
+
+@dataclass
+class _Watch:
+    """Follows one metric of one host through its periods."""
+
+    history: History
+    column: int
+    floor: int = 0  # periods before this one were made by other code or settings, and are no baseline
+    episodes: list[Episode] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        history, column = self.history, self.column
+        self.metric = history.metrics[column]
+        self.total, self.failing, self.paired, self.failed_before, self.worsened, self.healed = (
+            list[int](counts[:, column].tolist())
+            for counts in (
+                history.total,
+                history.failing,
+                history.paired,
+                history.failed_before,
+                history.worsened,
+                history.healed,
+            )
+        )
+
+    @property
+    def open(self) -> Episode | None:
+        return self.episodes[-1] if self.episodes and self.episodes[-1].ended is None else None
+
+    def rate(self, rows: Sequence[int]) -> float:
+        return _sum(self.failing, rows) / _sum(self.total, rows)
+
+    def chance(self, rows: Sequence[int], earlier: Sequence[int]) -> float:
+        failing, total = self.failing, self.total
+        return chance(_sum(failing, rows), _sum(total, rows), _sum(failing, earlier), _sum(total, earlier))
+
+    def look(self, now: int, healthy: list[int]) -> None:
+        if not self.total[now]:
+            return
+        if episode := self.open:
+            self._follow(episode, now)
+        elif self.failing[now] >= LEAST_URLS:
+            usable = [row for row in healthy if row >= self.floor and self.total[row]]
+            for pooled in range(min(POOLED_PERIODS, len(usable))):
+                earlier, window = usable[: len(usable) - pooled], [*usable[len(usable) - pooled :], now]
+                if now - window[0] > pooled or self._judge(window, earlier[-BASELINE_PERIODS:]):
+                    break
+
+    def _judge(self, window: list[int], baseline: list[int]) -> bool:
+        """Open an episode or note a step if the window is worse than the baseline. True once an episode is settled."""
+        now, last = window[-1], baseline[-1]
+        after = self.rate([now])
+        if after - min(self.rate([last]), self.rate(baseline)) < LEAST_RELATIVE_RISE:
+            return False
+        baseline = self._since_last_improvement(baseline)
+        before = self.rate(baseline)
+        if not is_large(before, after) or (len(window) > 1 and self.rate(window) - before < LEAST_RISE):
+            return False
+
+        paired = _sum(self.paired, window)
+        same_urls = paired >= max(LEAST_URLS * len(window), LEAST_PAIRED_SHARE * _sum(self.total, window))
+        turned = _sum(self.worsened, window) - _sum(self.healed, window)
+        period = self.history.periods[now]
+        if same_urls and not (turned >= LEAST_URLS and is_large(before, before + turned * len(window) / paired)):
+            if len(window) == 1 and self._new_urls_stand_out(now, last):
+                self.steps.append(Step(self.metric, period, "sample", self.rate([last]), after))
+            return False
+        if self.chance(window, baseline) >= SIGNIFICANCE and not (same_urls and self._many_turned(now, baseline)):
+            return False
+
+        if self.metric not in ACCESS_METRICS and self.history.makers[window[0]] != self.history.makers[last]:
+            self.steps.append(Step(self.metric, period, "ours", before, after))
+            self.floor = window[0]
+        else:
+            since, healthy = self.history.periods[window[0]], self.history.periods[last]
+            self.episodes.append(
+                Episode(self.metric, since, period, healthy, before, after, self.total[now], period, after)
+            )
+            self.episodes[-1].same_urls = same_urls
+        return True
+
+    def _since_last_improvement(self, baseline: list[int]) -> list[int]:
+        """A host that got better is held to its new standard."""
+        for start in range(len(baseline) - 1, 0, -1):
+            older, newer = baseline[start - 1 : start], baseline[start:]
+            if self.rate(older) - self.rate(newer) >= 2 * LEAST_RISE and self.chance(older, newer) < SIGNIFICANCE:
+                return newer
+        return baseline
+
+    def _many_turned(self, now: int, baseline: list[int]) -> bool:
+        """Compare how many good URLs turned bad with how many usually do: pages that always fail add no noise."""
+        at_risk = self.paired[now] - self.failed_before[now]
+        usually_at_risk = _sum(self.paired, baseline) - _sum(self.failed_before, baseline)
+        return chance(self.worsened[now], at_risk, _sum(self.worsened, baseline), usually_at_risk) < SIGNIFICANCE
+
+    def _new_urls_stand_out(self, now: int, last: int) -> bool:
+        turned = (self.worsened[now] - self.healed[now]) / self.paired[now]
+        before, after = self.rate([last]), self.rate([now])
+        return is_large(before, after) and turned < (after - before) / 2 and self.chance([now], [last]) < SIGNIFICANCE
+
+    def _follow(self, episode: Episode, now: int) -> None:
+        periods = self.history.periods
+        onset, broken = periods.index(episode.since), periods.index(episode.last_broken)
+        rate = self.rate([now])
+        if self.total[now] < self.total[broken] / 2 and self.chance([broken], [now]) >= 0.01 and rate < episode.after:
+            return  # a few good pages early in a week prove nothing
+        episode.after, episode.pages, episode.worst = rate, self.total[now], max(episode.worst, rate)
+
+        excess = (rate - episode.before) * self.total[now]
+        near_baseline = not is_large(episode.before, rate) or excess < LEAST_URLS - 1
+        is_back = near_baseline and rate - episode.before <= (episode.worst - episode.before) / 2
+        turned, healed = _sum(self.worsened, range(onset, now + 1)), _sum(self.healed, range(onset + 1, now + 1))
+        mended = episode.same_urls and healed >= 0.75 * turned and rate < (episode.before + episode.worst) / 2
+        if is_back or (mended and self.chance([now], [periods.index(episode.baseline)]) >= SIGNIFICANCE):
+            episode.ended = periods[now]
+            episode.left_sample = episode.same_urls and healed < turned / 4
+        else:
+            episode.last_broken = periods[now]
+
+
+def _sum(counts: list[int], rows: Sequence[int]) -> int:
+    return sum(counts[row] for row in rows)
+
+
+def rate_episodes(history: History, known: Sequence[Episode]) -> tuple[list[Episode], list[Step]]:
+    """Replay the host's periods in order. A period inside any episode, a known one too, is no baseline for any rate."""
+    watches = [_Watch(history, int(column)) for column in np.flatnonzero(history.failing.max(axis=0) >= LEAST_URLS)]
+    healthy: list[int] = []
+    for now, period in enumerate(history.periods):
+        for watch in watches:
+            watch.look(now, healthy)
+        open_since = [episode.since for watch in watches if (episode := watch.open)]
+        if open_since:
+            healthy = [row for row in healthy if history.periods[row] < min(open_since)]
+        elif not any(episode.covers(period) for episode in known):
+            healthy = [*healthy[-4 * BASELINE_PERIODS :], now]
+    return [e for watch in watches for e in watch.episodes], [step for watch in watches for step in watch.steps]

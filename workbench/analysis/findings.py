@@ -1,0 +1,184 @@
+"""Incidents put into words, with the pages and blocks that prove them."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+from duckdb import DuckDBPyConnection
+
+from workbench.analysis.causes import Cause, Change, explain
+from workbench.analysis.episodes import Episode
+from workbench.analysis.examples import Example, examples_of
+from workbench.analysis.incidents import Incident, State
+from workbench.analysis.metrics import FIELD_PREFIX, METRICS, WARNING_CODES
+from workbench.analysis.samples import SampledPage, Samples
+from workbench.analysis.wording import listed, percent, sentence, when
+from workbench.settings import Settings
+
+ALERT_COLUMNS = ["host", "week", "metric", "state", "since", "before", "after", "pages", "cause"]
+
+_STATE_ORDER = ("new", "ongoing", "recovered")
+
+
+@dataclass(frozen=True)
+class Finding:
+    host: str
+    week: str
+    metric: str
+    state: State
+    since: str
+    before: float  # the baseline's rate; for a silent host, its usual number of pages
+    after: float
+    pages: int  # behind `after`
+    cause: str
+    cause_kind: str
+    fault: str  # the cause without what our fallbacks make of it
+    summary: str  # what happened, in a sentence
+    baseline_week: str  # the last healthy one
+    also_moved: list[str] = field(default_factory=list)
+    moved_shares: dict[str, float] = field(default_factory=dict, repr=False)  # by week, for a move of prices
+    failing: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    example: Example | None = field(default=None, repr=False)
+
+    @property
+    def command(self) -> str:
+        """What to run in the workspace to look into it."""
+        code = {"mismatch": "price_mismatch"}.get(self.metric, self.metric)
+        weeks = ",".join(dict.fromkeys([self.baseline_week, self.week]))
+        words = ["workbench", "run", "investigate", "-p", "host", self.host, "-p", "weeks", weeks]
+        return shlex.join([*words, "-p", "warning", code] if code in WARNING_CODES else words)
+
+    @property
+    def weight(self) -> float:
+        """Roughly how many pages' worth of data is at stake."""
+        if self.metric == "silent":
+            return self.before
+        is_grave = self.metric not in WARNING_CODES and self.metric != "markup_null_price"
+        return abs(self.after - self.before) * self.pages * (1 if is_grave else 0.25)
+
+
+def alerts_frame(findings: Sequence[Finding]) -> pd.DataFrame:
+    rows = [[getattr(finding, column) for column in ALERT_COLUMNS] for finding in findings]
+    numbers = {"before": "float64", "after": "float64", "pages": "int64"}
+    return pd.DataFrame(rows, columns=ALERT_COLUMNS).astype(dict.fromkeys(ALERT_COLUMNS, "str") | numbers)
+
+
+def find(
+    connection: DuckDBPyConnection, incidents: Sequence[Incident], rates: pd.DataFrame, settings: Settings, period: str
+) -> list[Finding]:
+    """The new ones first, then by the data at stake."""
+    findings = [_silence(incident, period) for incident in incidents if incident.lead.metric == "silent"]
+    others = [incident for incident in incidents if incident.lead.metric != "silent"]
+    if others:
+        findings += _explained(connection, others, rates, settings, period)
+    return sorted(findings, key=lambda found: (_STATE_ORDER.index(found.state), -found.weight, found.host))
+
+
+def _explained(
+    connection: DuckDBPyConnection, incidents: Sequence[Incident], rates: pd.DataFrame, settings: Settings, period: str
+) -> list[Finding]:
+    wanted = [(one.host, moment) for one in incidents for moment in (one.lead.baseline, one.lead.last_broken)]
+    samples = Samples(connection, wanted)
+    coverage = rates.set_index(["host", "week"])["coverage"].dropna()
+    findings, pairs = [], []
+    for incident in incidents:
+        host, lead = incident.host, incident.lead
+        change = Change(lead, samples.pages(host, lead.baseline), samples.pages(host, lead.last_broken))
+        finding = _finding(incident, explain(change, settings.site(host)), _summary(incident, period), period)
+        if lead.metric.startswith(FIELD_PREFIX):
+            before, after = float(coverage[host, lead.baseline]), float(coverage[host].iloc[-1])
+            finding = replace(finding, before=round(before, 4), after=round(after, 4))
+        findings.append(replace(finding, failing=[_row(page, change) for page in change.failing]))
+        page = change.turned[0] if change.turned and change.turned[0].role == "product" else None
+        pairs.append((change.earlier.get(page.url_key), page) if page else None)
+    return [
+        replace(finding, example=shown) for finding, shown in zip(findings, examples_of(connection, pairs), strict=True)
+    ]
+
+
+def _public_name(metric: str) -> str:
+    return "coverage" if metric.startswith(FIELD_PREFIX) else metric
+
+
+def _finding(incident: Incident, cause: Cause, summary: str, period: str) -> Finding:
+    lead, metric = incident.lead, _public_name(incident.lead.metric)
+    text = f"{cause.fault} {cause.rescue}".strip()
+    if incident.state == "recovered" and metric != "silent":
+        text = f"As of {when(lead.last_broken, period)}: {text}"
+    return Finding(
+        host=incident.host,
+        week=period.partition(" ")[0],
+        metric=metric,
+        state=incident.state,
+        since=incident.since.rpartition(" ")[2],
+        before=round(lead.before, 4),
+        after=round(lead.after, 4),
+        pages=lead.pages,
+        cause=text,
+        cause_kind=cause.kind,
+        fault=cause.fault,
+        summary=summary,
+        baseline_week=lead.baseline.partition(" ")[0],
+        also_moved=sorted({_public_name(episode.metric) for episode in incident.episodes} - {metric}),
+        moved_shares=lead.moved_shares,
+    )
+
+
+def _silence(incident: Incident, period: str) -> Finding:
+    lead = incident.lead
+    last = when(lead.baseline, period)
+    if incident.state == "recovered":
+        cause, summary = f"Nothing was ingested between {last} and this week.", "Pages are coming again."
+    else:
+        cause = f"Nothing has been ingested since {last}, not even a failed fetch, so check the crawl."
+        summary = f"No pages arrived, where {lead.before:,.0f} a week {'is' if lead.before == 1 else 'are'} usual."
+    return _finding(incident, Cause("silent", cause), summary, period)
+
+
+def predicate(episodes: Sequence[Episode], lead: Episode) -> str:
+    """What is wrong with the pages, to follow "40% of pages"."""
+    if lead.metric in METRICS:
+        return METRICS[lead.metric].predicate
+    if lead.metric.startswith(FIELD_PREFIX):
+        fields = [e.metric.removeprefix(FIELD_PREFIX) for e in episodes if e.metric.startswith(FIELD_PREFIX)]
+        return f"lack a structured {listed(fields)}"
+    return "changed currency" if lead.currencies else "jumped in price by a common factor"
+
+
+def _summary(incident: Incident, period: str) -> str:
+    lead = incident.lead
+    is_move = lead.factor or lead.currencies
+    wrong = predicate(incident.episodes, lead)
+    if lead.left_sample:
+        return f"The pages that {wrong} are no longer among those fetched; the site may not have been mended."
+    if incident.state == "recovered":
+        if is_move:
+            return f"{'The currency is' if lead.currencies else 'Prices are'} back as before."
+        return f"{percent(lead.after)} of {lead.pages:,} pages {wrong}, down from {percent(lead.worst)}."
+    text = f"{percent(lead.after)} of {lead.pages:,} pages {wrong}"
+    if not is_move:
+        text += f", up from {percent(lead.before)}"
+    if lead.last_broken != period:
+        text += f" (as of {when(lead.last_broken, period)})"
+    return sentence(text) + ("" if lead.same_urls else " Few of the URLs were fetched before.")
+
+
+def _row(page: SampledPage, change: Change) -> dict[str, Any]:
+    earlier = change.earlier.get(page.url_key)
+    return {
+        "url": page.url,
+        "title": page.title,
+        "fetched_at": page.fetched_at,
+        "status": page.status,
+        "http_status": page.http_status,
+        "price_before": earlier.price if earlier else None,
+        "price": page.price,
+        "currency": page.currency,
+        "displayed_price": page.displayed_price,
+        "price_source": page.price_source,
+        "null_reason": page.null_reason,
+        "markup_null_reason": page.markup_null_reason,
+        "warnings": " ".join(sorted({notice["code"] for notice in page.warnings})),
+    }

@@ -1,0 +1,127 @@
+"""Every host's episodes, grouped so that one incident is one finding however many rates it moved."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from workbench.analysis.detection import BASELINE_PERIODS, History, can_judge, rate_episodes
+from workbench.analysis.episodes import Episode, Step
+from workbench.analysis.metrics import ACCESS_METRICS, FIELD_PREFIX, METRICS, PRICE_METRICS, STRUCTURE_WARNINGS
+from workbench.analysis.prices import Move, PricePeriod, price_episodes
+from workbench.analysis.tallies import Counts, Tallies
+from workbench.settings import Settings
+
+State = Literal["new", "ongoing", "recovered"]
+
+_GRAVITY = [*ACCESS_METRICS, "currency_change", "price_jump", *PRICE_METRICS]
+
+
+@dataclass(frozen=True)
+class Incident:
+    host: str
+    state: State
+    lead: Episode  # the one that names it
+    episodes: list[Episode]
+
+    @property
+    def since(self) -> str:
+        return min(episode.since for episode in self.episodes)
+
+    @property
+    def was_survived(self) -> bool:
+        """The markup got untidy, and every value is still read."""
+        return all(episode.metric in STRUCTURE_WARNINGS for episode in self.episodes)
+
+
+@dataclass(frozen=True)
+class HostHistory:
+    """What replaying a host's periods found."""
+
+    host: str
+    periods: list[str]
+    pages_seen: list[int]
+    makers: list[int]
+    episodes: list[Episode]
+    steps: list[Step]
+    is_large_enough: bool  # for its latest period to be judged
+
+    def incidents(self, period: str) -> list[Incident]:
+        """Those that are open in the period, or end in it."""
+        found = []
+        for group in self._groups():
+            if lasting := [episode for episode in group if episode.ended is None]:
+                lead = _lead(lasting)
+                is_new = lead.detected == period and lead is _lead([e for e in group if e.ended in {None, period}])
+                found.append(Incident(self.host, "new" if is_new else "ongoing", lead, lasting))
+            elif ending := [episode for episode in group if episode.ended == period]:
+                found.append(Incident(self.host, "recovered", _lead(ending), ending))
+        return found
+
+    def _groups(self) -> list[list[Episode]]:
+        groups: list[list[Episode]] = []
+        for episode in sorted(self.episodes, key=lambda episode: episode.since):
+            group = next((group for group in groups if self._began_together(group[0], episode)), None)
+            group.append(episode) if group else groups.append([episode])
+        return groups
+
+    def _began_together(self, first: Episode, later: Episode) -> bool:
+        """A change in mid-week moves some rates that week and the rest in the next."""
+        if (first.metric in ACCESS_METRICS) != (later.metric in ACCESS_METRICS):
+            return False
+        return first.covers(later.since) and self.periods.index(later.since) - self.periods.index(first.since) <= 1
+
+
+def _lead(episodes: Sequence[Episode]) -> Episode:
+    """The gravest of those that are about as widespread as any."""
+
+    def gravity(episode: Episode) -> tuple[int, bool, bool]:
+        rank = _GRAVITY.index(episode.metric) if episode.metric in _GRAVITY else len(_GRAVITY)
+        return rank, episode.metric in STRUCTURE_WARNINGS, not episode.metric.startswith(FIELD_PREFIX)
+
+    losses = [episode for episode in episodes if episode.metric not in STRUCTURE_WARNINGS] or episodes
+    widest = max(episode.worst - episode.before for episode in losses)
+    return min((episode for episode in losses if episode.worst - episode.before >= widest / 2), key=gravity)
+
+
+def _counts(tallies: Tallies) -> tuple[list[str], dict[str, Counts]]:
+    content = [name for name in METRICS if name not in ACCESS_METRICS]
+    fails = np.hstack([tallies.kinds[content].to_numpy(bool), ~tallies.has_field("structured_fields")])
+    read = tallies.read.compared(fails)
+    tried = tallies.tried.compared(tallies.kinds[list(ACCESS_METRICS)].to_numpy(bool))
+    names = [*ACCESS_METRICS, *content, *(FIELD_PREFIX + field for field in tallies.fields)]
+    return names, {key: np.hstack([tried[key], read[key]]) for key in read}
+
+
+def _price_moves(tallies: Tallies) -> dict[tuple[str, str], list[Move]]:
+    moves = defaultdict(list)
+    for host, period, *move in tallies.price_moves:
+        moves[host, period].append(Move(*move))
+    return moves
+
+
+def replay(tallies: Tallies, settings: Settings) -> Iterator[HostHistory]:
+    """Alerts keep no state: each review works them out again from the first week on."""
+    names, counts = _counts(tallies)
+    moves = _price_moves(tallies)
+    columns = {name: column.to_numpy() for name, column in tallies.periods.items() if name != "last_fetched_at"}
+    for key, rows in tallies.periods.groupby("host").indices.items():
+        host, site = str(key), settings.site(str(key))
+        periods, makers, priced, tried, seen = (
+            columns[name][rows].tolist() for name in ("period", "makers", "priced_twice", "pages_tried", "pages_seen")
+        )
+        applies = [
+            name.removeprefix(FIELD_PREFIX) in site.tracked
+            if name.startswith(FIELD_PREFIX)
+            else site.sells_products or name not in PRICE_METRICS
+            for name in names
+        ]
+        metrics = [name for name, kept in zip(names, applies, strict=True) if kept]
+        history = History(periods, makers, metrics, **{key: count[rows][:, applies] for key, count in counts.items()})
+        by_period = zip(periods, makers, priced, (moves[host, period] for period in periods), strict=True)
+        jumps, price_steps = price_episodes(list(map(PricePeriod._make, by_period)))
+        episodes, steps = rate_episodes(history, jumps)
+        is_large_enough = can_judge(tried[-1], sum(tried[-BASELINE_PERIODS - 1 : -1]))
+        yield HostHistory(host, periods, seen, makers, jumps + episodes, price_steps + steps, is_large_enough)

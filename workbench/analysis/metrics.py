@@ -1,0 +1,35 @@
+"""What can be wrong with a page. A rate is the share of pages that meet a metric's condition."""
+
+from typing import NamedTuple, get_args
+
+from workbench.codes import WarningCode
+
+WARNING_CODES: tuple[str, ...] = get_args(WarningCode)
+FIELD_PREFIX = "unstructured_"
+
+
+class Metric(NamedTuple):
+    condition: str  # SQL over a row of `pages`
+    predicate: str  # completes "40% of pages ..."
+
+
+# Gravest first: of the rates that one incident moved, the first names it.
+METRICS: dict[str, Metric] = {
+    "failed": Metric("status = 'failed'", "fail to load"),
+    "gated": Metric("status = 'gated'", "are behind a paywall or login"),
+    "null_price": Metric("null_reason IS NOT NULL", "have no usable price"),
+    "markup_null_price": Metric("markup_null_reason IS NOT NULL", "have no usable price in their markup"),
+    "mismatch": Metric("list_contains(warning_codes, 'price_mismatch')", "show another price than their markup states"),
+    "quarantined": Metric("status = 'quarantined'", "are quarantined"),
+    **{
+        code: Metric(f"list_contains(warning_codes, '{code}')", f"have the warning {code}")
+        for code in WARNING_CODES
+        if code != "price_mismatch"
+    },
+}
+ANY_WARNING = "len(warning_codes) > 0"
+
+ACCESS_METRICS = ("failed", "gated")  # shares of the pages tried; the others are shares of the pages read
+PRICE_METRICS = ("null_price", "markup_null_price", "mismatch", "quarantined")
+# These say that the markup is untidy. While no value is lost, their rise is a note.
+STRUCTURE_WARNINGS = ("invalid_json", "unresolved_reference", "conflicting_definition", "invalid_structure")

@@ -1,0 +1,122 @@
+"""One host in depth: its review, its markup shapes over time, its prices and its defects."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from workbench.analysis.pages import classify_pages
+from workbench.analysis.review import WeeklyReview, review_week
+from workbench.analysis.shapes import Shape, changed_paths, path_name
+from workbench.analysis.wording import listed, sentence
+from workbench.settings import Settings
+from workbench.store import Store
+from workbench.urls import named_host
+
+NAMED_SHAPES = "ABCDEF"
+OTHER_SHAPES = "others"
+
+_SHAPES = """
+    SELECT week, any_value(shape), count(*), min(source_url) FROM classified
+    WHERE role = 'product' AND week >= $first GROUP BY week, shape_id ORDER BY week, shape_id
+"""
+
+# A tenth of a power of ten per bin, so that prices which are a hundred times too high stand apart.
+_PRICES = """
+    WITH priced AS (
+        SELECT currency, price::DOUBLE AS amount, floor(10 * log10(amount) + 1e-9) AS bin FROM classified
+        WHERE role = 'product' AND week = $week AND price_minor > 0)
+"""
+_PRICE_BINS = f"""{_PRICES}
+    SELECT currency, pow(10, bin / 10) AS low, pow(10, (bin + 1) / 10) AS high, count(*) AS pages
+    FROM priced GROUP BY currency, bin ORDER BY ALL"""
+_PRICE_RANGES = f"""{_PRICES}
+    SELECT currency, count(*) AS pages, min(amount) AS lowest, quantile_disc(amount, 0.5) AS median, max(amount) AS highest
+    FROM priced GROUP BY currency ORDER BY pages DESC, currency"""
+
+# A price that is missing for a reason with a warning of its own is not listed twice.
+_DEFECTS = """
+    WITH product AS (FROM classified WHERE role = 'product' AND week = $week), defects AS (
+        SELECT url_key, source_url, unnest(warnings, recursive := true) FROM product
+        UNION ALL SELECT url_key, source_url, markup_null_reason, 'price', NULL FROM product
+        WHERE $sells_products AND markup_null_reason IN ('no_markup', 'not_stated', 'restricted_price', 'ambiguous_subject'))
+    SELECT code, count(DISTINCT url_key) AS pages,
+        first(source_url ORDER BY url_key, message) AS url, first(message ORDER BY url_key, message) AS message
+    FROM defects GROUP BY code ORDER BY pages DESC, code
+"""
+
+
+@dataclass(frozen=True)
+class HostProfile:
+    host: str
+    review: WeeklyReview
+    shape_weeks: pd.DataFrame = field(repr=False)  # pages per week and shape
+    shapes: pd.DataFrame = field(repr=False)  # the commonest, each told by how it differs from the first
+    price_bins: pd.DataFrame = field(repr=False)
+    price_ranges: pd.DataFrame = field(repr=False)
+    defects: pd.DataFrame = field(repr=False)  # a row per warning code or reason for a missing price, with an example
+
+
+def profile_host(store: Store, settings: Settings, host: str = "", week: str | None = None) -> HostProfile:
+    """With no host, the one with the most pages. With no week, the latest in which the host has pages."""
+    if not host:
+        largest = store.query("SELECT host FROM pages GROUP BY host ORDER BY count(*) DESC, host LIMIT 1")
+        host = next(iter(largest["host"]), "")
+    host = named_host(host)
+    review = review_week(store, settings, week, host)
+    this_week = {"week": review.week}
+    with store.connect() as connection:
+        classify_pages(connection, settings, review.week, host)
+        shapes = connection.execute(_SHAPES, {"first": review.weeks[0]}).fetchall()
+        return HostProfile(
+            host,
+            review,
+            *_named_shapes([(week, tuple(shape), pages, url) for week, shape, pages, url in shapes]),
+            price_bins=connection.execute(_PRICE_BINS, this_week).df(),
+            price_ranges=connection.execute(_PRICE_RANGES, this_week).df(),
+            defects=connection.execute(
+                _DEFECTS, this_week | {"sells_products": settings.site(host).sells_products}
+            ).df(),
+        )
+
+
+def _named_shapes(rows: list[tuple[str, Shape, int, str]]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Shapes are ranked by their largest share of any week, so that this week's newcomer gets a name."""
+    week_pages: Counter[str] = Counter()
+    for week, _, pages, _ in rows:
+        week_pages[week] += pages
+    peaks: dict[Shape, float] = {}
+    totals: Counter[Shape] = Counter()
+    for week, shape, pages, _ in rows:
+        peaks[shape] = max(peaks.get(shape, 0), pages / week_pages[week])
+        totals[shape] += pages
+    named = sorted(
+        sorted(peaks, key=lambda shape: -peaks[shape])[: len(NAMED_SHAPES)], key=lambda shape: -totals[shape]
+    )
+    names = dict(zip(named, NAMED_SHAPES, strict=False))
+    weekly = pd.DataFrame(
+        [(week, names.get(shape, OTHER_SHAPES), pages) for week, shape, pages, _ in rows],
+        columns=["week", "shape", "pages"],
+    )
+    described = []
+    for shape, name in names.items():
+        seen = [(week, url) for week, other, _, url in rows if other == shape]
+        described.append((name, _description(shape, named[0]), totals[shape], seen[0][0], *seen[-1]))
+    columns = ["shape", "description", "pages", "first_week", "last_week", "example"]
+    return weekly.groupby(["week", "shape"], as_index=False).sum(), pd.DataFrame(described, columns=columns)
+
+
+def _description(shape: Shape, first: Shape) -> str:
+    if not shape:
+        return "No markup."
+    changes = changed_paths({first if first and shape != first else (): 1}, {shape: 1}, least=1)
+    gained = [path_name(change.path) for change in changes if not change.is_loss]
+    lost = [path_name(change.path) for change in changes if change.is_loss]
+    if shape == first or not first:
+        return sentence(f"has {_some(gained)}")
+    differences = [f"{word} {_some(names)}" for word, names in (("without", lost), ("with", gained)) if names]
+    return f"Like {NAMED_SHAPES[0]}, but {', and '.join(differences) or 'with other members'}."
+
+
+def _some(names: list[str], most: int = 4) -> str:
+    return listed([*names[:most], f"{len(names) - most} more"] if len(names) > most else names)

@@ -1,0 +1,43 @@
+"""Hosts whose pages stopped coming."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median_low
+
+from workbench.analysis.detection import BASELINE_PERIODS
+from workbench.analysis.episodes import Episode
+from workbench.weeks import shift_week, week_start
+
+LEAST_PAGES = 5  # a host that was seen once, with fewer pages than this, was a look and not a feed
+
+
+def _weeks_between(first: str, last: str) -> int:
+    return (week_start(last) - week_start(first)).days // 7
+
+
+def next_due(weeks: Sequence[str], pages: Sequence[int]) -> str | None:
+    """The week in which a host is expected again, going by its usual rhythm.
+
+    >>> next_due(["2026-W01", "2026-W03", "2026-W05"], [9, 9, 9]), next_due(["2026-W01"], [2])
+    ('2026-W07', None)
+    """
+    if not weeks or (len(weeks) == 1 and pages[0] < LEAST_PAGES):
+        return None
+    gaps = sorted(_weeks_between(*pair) for pair in pairwise(weeks[-BASELINE_PERIODS - 1 :]))
+    # The upper quartile suits a monthly rhythm of four or five weeks, and forgets a lone outage.
+    return shift_week(weeks[-1], gaps[(len(gaps) - 1) * 3 // 4] if gaps else 1)
+
+
+def silence(weeks: Sequence[str], pages: Sequence[int], week: str, finished: bool) -> Episode | None:
+    """The host's silence, if it lasts in the given week or ends in it. An unfinished week never starts one."""
+    is_back = weeks[-1] == week
+    earlier = len(weeks) - is_back
+    since = next_due(weeks[:earlier], pages[:earlier])
+    last_judged = week if finished and not is_back else shift_week(week, -1)
+    if since is None or since > last_judged:
+        return None
+    usual = median_low(pages[:earlier][-BASELINE_PERIODS:])
+    now = pages[-1] if is_back else 0
+    return Episode(
+        "silent", since, since, weeks[earlier - 1], usual, now, now, last_judged, 0, week if is_back else None
+    )

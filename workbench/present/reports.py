@@ -1,0 +1,76 @@
+"""Run the weekly report and a host's profile into the workspace's `reports/`."""
+
+import difflib
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from workbench.analysis.review import chosen_week, is_stale, review_week
+from workbench.errors import UsageError, WorkbenchError
+from workbench.present.html import slug
+from workbench.present.notebooks import PAGE, NotebookRun, run_notebook
+from workbench.present.weekly.summaries import SUMMARY_JSON, index_page, summary
+from workbench.settings import load_settings
+from workbench.store import Store
+from workbench.urls import named_host
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(NotebookRun):
+    week: str
+    headline: str
+    alerts: list[dict[str, Any]]  # as in `summary.json`
+    is_stale: bool  # it is of the latest week, and that week's data is over eight days old
+
+
+def weekly_report(workspace: Path, store: Store, week: str | None = None) -> Report:
+    with store.connect() as connection:
+        week = chosen_week(connection, week, datetime.now(UTC))
+    reports = workspace / "reports"
+    run = run_notebook(workspace, "weekly_report", {"week": week}, reports / week)
+    _write_index(reports)
+    if run.folder / SUMMARY_JSON in run.files:
+        told = json.loads((run.folder / SUMMARY_JSON).read_bytes())
+    else:
+        # Deleting a cell from the workspace's notebook must not switch `--fail-on-alert` off.
+        told = summary(review_week(store, load_settings(workspace), week))
+    return Report(
+        run.html,
+        run.notebook,
+        run.files,
+        week=week,
+        headline=told["headline"],
+        alerts=told["alerts"],
+        is_stale=is_stale(store, week),
+    )
+
+
+def _write_index(reports: Path) -> None:
+    unfinished = reports / f".{PAGE}"
+    try:
+        with FileLock(reports / ".lock"):
+            unfinished.write_text(index_page(reports), "utf-8")
+            unfinished.replace(reports / PAGE)
+    except OSError as error:
+        raise WorkbenchError(f"cannot write {reports / PAGE}: {error.strerror}") from None
+
+
+def host_profile(workspace: Path, store: Store, host: str, week: str | None = None) -> NotebookRun:
+    """Execute `host_profile` into `reports/hosts/<host>`, or `reports/hosts/<host>/<week>` for a given week."""
+    name = named_host(host)
+    known = list(store.query("SELECT DISTINCT host FROM pages")["host"])
+    if name not in known:
+        close = difflib.get_close_matches(name, known, n=1)
+        hint = (
+            f"did you mean {close[0]}?" if close else 'list them with: workbench sql "SELECT DISTINCT host FROM pages"'
+        )
+        raise UsageError(f"the store has no pages of {host!r}; {hint}")
+    with store.connect() as connection:
+        week = chosen_week(connection, week, datetime.now(UTC), name) if week else ""
+    return run_notebook(
+        workspace, "host_profile", {"host": name, "week": week}, workspace / "reports" / "hosts" / slug(name) / week
+    )

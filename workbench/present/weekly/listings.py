@@ -1,0 +1,117 @@
+"""The report's figures and tables."""
+
+import pandas as pd
+
+from workbench.analysis import breakdowns
+from workbench.analysis.rates import pooled
+from workbench.analysis.review import WeeklyReview
+from workbench.analysis.wording import percent, when
+from workbench.present.html import Html, badge, code, counted, join, link, muted, tag, tile, tiles
+from workbench.present.tables import table
+from workbench.present.weekly.words import RATE_NAMES, TONES
+from workbench.weeks import shift_week
+
+RANKED_HOSTS = 10
+
+_HOST_RATES = {
+    "coverage": "Coverage",
+    "completeness": "Complete",
+    "markup_null_price": "Null price, markup",
+    "null_price": "Null price, final",
+    "warnings": "Warnings",
+    "quarantined": "Quarantined",
+    "mismatch": "Mismatch",
+    "failed": "Failed",
+    "gated": "Gated",
+}
+
+
+def key_figures(review: WeeklyReview) -> Html:
+    """This week's main rates over all pages, beside last week's."""
+    last_week = shift_week(review.week, -1)
+    rates = pooled(review.rates[review.rates["week"].isin([last_week, review.week])]).set_index("week")
+    rates = rates.reindex([last_week, review.week])
+    figures = []
+    for metric in ("coverage", "markup_null_price", "null_price", "warnings", "failed"):
+        before, now = rates[metric]
+        earlier = None if pd.isna(before) else [tag("br"), f"{percent(before)} in {when(last_week, review.week)}"]
+        if pd.notna(now):
+            figures.append(tile(percent(now), join(RATE_NAMES[metric].lower(), earlier)))
+    return tiles(figures) if figures else muted("No product pages this week.")
+
+
+def _for_review(frame: pd.DataFrame, review: WeeklyReview) -> pd.DataFrame:
+    """A review of one host need not name it on every row."""
+    return frame.drop(columns=["host", "hosts"], errors="ignore") if len(review.hosts) == 1 else frame
+
+
+def null_prices(review: WeeklyReview) -> Html:
+    labels = {"reason": "No price, because", "markup": "Pages, markup alone", "final": "Pages, after fallbacks"}
+    has_prices = review.hosts["null_price"].notna().any()
+    return table(
+        _for_review(breakdowns.null_price_reasons(review), review),
+        formats={"reason": code, "markup": ",", "final": ","},
+        labels=labels | {"hosts": "Mostly on"},
+        empty="Every product page has a usable price in its markup."
+        if has_prices
+        else "No page is expected to have a price.",
+    )
+
+
+def warnings(review: WeeklyReview) -> Html:
+    return table(
+        _for_review(breakdowns.warning_counts(review), review),
+        formats={"code": code, "pages": ",", "share": percent},
+        labels={"code": "Warning", "pages": "Pages", "share": "Share", "hosts": "Mostly on"},
+        empty="No page has a warning.",
+    )
+
+
+def _meter(share: float) -> Html:
+    bar = tag("span", tag("i", style=f"width:{share:.0%}"), class_="wr-meter")
+    return join(bar, tag("span", percent(share), class_="wr-figure"))
+
+
+def exposure(review: WeeklyReview, limit: int = RANKED_HOSTS) -> Html:
+    ranking = breakdowns.exposure(review)
+    labels = {"host": "Host", "exposure": "Values from the layout", "pages": "Pages", "fields": "Fields"}
+    ranked = table(
+        ranking.head(limit),
+        formats={"exposure": _meter, "pages": ","},
+        labels=labels | {"read_from": "Read from"},
+        empty="No host depends on its layout this week.",
+    )
+    rest = len(ranking) - limit
+    return join(ranked, muted(f"Less exposed: {counted(rest, 'more host')}.") if rest > 0 else None)
+
+
+def mismatches(review: WeeklyReview) -> Html:
+    sample = review.mismatches
+    total = round((review.hosts["mismatch"] * review.hosts["pages"]).sum())
+    pages = [
+        link(url, title[:80] if isinstance(title, str) else None)
+        for url, title in sample[["url", "title"]].fillna({"url": ""}).values
+    ]
+    shown = sample.assign(title=[str(position) for position in range(len(sample))]).drop(columns="url")
+    labels = {"host": "Host", "title": "Page", "price": "Markup", "displayed_price": "Shown", "currency": "Currency"}
+    return join(
+        muted(f"{len(sample)} of this week's {total:,}, spread over the hosts.") if total > len(sample) else None,
+        table(
+            _for_review(shown, review),
+            formats={"title": lambda position: pages[int(position)]},
+            labels=labels | {"message": "What it looks like"},
+            empty="No page shows another price than its markup states.",
+        ),
+    )
+
+
+def all_hosts(review: WeeklyReview) -> Html:
+    hosts = review.hosts
+    rates = [name for name in _HOST_RATES if hosts[name].notna().any() and (name != "gated" or hosts[name].any())]
+    return table(
+        hosts[["host", "standing", "pages_seen", *rates]],
+        formats={"standing": lambda name: badge(name, TONES.get(name, "neutral")), "pages_seen": ","}
+        | dict.fromkeys(rates, percent),
+        labels={"host": "Host", "standing": "Standing", "pages_seen": "Pages"} | _HOST_RATES,
+        empty="No host has pages yet.",
+    )

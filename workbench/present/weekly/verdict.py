@@ -1,0 +1,128 @@
+"""The first screen: how the week went, and each finding in plain sentences."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from workbench.analysis.breakdowns import trend
+from workbench.analysis.findings import Finding
+from workbench.analysis.review import STALE_AFTER, WeeklyReview
+from workbench.analysis.wording import percent, when
+from workbench.present.html import (
+    Html,
+    badge,
+    code,
+    counted,
+    details,
+    heading,
+    join,
+    muted,
+    paragraph,
+    tag,
+    tile,
+    tiles,
+)
+from workbench.present.tables import table
+from workbench.present.weekly.proof import failing_csv, proof
+from workbench.present.weekly.words import TONES, attendance, days_of, freshness, headline, leading, prose, rate_name
+
+MOST_NOTES = 8
+
+
+def masthead(review: WeeklyReview, title: str, *facts: str) -> Html:
+    """The title, the week and the age of the data. It also carries the style of all other parts."""
+    is_old = review.last_fetched_at is not None and review.reviewed_at - review.last_fetched_at > STALE_AFTER
+    partial = badge("partial: the week is not over", "info") if review.is_partial else None
+    age = badge(freshness(review), "warn") if is_old else freshness(review)
+    return join(
+        tag("style", Html(Path(__file__).with_name("style.css").read_text("utf-8"))),
+        tag("h1", title),
+        tag("p", join(tag("b", days_of(review.week)), partial, facts, age, separator=" · "), class_="wr-kicker"),
+    )
+
+
+def verdict(review: WeeklyReview) -> Html:
+    standings = review.standings
+    labels = {"too small": "too small to judge", "first week": "in their first week", "awaited": "not in yet"}
+    shown = [name for name, count in standings.items() if count or name not in {"first week", "awaited"}]
+    counts = tiles(
+        tile(
+            f"{standings[name]:,}", labels.get(name, name), TONES.get(name, "neutral") if standings[name] else "neutral"
+        )
+        for name in shown
+    )
+    pages = counted(int(review.hosts["pages_seen"].sum()), "page")
+    return join(
+        masthead(review, f"Weekly markup report, {review.week}", attendance(review), pages),
+        tag("p", headline(review), class_="wr-headline"),
+        counts if standings["first week"] < len(review.hosts) else None,
+    )
+
+
+def findings(review: WeeklyReview) -> Html:
+    """At most ten in full, and a table of the rest."""
+    told, rest = leading(review)
+    items = tag("ol", (_finding(review, finding) for finding in told), class_="wr-findings") if told else None
+    return join(items, details(counted(len(rest), "more finding"), _table_of(rest)) if rest else None)
+
+
+def _finding(review: WeeklyReview, finding: Finding) -> Html:
+    tone = TONES[finding.state]
+    since = tag("span", f"since {when(finding.since, review.week)}", class_="wr-since")
+    if finding.state == "recovered":
+        since = tag("span", f"broke in {when(finding.since, review.week)}", class_="wr-since")
+    words = [
+        paragraph(tag("b", finding.host), ": ", prose(finding.summary)),
+        tag("p", prose(finding.cause), class_="wr-why"),
+    ]
+    return tag(
+        "li",
+        tag("div", badge(finding.state, tone), " ", since, class_="wr-state"),
+        tag("div", words),
+        _sparkline(review, finding),
+        proof(finding),
+        class_=f"wr-finding wb-{tone}",
+    )
+
+
+def _sparkline(review: WeeklyReview, finding: Finding) -> Html:
+    weeks = trend(review, finding)
+    is_count = finding.metric == "silent"
+    top = max(weeks["value"].fillna(0).max(), 0.25)
+    bars = [
+        tag("i", class_="wr-gap", title=f"{week}: no pages")
+        if pd.isna(value)
+        else tag(
+            "i",
+            class_="wr-off" if is_off else None,
+            style=f"height:{value / top:.0%}",
+            title=f"{week}: {f'{value:,.0f}' if is_count else percent(value)}",
+        )
+        for week, value, is_off in zip(weeks["week"], weeks["value"], weeks["is_off"], strict=True)
+    ]
+    return tag("div", bars, class_="wr-spark", role="img", aria_label=f"{rate_name(finding.metric)}, week by week")
+
+
+def _table_of(rest: list[Finding]) -> Html:
+    def story(position: str) -> Html:
+        finding = rest[int(position)]
+        csv = failing_csv(finding, embedded=False)
+        return join(prose(finding.summary), prose(finding.cause), csv, code(finding.command), separator=" ")
+
+    rows = [(finding.host, finding.state, finding.since, str(position)) for position, finding in enumerate(rest)]
+    formats = {"State": lambda state: badge(state, TONES[state]), "Finding": story}
+    return table(pd.DataFrame(rows, columns=["Host", "State", "Since", "Finding"]), formats=formats)
+
+
+def notes(review: WeeklyReview) -> Html:
+    """Changes that need no action."""
+    if not review.notes:
+        return join()
+    items = [tag("li", tag("b", note.host), ": ", prose(note.text)) for note in review.notes]
+    more = items[MOST_NOTES:]
+    return join(
+        heading("Changed, but not broken"),
+        muted("Markup that extraction survived, a different sample of URLs, or a change of our own."),
+        tag("ul", items[:MOST_NOTES]),
+        details(counted(len(more), "more note"), tag("ul", more)) if more else None,
+    )

@@ -1,0 +1,100 @@
+"""What the page and the summaries both say."""
+
+from datetime import timedelta
+
+from workbench.analysis.findings import Finding
+from workbench.analysis.review import WeeklyReview
+from workbench.analysis.wording import listed, sentence
+from workbench.present.html import Html, Tone, code, counted, join
+from workbench.weeks import week_start
+
+MOST_FINDINGS = 10
+MOST_SILENT = 3  # among them, while other findings wait: a crawl that stopped must not hide the rest
+
+TONES: dict[str, Tone] = {
+    "newly broken": "bad",
+    "still broken": "warn",
+    "silent": "bad",
+    "recovered": "good",
+    "new": "bad",
+    "ongoing": "warn",
+}
+
+RATE_NAMES = {
+    "pages_seen": "Pages seen",
+    "coverage": "Structured coverage",
+    "completeness": "Completeness",
+    "null_price": "Null price, after fallbacks",
+    "markup_null_price": "Null price, markup alone",
+    "warnings": "Warning rate",
+    "quarantined": "Quarantined",
+    "mismatch": "Price mismatch",
+    "failed": "Failed",
+    "gated": "Gated",
+    "silent": "Pages seen",
+    "price_jump": "Prices off by a common factor",
+    "currency_change": "Prices in another currency",
+}
+
+
+def rate_name(metric: str) -> str:
+    return RATE_NAMES.get(metric, f"Warning {metric}")
+
+
+def prose(text: str) -> Html:
+    """A finding's sentence, with what it quotes set as code."""
+    return join(code(part) if number % 2 else part for number, part in enumerate(text.split("`")))
+
+
+def leading(review: WeeklyReview) -> tuple[list[Finding], list[Finding]]:
+    """The findings that are told in full, and the rest."""
+    findings = review.findings
+    surplus = [number for number, finding in enumerate(findings) if finding.metric == "silent"][MOST_SILENT:]
+    told = set(sorted(range(len(findings)), key=set(surplus).__contains__)[:MOST_FINDINGS])
+    return [findings[number] for number in sorted(told)], [one for n, one in enumerate(findings) if n not in told]
+
+
+def headline(review: WeeklyReview) -> str:
+    standings = review.standings
+    verbs = {
+        "newly broken": ("broke this week", "broke this week"),
+        "still broken": ("is still broken", "are still broken"),
+        "silent": ("is silent", "are silent"),
+        "recovered": ("has recovered", "have recovered"),
+    }
+    told = [(standings[name], verb[standings[name] > 1]) for name, verb in verbs.items() if standings[name]]
+    if told:
+        clauses = [f"{counted(n, 'host') if number == 0 else f'{n:,}'} {verb}" for number, (n, verb) in enumerate(told)]
+        return sentence(listed(clauses))
+    if standings["steady"]:
+        return f"Nothing broke on the {counted(standings['steady'], 'host')} that could be judged."
+    if standings["too small"]:
+        return "No host has enough pages yet for a change to be judged."
+    if standings["first week"]:
+        return f"A first look at {counted(standings['first week'], 'host')}: changes show from the second week."
+    return "No pages have arrived for this week."
+
+
+def days_of(week: str) -> str:
+    """
+    >>> days_of("2026-W52"), days_of("2026-W53")
+    ('21 to 27 December 2026', '28 December 2026 to 3 January 2027')
+    """
+    first = week_start(week)
+    last = first + timedelta(days=6)
+    unshared = f" {first:%B %Y}" if first.year != last.year else f" {first:%B}" if first.month != last.month else ""
+    return f"{first.day}{unshared} to {last.day} {last:%B %Y}"
+
+
+def freshness(review: WeeklyReview) -> str:
+    newest = review.last_fetched_at
+    if newest is None:
+        return "no pages yet"
+    days = (review.reviewed_at - newest).days
+    age = "dated in the future" if days < 0 else f"{counted(days, 'day')} old" if days else "under a day old"
+    return f"newest page {newest.day} {newest:%b %H:%M} UTC, {age}"
+
+
+def attendance(review: WeeklyReview) -> str:
+    seen = int((review.hosts["pages_seen"] > 0).sum())
+    return f"{seen:,} of {counted(len(review.hosts), 'expected host')} seen"
