@@ -1,0 +1,168 @@
+"""Amounts of money in displayed text, however they are split over elements."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from price_parser.parser import parse_number
+
+from workbench.currencies import EXPONENTS
+from workbench.extraction.unmarked.hints import hints_of, named_as
+from workbench.extraction.unmarked.region import SEAM, Region, region_of_text
+from workbench.extraction.unmarked.vocabulary import LETTER
+from workbench.extraction.unmarked.vocabulary.money import CODES_OF_SIGN, DOUBTFUL, ONLY_BEFORE, USUALLY_BEFORE
+
+_BREAK = rf"[ \n]*{SEAM} ?"
+_NUMBER = re.compile(
+    rf"""\d(?:
+        (?<=\n{SEAM}\d)\d?\ {SEAM}\d{{3}}(?!\d)         # thousands in an element of their own
+      | (?<!\d\d)\d{{0,2}}(?:[ '’]\d{{3}}(?!\d))+
+      | \d*
+    )(?:[.,٫٬]\d+ | (?:{_BREAK}[.,]\ ?(?:{_BREAK})?|[.,]{_BREAK})\d{{2,3}}(?!\d))*""",
+    re.VERBOSE,
+)
+_SIGNS = "|".join(map(re.escape, sorted(CODES_OF_SIGN, key=len, reverse=True)))
+_GAP = f"[ {SEAM}]*"
+_MARK = rf"(?:(?P<code>[A-Z]{{3}}){_GAP}(?=[$€£¥]))?(?P<sign>(?:US|CA|C|AU|NZ|HK) \$|{_SIGNS}|[A-Z]{{3}})"
+_MARK_BEFORE = re.compile(rf"(?:(?<!{LETTER})|(?=[$€£¥₹])){_MARK}(?P<gap>{_GAP}\n?{_GAP})\Z")
+_MARK_AFTER = re.compile(rf"(?P<dash>{_GAP}[.,][-–—]+)?(?:(?P<gap>{_GAP}\n?{_GAP}){_MARK}(?!(?<={LETTER}){LETTER}))?")
+_CODE_AFTER = re.compile(rf"{_GAP}([A-Z]{{3}})(?!{LETTER}|{_GAP}[\d$€£:])")
+_CENTS = re.compile(rf"([ \n]*{SEAM} ?|)(\d\d)(?= ?[\n{SEAM}*]| ?(?:{_SIGNS}))(?!{_GAP}[%.,])")
+_DIGIT_NEXT = re.compile(rf"({_GAP})\d")
+_LINE_END = re.compile(rf"[ {SEAM}*]*\n")
+_PLAIN = str.maketrans("٫٬", ".,", f" '’\n{SEAM}")
+_WELL_FORMED = re.compile(r"\d{1,12}(?:[.,]\d{1,4})?|\d{1,3}([.,])(?:\d{2,3}\1){0,3}\d{3}(?:(?!\1)[.,]\d{1,3})?")
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    value: Decimal
+    start: int  # with its sign
+    end: int
+    digits: int  # where the number itself starts
+    sign: str | None
+    code: str | None
+
+    def allows(self, code: str) -> bool:
+        """Whether what is written beside the amount leaves room for this currency."""
+        return code == self.code if self.code else code in CODES_OF_SIGN.get(self.sign or "", (code,))
+
+
+def text_allows(text: str, code: str) -> bool:
+    """
+    >>> text_allows("$5", "CAD"), text_allows("5 €", "USD"), text_allows("$5 AUD", "USD"), text_allows("5", "USD")
+    (True, False, False, True)
+    """
+    return all(amount.allows(code) for amount in find_amounts(region_of_text(text)))
+
+
+def read_number(text: str, decimal_mark: str | None = None, thousandths: bool = False) -> Decimal | None:
+    """A displayed number. A lone separator before three digits groups, unless the currency has thousandths.
+
+    >>> [str(read_number(text)) for text in ("1.299,50", "1,29,900", "12.500", "0.125", "١٢٫٥", "1.2.2020")]
+    ['1299.50', '129900', '12500', '0.125', '12.5', 'None']
+    """
+    plain = text.translate(_PLAIN)
+    if not _WELL_FORMED.fullmatch(plain):
+        return None
+    if len(plain) > 4 and (mark := plain[-4]) in ".," and plain.count(mark) == 1:
+        cannot_group = plain[0] == "0" or len(plain) > 7
+        if cannot_group or (mark == decimal_mark if decimal_mark else thousandths):
+            return parse_number(plain, mark)
+    return parse_number(plain)
+
+
+def find_amounts(region: Region, decimal_mark: str | None = None, bare: bool = False) -> Iterator[Amount]:
+    """Numbers with a currency's sign or code, or alone in an element named as a price; with `bare`, all numbers."""
+    taken = 0
+    for number in _NUMBER.finditer(region.text):
+        if number.start() >= taken and (amount := _amount_at(region, number, taken, decimal_mark, bare)):
+            taken = amount.end
+            yield amount
+
+
+def _amount_at(
+    region: Region, number: re.Match[str], taken: int, decimal_mark: str | None, bare: bool
+) -> Amount | None:
+    text, (start, end), digits = region.text, number.span(), number[0]
+    before = _mark_before(region, start, taken)
+    if cents := _cents_at(region, digits, end):
+        digits, end = _with_cents(digits, cents[2]), cents.end()
+    after = _MARK_AFTER.match(text, end)
+    assert after  # every part of it is optional
+    mark = before or (after if _owns_mark_after(region, after, start) else None)
+    if not (mark or after["dash"] or bare or _is_bare_price(region, start, end)):
+        return None
+    if mark is after:
+        end = after.end()
+        if (cents := _cents_at(region, digits, end)) and not _sign_at(text, cents.end()):  # 19€99
+            digits, end = _with_cents(digits, cents[2]), cents.end()
+    elif after["dash"]:
+        end = after.end("dash")
+    sign = mark["sign"].replace(" ", "") if mark else None
+    code = next((word for word in (sign, mark and mark["code"]) if word in EXPONENTS), None)
+    if not code and (trailing := _CODE_AFTER.match(text, end)) and trailing[1] in CODES_OF_SIGN.get(sign or "", ()):
+        code, end = trailing[1], trailing.end()
+    codes = [code] if code else CODES_OF_SIGN.get(sign or "")
+    value = read_number(digits, decimal_mark, bool(codes) and all(EXPONENTS.get(each) == 3 for each in codes or ()))
+    return None if value is None else Amount(value, before.start() if before else start, end, start, sign, code)
+
+
+def _with_cents(whole: str, cents: str) -> str:
+    return f"{re.sub('[.,]', '', whole)}.{cents}"
+
+
+def _sign_at(text: str, offset: int) -> bool:
+    mark = _MARK_AFTER.match(text, offset)
+    return bool(mark and mark["sign"] in CODES_OF_SIGN and "\n" not in mark["gap"])
+
+
+def _cents_at(region: Region, whole: str, offset: int) -> re.Match[str] | None:
+    """Two digits that follow a whole number with no separator, as raised cents do."""
+    cents = _CENTS.match(region.text, offset)
+    if not cents or re.search(r"[.,]\D*\d\d?$", whole):
+        return None
+    element = region.element_at(cents.start(2))
+    if cents[1] in ("", SEAM) or element.tag == "sup" or "cents" in hints_of(element):
+        return cents
+    return None
+
+
+def _is_money(region: Region, mark: re.Match[str], digits: int) -> bool:
+    sign = mark["sign"].replace(" ", "")
+    if sign not in CODES_OF_SIGN and sign not in EXPONENTS:
+        return False
+    if "\n" in mark["gap"]:
+        line_start, line_end = region.line_around(*mark.span("sign"))
+        if region.text[line_start:line_end].strip() != sign:
+            return False
+    return sign not in DOUBTFUL or named_as("price", region.element_at(digits))
+
+
+def _mark_before(region: Region, start: int, taken: int) -> re.Match[str] | None:
+    mark = _MARK_BEFORE.search(region.text, max(taken, start - 10), start)
+    return mark if mark and mark["sign"] != ":-" and _is_money(region, mark, start) else None
+
+
+def _owns_mark_after(region: Region, mark: re.Match[str], digits: int) -> bool:
+    """A sign between two numbers goes with the one that it is closer to."""
+    if not mark["sign"] or mark["sign"] in ONLY_BEFORE or not _is_money(region, mark, digits):
+        return False
+    following = _DIGIT_NEXT.match(region.text, mark.end())
+    if not following:
+        return True
+    if mark["sign"][-1] in USUALLY_BEFORE:
+        return not mark["gap"] and bool(following[1])
+    return _width(mark["gap"]) <= _width(following[1]) or (bool(following[1]) and SEAM not in mark["gap"])
+
+
+def _width(gap: str) -> int:
+    return 2 * (SEAM in gap) + (" " in gap)
+
+
+def _is_bare_price(region: Region, start: int, end: int) -> bool:
+    """A style sheet or an icon may draw the sign."""
+    text = region.text
+    is_whole_node = text[start - 1] == SEAM or text[start - 2 : start] == f"{SEAM} "
+    return is_whole_node and bool(_LINE_END.match(text, end)) and named_as("price", region.element_at(start), levels=2)

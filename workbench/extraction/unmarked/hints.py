@@ -1,0 +1,52 @@
+"""What an element's author called it."""
+
+import re
+from functools import lru_cache
+from itertools import islice, pairwise
+
+from turbohtml import Element
+
+from workbench.extraction.unmarked.region import lineage
+from workbench.extraction.unmarked.vocabulary.names import HINT_OF_WORD, PRICE_STEMS, Hint
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_PRICE_STEM = re.compile("|".join(PRICE_STEMS))
+TEST_ATTRIBUTES = ("data-testid", "data-test", "data-test-id", "data-qa")
+_TESTED = ", ".join(f"[{name}]" for name in TEST_ATTRIBUTES)
+_NO_HINTS: frozenset[Hint] = frozenset()
+
+
+def words_in(name: str) -> list[str]:
+    """
+    >>> words_in("ProductPrice_was__3xk")
+    ['product', 'price', 'was', 'xk']
+    """
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+@lru_cache(maxsize=8192)
+def _hints_in(name: str) -> frozenset[Hint]:
+    if ":" in name or "[" in name:  # a utility class that applies only in some state
+        return _NO_HINTS
+    words = words_in(name)
+    hints = {HINT_OF_WORD.get(word) for word in (*words, *map("".join, pairwise(words)))}
+    if _PRICE_STEM.search(name.lower()):
+        hints.add("price")
+    return frozenset(hint for hint in hints if hint)
+
+
+@lru_cache(maxsize=4096)
+def _hints_in_all(names: str) -> frozenset[Hint]:
+    return _NO_HINTS.union(*map(_hints_in, names.split()))
+
+
+def hints_of(element: Element) -> frozenset[Hint]:
+    names = f"{element.attr('class') or ''} {element.attr('id') or ''}"
+    if element.matches(_TESTED):
+        names = " ".join([names, *(element.attr(name) or "" for name in TEST_ATTRIBUTES)])
+    return _hints_in_all(names[:400])
+
+
+def named_as(hint: Hint, element: Element, levels: int = 3) -> bool:
+    """Whether the element or one of its nearest ancestors has the hint."""
+    return any(hint in hints_of(member) for member in islice(lineage(element), levels))

@@ -1,0 +1,122 @@
+"""The shop's identifier for the product and its brand, where the page labels them, and an identifier in the URL."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from turbohtml import Element
+
+from workbench.evidence import Value
+from workbench.extraction.unmarked.hints import hints_of
+from workbench.extraction.unmarked.neighbours import Neighbours
+from workbench.extraction.unmarked.region import SEAM, tidy
+from workbench.extraction.unmarked.vocabulary import fold
+from workbench.extraction.unmarked.vocabulary.pages import BRAND_LABEL, SKU_LABEL, WEAK_SKU_LABEL
+
+_LINES_BEFORE, _LINES_AFTER = 12, 150
+_CODE = (
+    r"(?=[\w./-]{0,39}\d|[A-Z]+-[A-Z]|[A-Z]{4,}\b)[A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9](?:(?<=\d)(?: \d{2,4})+)?"
+)
+_CODE_LAST = re.compile(rf"(?<![A-Za-z0-9_./-])({_CODE})[\s).|]*$")
+_CODE_FIRST = re.compile(rf"[\s:：#№.]*({_CODE})(?= *$| *[{SEAM}|,;)]| +[|/•·–-] )")
+_LABEL_END = re.compile(r"[:：#№]")
+_PUNCTUATION = " .:#()|"
+
+_ID_PARAMETERS = (
+    "sku",
+    "skuid",
+    "productid",
+    "productsid",
+    "prodid",
+    "pid",
+    "itemid",
+    "goodsno",
+    "goodsid",
+    "idproduct",
+)
+_ID_PARAMETERS += ("productno", "itemno", "articleid", "icode", "id")
+_EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?|jsp|do|prd)$", re.IGNORECASE)
+_WHOLE_STEP = re.compile(r"(?:[A-Za-z]-|p|id)?(\d{5,20})|((?=.*\d)(?=.*[A-Z])[A-Z0-9]{6,20})")
+_END_OF_SLUG = re.compile(r"[-_.,][a-z]{0,2}(\d{5,20})$")
+_START_OF_SLUG = re.compile(r"(?:[A-Za-z]-)?(\d{5,20})[-_]")
+_PRODUCT_STEP = frozenset({"product", "products", "prod", "p", "item", "itm", "dp", "ip", "goods", "listing"})
+_GROUPING_STEP = re.compile(r"categor|^cat$|^c$|^store$|^shop$|^seller$|^brand$|^page$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    text: str
+    element: Element
+
+
+def find_labelled(neighbours: Neighbours) -> dict[str, Labelled]:
+    """The `sku` and the `brand`: of each, the first under the clearest label."""
+    region = neighbours.region
+    found: dict[str, tuple[int, Labelled]] = {}
+    lines = [(offset, text) for _, offset, text in region.lines(_LINES_BEFORE, _LINES_AFTER) if len(text) < 100]
+    for (offset, text), following in zip(lines, [*lines[1:], (0, "")], strict=True):
+        below = following if following[0] == offset + len(text) + 1 else (0, "")
+        for field, clarity, value, place in _pairs_in(text, offset, *below):
+            if clarity > found.get(field, (0,))[0] and not neighbours.is_foreign(place):
+                found[field] = clarity, Labelled(value, region.element_at(place))
+        is_bare_code = "sku" not in found and len(text) < 40 and (code := _CODE_FIRST.fullmatch(text.rstrip()))
+        if is_bare_code and code and not neighbours.is_foreign(offset):
+            element = region.element_at(offset + code.start(1))
+            if "sku" in hints_of(element):
+                found["sku"] = 1, Labelled(code[1], element)
+    return {field: labelled for field, (_, labelled) in found.items()}
+
+
+def _pairs_in(text: str, offset: int, below_offset: int, below: str) -> Iterator[tuple[str, int, str, int]]:
+    """Field, clarity, value and its place, for `Label: value`, `Label value` and a label above its value."""
+    splits = [mark.start() for mark in _LABEL_END.finditer(text)]
+    if not splits:
+        code = _CODE_LAST.search(text) if len(text) < 50 else None
+        splits = [code.start()] if code else [len(text)] if len(text) < 30 else []
+    for split in splits:
+        label = fold(text[:split]).strip(_PUNCTUATION)
+        if text[split : split + 1] in ("#", "№"):
+            label += " #"
+        rest, place = (text[split:], offset + split) if text[split + 1 :].strip(f" :{SEAM}") else (below, below_offset)
+        if BRAND_LABEL.fullmatch(label):
+            name = rest.lstrip(f" :：{SEAM}")
+            if 1 < len(brand := tidy(name.partition(SEAM)[0])) <= 40 and ":" not in name:
+                yield "brand", 1, brand, place + len(rest) - len(name)
+        elif (clarity := _sku_clarity(label, text[:split])) and (code := _CODE_FIRST.match(rest)):
+            yield "sku", clarity, code[1], place + code.start(1)
+
+
+def _sku_clarity(label: str, text: str) -> int:
+    if SKU_LABEL.fullmatch(label) or SKU_LABEL.fullmatch(label.removesuffix(" #")):
+        return 3
+    if WEAK_SKU_LABEL.fullmatch(label.removesuffix(" #")):
+        return 2
+    # Several labels may share a line, as in "Model: X1 | SKU: 204".
+    last = re.split(f"[{SEAM}|]", text.rstrip(f" {SEAM}"))[-1]
+    return 3 if len(last) + 2 < len(text) and SKU_LABEL.fullmatch(fold(last).strip(_PUNCTUATION)) else 0
+
+
+def identifier_in_url(url: str) -> Value | None:
+    """
+    >>> urls = "/dp/B07XJ8C8F5", "/oak-shelf-p104233.html", "/view?pid=5521", "/category/92374/mugs", "/lamp-2024"
+    >>> [value and value.raw for value in map(identifier_in_url, urls)]
+    ['B07XJ8C8F5', '104233', '5521', None, None]
+    """
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return None
+    query = {re.sub("[_-]", "", name).lower(): (name, value) for name, value in parse_qsl(parts.query)}
+    for name, value in (query[key] for key in _ID_PARAMETERS if key in query):
+        if re.fullmatch(_CODE, value):
+            return Value(value, f"URL parameter {name}")
+    steps = [_EXTENSION.sub("", unquote(step)) for step in parts.path.split("/") if step]
+    for before, step in reversed(list(zip(["", *steps], steps, strict=False))):
+        whole = _WHOLE_STEP.fullmatch(step)
+        if whole and not _GROUPING_STEP.search(before):
+            return Value(whole[1] or whole[2], "URL path")
+        if before.lower() in _PRODUCT_STEP and re.fullmatch(r"\d{4}", step):
+            return Value(step, "URL path")
+    in_slug = steps and (_END_OF_SLUG.search(steps[-1]) or _START_OF_SLUG.match(steps[-1]))
+    return Value(in_slug[1], "URL path") if in_slug else None

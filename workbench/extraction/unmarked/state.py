@@ -1,0 +1,129 @@
+"""Finds the product's own object in a page's scripts. Only that object is parsed, as JSON, and nothing is evaluated."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from turbohtml import Element
+
+from workbench.extraction.document import Document
+from workbench.extraction.text import clean, same_name
+from workbench.extraction.unmarked.vocabulary import state as keys
+
+
+class Number(str):
+    """A JSON number as it was written, so that it never passes through a float."""
+
+    __slots__ = ()
+
+
+_DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=lambda _: None)
+_NAME_KEY = re.compile(r'"\w{0,8}(?:[nN]ame|[tT]itle)(\\?)"\s?:\s*\\?"')
+_PLAIN_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ]{4,40}")
+_JSON_IN_STRING = re.compile(r'(?:\(\[1,|parse\(|=) ?"(?=[\[{]|\w+:)')
+_SEPARATORS = re.compile(r"[_-]")
+_MOST_MENTIONS = 24
+_MOST_OBJECTS = 4
+_MOST_OPENINGS = 60
+_SHOPIFY_ANALYTICS = 'var meta = {"product":'
+
+
+@dataclass(frozen=True, slots=True)
+class StateObject:
+    members: dict[str, Any]
+    pointer: str
+
+
+def by_plain_key(members: dict[str, Any]) -> dict[str, Any]:
+    return {_SEPARATORS.sub("", key).lower(): value for key, value in members.items() if value not in (None, "")}
+
+
+def is_markup(script: Element) -> bool:
+    return "ld+json" in (script.attr("type") or "").lower().replace("%2b", "+")
+
+
+def objects_named(document: Document, names: list[str]) -> Iterator[StateObject]:
+    """The first few JSON objects whose name or title is one of these."""
+    needles = list(dict.fromkeys(needle for name in names for needle in _needles(name)))[:2]
+    mentions = islice(_mentions(document, needles), _MOST_MENTIONS)
+    found = (_named_object(script, text, key, names) for script, text, key in mentions)
+    return islice(filter(None, found), _MOST_OBJECTS)
+
+
+def shopify_analytics_product(document: Document) -> StateObject | None:
+    """Every Shopify theme has this, even one that has no product JSON of its own."""
+    for script in document.scripts:
+        text = script.text
+        if (start := text.find(_SHOPIFY_ANALYTICS, 0, 2000)) >= 0:
+            product, _ = _decoded(text, start + len(_SHOPIFY_ANALYTICS))
+            return StateObject(product, _pointer(script)) if isinstance(product, dict) else None
+    return None
+
+
+def _needles(name: str) -> list[str]:
+    """Text to search for that survives JSON's many ways to escape a character."""
+    if runs := _PLAIN_RUN.findall(name):
+        return [max(runs, key=len).strip()]
+    word = max(name.split(), key=len, default="")[:12]
+    return [word, json.dumps(word)[1:-1]] if len(word) > 1 else []
+
+
+def _mentions(document: Document, needles: list[str]) -> Iterator[tuple[Element, str, int]]:
+    """Each place where a key such as `name` is followed closely by a needle, with JSON in a string unpacked."""
+    for script in document.scripts:
+        text = script.text
+        if len(text) < 30 or is_markup(script):
+            continue
+        for key in _keys_before(text, needles):
+            if not key[1]:
+                yield script, text, key.start()
+                continue
+            opening = _JSON_IN_STRING.search(text, 0, key.start())
+            inner = _decoded(text, opening.end() - 1)[0] if opening else None
+            if isinstance(inner, str):
+                yield from ((script, inner, inner_key.start()) for inner_key in _keys_before(inner, needles))
+            break
+
+
+def _keys_before(text: str, needles: list[str]) -> Iterator[re.Match[str]]:
+    for needle in needles:
+        at = -1
+        for _ in range(_MOST_MENTIONS):
+            if (at := text.find(needle, at + 1)) < 0:
+                break
+            *_, key = None, *_NAME_KEY.finditer(text, max(0, at - 200), at)
+            if key and '",' not in text[key.end() : at]:
+                yield key
+
+
+def _named_object(script: Element, text: str, key: int, names: list[str]) -> StateObject | None:
+    name, _ = _decoded(text, text.index('"', text.index(":", key)))
+    if not isinstance(name, str) or not any(same_name(clean(name), each) for each in names):
+        return None
+    opening = key
+    for _ in range(_MOST_OPENINGS):
+        if (opening := text.rfind("{", 0, opening)) < 0:
+            break
+        members, end = _decoded(text, opening)
+        if end > key:
+            plain = by_plain_key(members)
+            is_product = any(word in plain for word in (*keys.PRICE, *keys.SKU, "variants"))
+            return StateObject(members, _pointer(script)) if is_product else None
+        if not end and "\n" in text[opening : opening + 3]:  # a script's own braces: what follows is not JSON
+            break
+    return None
+
+
+def _decoded(text: str, start: int) -> tuple[Any, int]:
+    try:
+        return _DECODER.raw_decode(text, start)
+    except (ValueError, RecursionError):
+        return None, 0
+
+
+def _pointer(script: Element) -> str:
+    name = script.attr("id")
+    return f"script#{name[:60]}" if name else f"script at line {script.source_line}"

@@ -1,0 +1,104 @@
+"""Signs that a number is money. A sign never names a currency, but it can rule one out."""
+
+_DOLLARS = (
+    "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU BRL DOP CUP JMD TTD BBD BSD BZD BMD KYD XCD FJD NAD BND GYD SRD "
+    "LRD SBD MOP NIO CVE TOP WST"
+)
+
+# The codes that a sign can stand for, then its spellings.
+_SPELLINGS = {
+    _DOLLARS: "$ ＄",
+    "USD": "US$ U$S U$",
+    "CAD NIO": "C$ CA$ CDN$",
+    "AUD": "A$ AU$",
+    "NZD": "NZ$",
+    "SGD": "S$ SG$",
+    "HKD": "HK$",
+    "TWD": "NT$",
+    "MXN": "MX$ Mex$",
+    "BRL": "R$",
+    "EUR": "€ Eur eur Euro euro euros Euros EURO евро",
+    "GBP EGP GIP FKP SHP LBP SYP": "£ ￡",
+    "JPY CNY": "¥ ￥",
+    "JPY": "円",
+    "CNY TWD HKD MOP": "元 RMB",
+    "KRW": "₩ ￦ 원",
+    "INR PKR LKR NPR MUR SCR": "₹ ₨ Rs Rs. रु",
+    "RUB BYN": "₽ руб руб. Руб Руб. рублей рубля р р. Р",
+    "UAH": "₴ грн грн. Грн",
+    "KZT": "₸ тг тг. тенге",
+    "UZS KGS": "сум сўм so'm сом",
+    "BGN": "лв лв. lv.",
+    "RSD MKD": "дин дин. din din. рсд ден ден.",
+    "PLN": "zł zl Zł ZŁ",
+    "CZK": "Kč kč KČ",
+    "HUF": "Ft Ft.",
+    "RON MDL": "lei Lei LEI лей",
+    "HRK": "kn Kn",
+    "BAM": "KM",
+    "SEK NOK DKK ISK": "kr kr. Kr Kr. KR :-",
+    "CHF": "Fr. SFr. sFr.",
+    "TRY": "₺ TL",
+    "ILS": '₪ ש"ח ש״ח שח NIS',
+    "THB": "฿ บาท",
+    "VND": "₫ đ Đ vnđ VNĐ đồng",
+    "IDR": "Rp Rp.",
+    "MYR": "RM",
+    "PHP": "₱ Php",
+    "BDT": "৳ Tk Tk.",
+    "NGN": "₦",
+    "GHS": "₵ GH₵",
+    "KES": "KSh Ksh",
+    "XOF XAF": "FCFA CFA",
+    "PEN": "S/ S/.",
+    "PYG": "₲ Gs Gs.",
+    "CRC": "₡",
+    "GEL": "₾ ლარი",
+    "AMD": "֏ դր. դրամ",
+    "AZN": "₼",
+    "MNT": "₮",
+    "SAR QAR OMR YER IRR": "﷼ ريال ریال ر.س ر.س. ر.ق ر.ق. SR QR \u20c1",
+    "AED MAD": "د.إ د.إ. درهم د.م. Dhs Dhs. DH Dh",
+    "EGP": "ج.م ج.م. جنيه E£ LE L.E L.E.",
+    "DZD": "د.ج دج DA",
+    "IQD": "د.ع",
+    "KWD BHD OMR JOD TND LYD": "د.ك د.ك. د.ب د.ب. ر.ع ر.ع. د.أ د.ت KD BD JD DT",
+    # Ten rials make a toman, so no code fits it.
+    "": "تومان toman Toman",
+}
+CODES_OF_SIGN = {sign: frozenset(codes.split()) for codes, signs in _SPELLINGS.items() for sign in signs.split()}
+CODES_OF_SIGN["R"] = frozenset({"ZAR"})
+
+ONLY_BEFORE = frozenset({"R", "RM", "Rp", "Rp.", "S/", "S/."})
+USUALLY_BEFORE = frozenset("$＄£￡¥￥₹₩₱")
+# Codes and signs that are also words, units or parts of model numbers: money only in an element named as a price.
+DOUBTFUL = frozenset(
+    [
+        "ALL",
+        "TOP",
+        "CUP",
+        "PEN",
+        "MAD",
+        "SOS",
+        "GEL",
+        "BOB",
+        "AMD",
+        "MOP",
+        "BAM",
+        "RON",
+        "TRY",
+        "PHP",
+        "R",
+        "Р",
+        "KM",
+        "kn",
+        "DA",
+        "LE",
+        "BD",
+        "SR",
+        "QR",
+        "DT",
+        "JD",
+        "din",
+    ]
+)

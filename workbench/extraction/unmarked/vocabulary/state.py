@@ -1,0 +1,22 @@
+"""Keys of a product in a page's own JSON, in lower case and without separators, best first."""
+
+NAME = ("name", "title", "productname", "producttitle", "itemname", "displayname")
+SKU = ("sku", "productsku", "skucode", "articlenumber", "itemnumber", "productnumber", "productcode")
+BRAND = ("brand", "brandname", "vendor", "itembrand", "manufacturer")
+CURRENCY = ("currency", "currencycode", "currencyiso", "pricecurrency", "currencyunit")
+
+# A price is reached through a chain of these, such as `priceRange.minVariantPrice.amount`.
+PRICE = (
+    *("saleprice", "finalprice", "currentprice", "sellingprice", "specialprice", "offerprice", "discountedprice"),
+    *("price", "pricev2", "prices", "priceinfo", "pricing", "pricerange", "minvariantprice", "minimumprice"),
+    *("pricecents", "priceincents"),
+)
+AMOUNT = ("current", "sale", "sales", "final", "now", "discounted", "withtax", "gross", "centamount", "amount", "value")
+IN_MINOR_UNITS = frozenset({"centamount", "pricecents", "priceincents"})
+
+IN_STOCK = ("availableforsale", "instock", "isinstock", "available", "isavailable")
+SOLD_OUT = ("soldout", "issoldout", "outofstock", "isoutofstock")
+STOCK_STATUS = ("availability", "availabilitystatus", "stockstatus", "inventorystatus")
+
+# Countries whose own dollar or peso is written `$`, where an analytics snippet's default USD proves nothing.
+OTHER_DOLLAR_DOMAINS = (".ca", ".au", ".nz", ".sg", ".hk", ".tw", ".mx", ".ar", ".cl", ".com.co", ".uy", ".do", ".br")
