@@ -21,6 +21,7 @@ Record = Any  # warcio's ArcWarcRecord
 SKIPPED_HEADER = "Workbench-Skipped"
 FAILURE_HEADER = "Workbench-Failure"
 REQUESTED_HEADER = "Workbench-Requested-URI"
+DONE_HEADER = "Workbench-Done"
 
 _PARSE_ERRORS = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError)
 _LAST_CHUNK = re.compile(rb"(?:^|\r\n)0+(?:;[^\r\n]*)?\r\n(?=(?:[\w-]+:[^\r\n]*\r\n)*(?:\r\n)*\Z)")
@@ -29,10 +30,10 @@ _LAST_CHUNK = re.compile(rb"(?:^|\r\n)0+(?:;[^\r\n]*)?\r\n(?=(?:[\w-]+:[^\r\n]*\
 class Records:
     """warcio takes damaged compression for the end of the file, so it is given bytes that are already unpacked."""
 
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: Stream, parses_http: bool = True) -> None:
         self.damage: Exception | None = None
         self._chunks = chunks_of(stream)
-        self._parser = WARCIterator(self)
+        self._parser = WARCIterator(self, no_record_parse=not parses_http)
         self._parser.reader.set_decomp(None)
         self._parser.INC_RECORD = ""  # it would print the stray bytes
 
@@ -115,7 +116,7 @@ def stretches(file: File) -> Iterator[tuple[int, int]]:
 
 def _plain_cuts(file: File) -> Iterator[int]:
     with file.open_raw() as stream:
-        records = Records(stream)
+        records = Records(stream, parses_http=False)
         for number, _ in enumerate(records, 1):
             if number % (2 * SHARD_PAGES) == 0:  # a request comes with each response
                 yield records.offset

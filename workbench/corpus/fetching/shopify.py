@@ -1,0 +1,31 @@
+"""Where a Shopify shop keeps a product's JSON."""
+
+import re
+
+import httpx
+
+from workbench.corpus.fetching.outcomes import Exchange
+
+_PRODUCT_PATH = re.compile(r"(?P<market>.*?)(?:/collections/[^/]+)?(?P<product>/products/[^/]+?)/?")
+_SIGNS_IN_HEADERS = re.compile(r"x-shopid|x-shopify-|_shopify_|powered-by: shopify", re.IGNORECASE)
+_SIGNS_IN_PAGE = re.compile(
+    rb"shopify-digital-wallet|shopify-checkout-api-token|ShopifyAnalytics|Shopify\.(shop|theme)\b"
+)
+
+
+def is_shopify(page: Exchange) -> bool:
+    headers = "\n".join(f"{name}: {value}" for name, value in page.headers.multi_items())
+    return bool(_SIGNS_IN_HEADERS.search(headers) or _SIGNS_IN_PAGE.search(page.body))
+
+
+def product_endpoints(page: httpx.URL) -> list[httpx.URL]:
+    """In order of preference: only `.json` states the currency. The market stays in the path, as it sets the price.
+
+    >>> page = httpx.URL("https://shop.example/de/collections/a/products/mug/?variant=1")
+    >>> [url.path for url in product_endpoints(page)]
+    ['/de/products/mug.json', '/de/products/mug.js']
+    """
+    match = _PRODUCT_PATH.fullmatch(page.raw_path.decode().partition("?")[0])
+    if not match or match["product"].endswith((".json", ".js")):
+        return []
+    return [page.copy_with(raw_path=f"{match['market']}{match['product']}{end}".encode()) for end in (".json", ".js")]

@@ -1,0 +1,42 @@
+"""Rewriting a WARC without some of its records."""
+
+import gzip
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from warcio.statusandheaders import StatusAndHeaders
+
+from workbench.corpus.files import File
+from workbench.corpus.streams import READ_ERRORS, unpacked
+from workbench.corpus.warc_records import Records
+
+
+def whole_records(path: Path) -> Iterator[tuple[StatusAndHeaders, bytes]]:
+    """Each record's WARC headers and block, up to the first that is torn."""
+    with File.at(path).open_raw() as stream, suppress(*READ_ERRORS):
+        records = Records(unpacked(stream), parses_http=False)
+        for record in records:
+            block = record.raw_stream.read()
+            records.finish(record)
+            yield record.rec_headers, block
+
+
+def rewrite(path: Path, keep: Callable[[StatusAndHeaders], bool]) -> bool:
+    """Replace the file in one step, keeping its time, since that decides when it expires. True if it still exists."""
+    draft, before = path.with_name(".rewriting.warc.gz"), path.stat()
+    has_content = False
+    with draft.open("wb") as stream:
+        for headers, block in whole_records(path):
+            if keep(headers):
+                has_content |= headers.get_header("WARC-Type") != "warcinfo"
+                record = headers.to_bytes(encoding="utf-8") + block + b"\r\n\r\n"
+                stream.write(gzip.compress(record, 6) if path.suffix == ".gz" else record)
+        stream.flush()
+        os.fsync(stream.fileno())
+    os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
+    draft.replace(path)
+    if not has_content:
+        path.unlink()
+    return has_content
