@@ -1,6 +1,20 @@
 """Profile, validate and monitor the schema.org markup of the shops you collect data from."""
 
+from typing import TYPE_CHECKING, Any
+
 from workbench.errors import WorkbenchError
 from workbench.workspace import Workspace
 
-__all__ = ["WorkbenchError", "Workspace"]
+if TYPE_CHECKING:
+    from workbench.inspection import Extraction, extract
+
+__all__ = ["Extraction", "WorkbenchError", "Workspace", "extract"]
+
+
+def __getattr__(name: str) -> Any:
+    """The extractor loads on first use, so that commands which do not extract start quickly."""
+    if name not in __all__:
+        raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+    from workbench import inspection
+
+    return getattr(inspection, name)

@@ -23,3 +23,7 @@ class StoreError(WorkbenchError):
 
 class OverLimit(WorkbenchError):
     """A page is past one of the limits in `workbench.limits`."""
+
+
+class ModelUnavailable(WorkbenchError):
+    """The language model gave no usable answer. That costs one source, never the page."""

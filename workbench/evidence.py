@@ -46,8 +46,14 @@ class Offer(Struct, omit_defaults=True):
     selected: bool = False  # the page's URL names this variant
     aggregate: bool = False
     offer_count: int | None = None
+    on_sale: bool = False  # while it lasts, it replaces the regular price of the same variant
     used: bool = False
     restricted: bool = False  # its only price is for members, subscribers, bulk orders or a unit
+
+    @property
+    def spans_variants(self) -> bool:
+        """It is a range over the whole product, so it is no variant's own."""
+        return self.aggregate and self.variant is None
 
 
 class Candidate(Struct, omit_defaults=True):
@@ -73,6 +79,7 @@ class Reading(Struct, omit_defaults=True):
     source: Source
     verdict: Literal["subject", "ambiguous", "listing", "none"] = "subject"
     reason: str = ""
+    identified: bool = False  # tied to this page by a URL, an identifier or the heading
     entity_type: str | None = None
     fields: dict[str, Value] = {}  # keyed by the record's field names; prices and stock are in `offers`
     offers: list[Offer] = []
@@ -118,6 +125,7 @@ class Evidence(Struct, omit_defaults=True):
     own_urls: list[str] = []  # what the page calls itself: its canonical link and `og:url`
     base_url: str | None = None  # from `<base>`
     language: str | None = None
+    headings: list[str] = []  # its `<h1>`s, then its titles
     http_status: int | None = None
     failure: str | None = None
     gated: bool = False

@@ -16,9 +16,18 @@ from workbench.codes import Field, Grain, Source
 from workbench.currencies import EXPONENTS
 from workbench.errors import SettingsError
 from workbench.urls import named_host
+from workbench.vocabulary import family, type_named, type_names
 
 SETTINGS_FILE = "workbench.toml"
 PRODUCT_TRACKED = ["title", "price", "currency", "availability", "sku", "brand"]
+_TRACKED_BY_DEFAULT = {
+    "Product": PRODUCT_TRACKED,
+    "Event": ["title", "startDate", "location"],
+    "JobPosting": ["title", "description", "datePosted", "hiringOrganization", "jobLocation"],
+    "Recipe": ["title", "image", "recipeIngredient", "recipeInstructions"],
+    "Article": ["title", "datePublished", "image"],
+    "Thing": ["title"],
+}
 
 
 def is_xpath(selector: str) -> bool:
@@ -47,6 +56,13 @@ def _checked_currency(code: str) -> str:
     if code.strip().upper() not in EXPONENTS:
         raise ValueError(f"{code!r} is not an ISO 4217 currency code, such as EUR")
     return code.strip().upper()
+
+
+def _checked_type(name: str) -> str:
+    if known := type_named(name.strip()):
+        return known
+    close = difflib.get_close_matches(name, type_names(), n=1)
+    raise ValueError(f"{name!r} is not a schema.org type" + (f"; did you mean {close[0]!r}?" if close else ""))
 
 
 def _checked_pattern(pattern: str) -> str:
@@ -89,7 +105,7 @@ class Site(Table):
     grain: Annotated[Grain, _lower] = "product"
     currency: Annotated[str, AfterValidator(_checked_currency)] | None = None
     decimal_mark: Literal[".", ","] | None = None
-    entity: str = "Product"
+    entity: Annotated[str, AfterValidator(_checked_type)] = "Product"
     tracked_fields: Texts | None = None
     placeholders: dict[Annotated[Field, _lower], Texts] = {}
     sources: dict[Annotated[Field, _lower], Annotated[list[Annotated[Source, _lower]], _listed]] = {}
@@ -101,6 +117,16 @@ class Site(Table):
     start_urls: Texts = []
     sample: int = pydantic.Field(100, ge=1)
     render: bool = False
+
+    @cached_property
+    def sells_products(self) -> bool:
+        return self.entity in family("Product")
+
+    @cached_property
+    def tracked(self) -> list[str]:
+        """The fields that coverage and completeness count."""
+        usual = next(fields for entity, fields in _TRACKED_BY_DEFAULT.items() if self.entity in family(entity))
+        return self.tracked_fields or usual
 
     @cached_property
     def hash(self) -> str:

@@ -108,8 +108,12 @@ class Workspace:
 
         self._create()
         folder = self.path / "archives"
-        fetched = fetch(targets, self.settings, folder, pattern=pattern, sample=sample, render=render, progress=progress)
-        return fetched, self.ingest(*fetched.archives) if fetched.archives else None
+        fetched = fetch(
+            targets, self.settings, folder, pattern=pattern, sample=sample, render=render, progress=progress
+        )
+        ingested = self.ingest(*fetched.archives) if fetched.archives else None
+        fetched.mark_ingested()
+        return fetched, ingested
 
     def sql(self, query: str, parameters: Mapping[str, Any] | None = None) -> DataFrame:
         """Query the store's views. Pass values as `$name` parameters."""
@@ -151,12 +155,12 @@ class Workspace:
         self._expire()
         return host_profile(self.path, self.store, host, week)
 
-    def explore(self, *targets: str | Path, sample: int | None = None, render: bool = False) -> NotebookRun:
+    def explore(self, *targets: str | Path, **parameters: Any) -> NotebookRun:
         """Execute the exploring notebook on a stored host, saved pages or live URLs."""
         from workbench.present.notebooks import explore_notebook
 
         self._create()
-        return explore_notebook(self.path, targets, sample=sample, render=render)
+        return explore_notebook(self.path, targets, **parameters)
 
     def run(self, notebook: str | Path, parameters: Mapping[str, Any] | None = None) -> NotebookRun:
         """Execute a notebook, given by name or path, into `reports/`."""

@@ -27,7 +27,9 @@ class Format(StrEnum):
 
 WorkspaceOption = Annotated[Path, typer.Option("--workspace", "-w", metavar="DIR", help="The workspace folder.")]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
-SourcesArgument = Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="Files, folders, manifests, archives.")]
+SourcesArgument = Annotated[
+    list[Path], typer.Argument(metavar="SOURCE...", help="Files, folders, manifests, archives.")
+]
 UrlOption = Annotated[str | None, typer.Option(help="The URL of a page whose source gives none.")]
 FetchedAtOption = Annotated[str | None, typer.Option(metavar="DATE", help="The time of pages whose source gives none.")]
 ColumnsOption = Annotated[

@@ -1,0 +1,132 @@
+"""Nodes that share an `@id` become one, unless they plainly describe different things."""
+
+from workbench.evidence import Notice
+from workbench.extraction.graph.nodes import Literal, Node
+from workbench.extraction.text import quoted, similar_names
+from workbench.urls import absolute_url
+from workbench.vocabulary import family
+
+# Where schema.org expects an entity, a bare string can be its `@id`.
+_LINKS = {
+    *("offers", "pricespecification", "itemoffered", "hasvariant", "isvariantof", "brand", "aggregaterating"),
+    *("mainentity", "organizer", "location", "event", "publisher", "hiringorganization"),
+}
+_MANY_VALUED = {"image", "sameas", "keywords", "url", "description", "category", "review"}
+_MOST_NAMESAKES = 8  # comparing with every earlier definition of an id would be quadratic
+
+
+def join_definitions(nodes: list[Node], url: str | None) -> list[Node]:
+    """The distinct nodes, with every reference replaced by what it refers to."""
+    defined: dict[tuple[str, str], list[Node]] = {}
+    replaced: dict[Node, Node] = {}
+    # Typed definitions go first, so that a breadcrumb's label cannot rename the product that it links to.
+    for node in sorted((node for node in nodes if node.id and node.properties), key=lambda node: not node.types):
+        namesakes = defined.setdefault((node.syntax, node.id or ""), [])
+        first = next((other for other in namesakes[:_MOST_NAMESAKES] if _same_thing(other, node)), None)
+        if first:
+            _absorb(first, node)
+            replaced[node] = first
+        else:
+            namesakes.append(node)
+    if defined:
+        _link(nodes, _Index(defined, url), replaced)
+    return [node for node in nodes if node not in replaced]
+
+
+class _Index:
+    def __init__(self, defined: dict[tuple[str, str], list[Node]], url: str | None) -> None:
+        self._defined, self._url = defined, url
+
+    def find(self, identifier: str, syntax: str, types: list[str]) -> Node | None:
+        others = () if identifier.startswith("_:") else ("json-ld", "microdata", "rdfa")
+        for each in (syntax, *others):
+            for node in self._defined.get((each, identifier), [])[:_MOST_NAMESAKES]:
+                if _compatible(node.types, types):
+                    return node
+        return None
+
+    def named_by(self, literal: Literal, syntax: str) -> Node | None:
+        text = literal.text
+        return self.find(absolute_url(text, self._url), syntax, []) if "#" in text or "/" in text else None
+
+
+def _link(nodes: list[Node], index: _Index, replaced: dict[Node, Node]) -> None:
+    for node in nodes:
+        if node.id and not node.properties and (definition := index.find(node.id, node.syntax, node.types)):
+            definition.types = definition.types or node.types
+            replaced[node] = definition
+    for node in nodes:
+        for name, members in () if node in replaced else node.properties.items():
+            for position, member in enumerate(members):
+                if isinstance(member, Node):
+                    members[position] = replaced.get(member, member)
+                elif name in _LINKS and (named := index.named_by(member, node.syntax)) and named is not node:
+                    members[position] = named
+
+
+def _compatible(one: list[str], other: list[str]) -> bool:
+    if not one or not other:
+        return True
+    return any(b in family(a) or a in family(b) for a in one for b in other if "Thing" not in (a, b)) or one == other
+
+
+def _same_thing(first: Node, later: Node) -> bool:
+    if not _compatible(first.types, later.types):
+        return False
+    if not later.types:
+        return not first.types or ".itemlistelement" not in later.pointer.lower()
+    names = first.text("name"), later.text("name")
+    renamed = bool(names[0] and names[1] and not similar_names(names[0], names[1]))
+    # Templates give one id to every offer or variant in a list.
+    in_one_list = first.pointer.rpartition("[")[0] == later.pointer.rpartition("[")[0] and not later.is_top
+    if in_one_list and any(_differ(first, later, name) for name in ("name", "sku", "price", "url", "pricecurrency")):
+        return False
+    if renamed:
+        message = f"{first.pointer} and {later.pointer} have one @id but different names; they are kept apart"
+        for node in (first, later):
+            node.conflicts.append(Notice("conflicting_definition", "name", message))
+    return not renamed
+
+
+def _differ(first: Node, later: Node, name: str) -> bool:
+    texts = [[_comparable(value.raw) for value in node.values(name)] for node in (first, later)]
+    return bool(texts[0] and texts[1]) and texts[0] != texts[1]
+
+
+def _comparable(text: str) -> str:
+    """`40`, `40.0` and `40.00` agree, as do two spellings of schema.org's address."""
+    is_decimal = "." in text and text.replace(".", "", 1).isdecimal()
+    return text.rstrip("0").rstrip(".") if is_decimal else text.rpartition("schema.org/")[2].casefold()
+
+
+def _absorb(first: Node, later: Node) -> None:
+    first.types += [name for name in later.types if name not in first.types]
+    first.is_top |= later.is_top
+    first.conflicts += later.conflicts
+    for name, members in later.properties.items():
+        kept = first.properties.get(name)
+        if kept is None or (first.value(name) is None and not any(isinstance(member, Node) for member in kept[:9])):
+            first.properties[name], first.spellings[name] = members, later.spellings[name]
+        elif name == "offers" and _rival_offers(first, later):
+            first.conflicts.append(_conflict(first, later, name))
+        elif name in _MANY_VALUED or any(isinstance(member, Node) or member.language for member in members):
+            kept += members
+        elif _differ(first, later, name):
+            first.conflicts.append(_conflict(first, later, name))
+
+
+def _rival_offers(first: Node, later: Node) -> bool:
+    """Whether two definitions put different prices on what nothing tells apart. Together they would fake a range."""
+    offers = [[offer for offer in node.properties["offers"][:9] if isinstance(offer, Node)] for node in (first, later)]
+    return any(
+        _differ(one, other, "price")
+        and not any(_differ(one, other, name) for name in ("sku", "url", "name", "pricecurrency", "itemcondition"))
+        for one in offers[0]
+        for other in offers[1]
+    )
+
+
+def _conflict(first: Node, later: Node, name: str) -> Notice:
+    spelling = later.spellings[name]
+    message = f"{quoted(first.written_id or '')} has another {spelling} at {later.pointer}; {first.pointer} is used"
+    return Notice("conflicting_definition", spelling, message)

@@ -1,0 +1,128 @@
+"""The entities that a page describes, and the links between them, whatever syntax they came in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from workbench.codes import Source
+from workbench.evidence import Notice, Value
+from workbench.extraction.text import clean
+from workbench.vocabulary import family
+
+MASKED = "[masked]"
+
+
+@dataclass(slots=True)
+class Literal:
+    value: str | bool | None  # a JSON number is a `Number`, which is text
+    pointer: str
+    language: str | None = None
+
+    @property
+    def text(self) -> str:
+        """Empty for what states no text: null, a boolean, a blank or masked string."""
+        return clean(self.value) if isinstance(self.value, str) and self.value != MASKED else ""
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Node:
+    """An entity. Methods take property names in any letter case, and try several in order."""
+
+    syntax: Source
+    pointer: str
+    id: str | None = None  # resolved against the page's URL
+    written_id: str | None = None
+    types: list[str] = field(default_factory=list)
+    properties: dict[str, list["Literal | Node"]] = field(default_factory=dict)  # by lower-case name
+    spellings: dict[str, str] = field(default_factory=dict)
+    incoming: list[tuple[str, "Node"]] = field(default_factory=list)
+    conflicts: list[Notice] = field(default_factory=list)
+    is_top: bool = False
+
+    def __repr__(self) -> str:
+        return f"<{'/'.join(self.types) or 'Node'} {self.text('name') or self.id or ''!r} at {self.pointer}>"
+
+    @property
+    def is_reference(self) -> bool:
+        """It has an `@id` that nothing on the page defines."""
+        return self.id is not None and not self.properties
+
+    def is_a(self, *types: str) -> bool:
+        return not family(*types).isdisjoint(self.types)
+
+    def all(self, *names: str) -> list["Literal | Node"]:
+        return [member for name in names for member in self.properties.get(name.lower(), ())]
+
+    def nodes(self, *names: str) -> list["Node"]:
+        return [member for member in self.all(*names) if isinstance(member, Node)]
+
+    def referrers(self, *names: str) -> list["Node"]:
+        """The nodes that have this one as one of these properties."""
+        wanted = [name.lower() for name in names]
+        return [node for name, node in self.incoming if name in wanted]
+
+    def values(self, *names: str) -> Iterator[Value]:
+        """Each text that is not empty. A link that leads nowhere on the page counts as its address."""
+        for member in self.all(*names):
+            if isinstance(member, Literal):
+                if text := member.text:
+                    yield Value(text, member.pointer)
+            elif member.is_reference and member.written_id:
+                yield Value(member.written_id, member.pointer)
+
+    def value(self, *names: str) -> Value | None:
+        for name in names:
+            if name.lower() in self.properties:
+                for value in self.values(name):
+                    return value
+        return None
+
+    def text(self, *names: str) -> str | None:
+        value = self.value(*names)
+        return value.raw if value else None
+
+    def flag(self, name: str) -> bool | None:
+        for member in self.all(name):
+            stated = member.value if isinstance(member, Literal) else member.written_id
+            word = str(stated).strip().rpartition("/")[2].rpartition(":")[2].lower()
+            if word in ("true", "1", "false", "0"):
+                return word in ("true", "1")
+        return None
+
+
+@dataclass(slots=True)
+class Graph:
+    nodes: list[Node]  # in document order, within each syntax
+    url: str | None = None
+
+    @property
+    def tops(self) -> list[Node]:
+        return [node for node in self.nodes if node.is_top]
+
+    def of_type(self, *types: str) -> list[Node]:
+        wanted = family(*types)
+        return [node for node in self.nodes if node.properties and not wanted.isdisjoint(node.types)]
+
+    def linked(self, node: Node, wanted: str, via: tuple[str, ...] = ()) -> list[Node]:
+        """The nodes of a type that belong with this one, whichever of the two states the link.
+
+        `via` names the properties that count. By default all do, except those that only mention or sponsor.
+        """
+
+        def counts(name: str) -> bool:
+            return name in [each.lower() for each in via] if via else name not in _LOOSE_LINKS
+
+        url = node.text("url")
+        same = [other for other in self.of_type(*node.types) if url and _restates(other, node, url)]
+        near: set[Node] = set()
+        for each in [node, *same]:
+            near.update(other for name, other in each.incoming if counts(name))
+            near.update(each.nodes(*filter(counts, each.properties)))
+        return [other for other in self.of_type(wanted) if other in near and other is not node]
+
+
+_LOOSE_LINKS = {"sponsor", "funder", "mentions", "about", "subjectof", "citation", "isrelatedto", "issimilarto"}
+
+
+def _restates(other: Node, node: Node, url: str) -> bool:
+    """Sites often write an organiser out again in each event, with its name and URL but no `@id`."""
+    return None in (other.id, node.id) and other.text("url") == url and other.text("name") in (None, node.text("name"))

@@ -1,0 +1,1 @@
+"""Each syntax, turned into the same JSON-LD-like data."""

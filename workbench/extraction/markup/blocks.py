@@ -1,0 +1,75 @@
+"""A block of markup as data, and as the JSON text that is stored."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from workbench import limits
+from workbench.codes import Source
+from workbench.errors import OverLimit
+from workbench.evidence import Block
+
+REPEATED = "@repeated"  # holds the values of a key that one JSON object gives more than once
+
+
+class Number(str):
+    """A JSON number as it was written: through a float, `12.500` and long identifiers would change."""
+
+    __slots__ = ()
+
+
+@dataclass(slots=True)
+class ParsedBlock:
+    syntax: Source
+    number: int
+    line: int | None
+    data: Any = None
+    error: str | None = None
+    excerpt: str = ""
+
+    @property
+    def pointer(self) -> str:
+        return f"{self.syntax}[{self.number}]"
+
+    def stored(self) -> Block:
+        text = self.excerpt if self.error else _encoder.encode(self.data).decode()
+        return Block(self.syntax, self.number, self.line, text, self.error)
+
+    @classmethod
+    def from_stored(cls, block: Block) -> "ParsedBlock":
+        if block.error:
+            return cls(block.syntax, block.number, block.line, error=block.error, excerpt=block.text)
+        return cls(block.syntax, block.number, block.line, parse_json(block.text))
+
+
+def parse_json(text: str) -> Any:
+    """Strict JSON, with numbers as `Number`. Raises `json.JSONDecodeError`."""
+
+    def refuse(constant: str) -> None:
+        raise json.JSONDecodeError(f"{constant} is not JSON", text, text.find(constant))
+
+    try:
+        return json.loads(text, parse_float=Number, parse_int=Number, parse_constant=refuse, object_pairs_hook=_object)
+    except RecursionError:
+        raise OverLimit(f"over the limit of {limits.MARKUP_DEPTH} levels of nested markup") from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        by_key: dict[str, list[Any]] = {}
+        for key, value in pairs:
+            by_key.setdefault(key, []).append(value)
+        for key, values in by_key.items():
+            if any(value != values[0] for value in values) and not key.startswith("@"):
+                members[key] = {REPEATED: values}
+    return members
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+_encoder = msgspec.json.Encoder(enc_hook=lambda number: msgspec.Raw(number.encode()))

@@ -1,0 +1,83 @@
+"""What microdata and RDFa share: items whose properties are read from elements."""
+
+import re
+from typing import Any
+
+from turbohtml import Element, Node, Text
+
+from workbench import limits
+
+Item = dict[str, Any]
+
+STRUCK = "del, s, strike"
+_NOT_TEXT = (
+    "script, style, template, [itemtype$='/Person'], [itemtype$='/Review'], [typeof$=Person], [typeof$=Review],"
+    "[itemprop~=seller], [itemprop~=author], [itemprop~=review], [property$=seller], [property$=author]"
+)
+_BREAKS = {"br", "p", "div", "li", "tr", "td", "th", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6"}
+_NEEDS_CARE = ", ".join([_NOT_TEXT, *_BREAKS])
+_AMOUNT = re.compile(r"(price|hascurrencyvalue)$", re.IGNORECASE)
+
+
+class TextReader:
+    """Reads properties' text, and counts it: nested properties repeat each other's."""
+
+    def __init__(self) -> None:
+        self._read = 0
+
+    def text(self, element: Element, name: str) -> str:
+        text = element.text
+        self._read += len(text)
+        limits.enforce(self._read, limits.PAGE_BYTES, "characters in the text of properties")
+        if _AMOUNT.search(name):
+            return _amount_text(element)
+        return " ".join(("".join(_pieces(element, _NOT_TEXT)) if element.select_one(_NEEDS_CARE) else text).split())
+
+
+def _pieces(element: Element, left_out: str) -> list[str]:
+    pieces = []
+    waiting: list[Node | str] = [*list(element.children)[::-1]]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, str | Text):
+            pieces.append(node if isinstance(node, str) else node.data)
+        elif isinstance(node, Element) and not node.matches(left_out):
+            edge = [" "] if node.tag in _BREAKS else []
+            waiting += [*edge, *list(node.children)[::-1], *edge]
+    return pieces
+
+
+def _amount_text(element: Element) -> str:
+    """The amount without a struck-out one beside it, and with raised cents kept as cents."""
+    pieces = _pieces(element, f"{_NOT_TEXT}, {STRUCK}")
+    if not re.search(r"\d", "".join(pieces)):
+        pieces = _pieces(element, _NOT_TEXT)
+    numbers = [index for index, piece in enumerate(pieces) if re.search(r"\d", piece)]
+    if len(numbers) > 1:
+        whole, rest = "".join(pieces[: numbers[-1]]), "".join(pieces[numbers[-1] :]).strip()
+        units = re.fullmatch(r"(\D*\d+(?:[.,\s']\d{3})*)[^\d.,]*", whole[:100])
+        if units and re.match(r"\d\d(?![\d.,])", rest):
+            pieces = [units[1], "," if "." in units[1] else ".", rest]
+    return " ".join("".join(pieces).split())
+
+
+def add_property(item: Item, name: str, value: Any) -> None:
+    if name not in item:
+        item[name] = value
+    elif isinstance(item[name], list):
+        item[name].append(value)
+    else:
+        item[name] = [item[name], value]
+
+
+def struck_last(elements: list[Element], attribute: str) -> list[Element]:
+    """Where an item marks both its former and its current price as `price`, the current one must come first."""
+    struck = {
+        element for element in elements if _AMOUNT.search(element.attr(attribute) or "") and element.closest(STRUCK)
+    }
+    return sorted(elements, key=struck.__contains__) if struck else elements
+
+
+def enclosing(element: Element, selector: str) -> Element | None:
+    parent = element.parent
+    return parent.closest(selector) if isinstance(parent, Element) else None

@@ -1,0 +1,36 @@
+"""JSON-LD, block by block, so that a bad block cannot take the good ones with it. Nothing is repaired."""
+
+import json
+import re
+
+from workbench.extraction.document import Document
+from workbench.extraction.markup.blocks import ParsedBlock, parse_json
+
+_OPENING = re.compile(r"(?:[\s\ufeff]*(?://|/\*)?\s*(?:<!\[CDATA\[|<!--)(?:\s*\*/)?){0,2}[\s\ufeff]*")
+_CLOSING = re.compile(r"(?:(?://|/\*)?\s{0,20}(?:\]\]>|-->)(?:\s{0,20}\*/)?\s{0,20}){1,2}$")
+_EXCERPT_REACH = 30
+
+
+def jsonld_blocks(document: Document) -> list[ParsedBlock]:
+    blocks: list[ParsedBlock] = []
+    for script in document.scripts:
+        media_type = (script.attr("type") or "").partition(";")[0].strip().lower()
+        if media_type == "application/ld+json" and (text := script.text).strip():
+            blocks.append(jsonld_block(text, len(blocks) + 1, script.source_line or 1))
+    return blocks
+
+
+def jsonld_block(text: str, number: int, line: int) -> ParsedBlock:
+    opening = _OPENING.match(text)
+    start = opening.end() if opening else 0
+    text = text.rstrip()
+    closing = _CLOSING.search(text, max(start, len(text) - 80))
+    try:
+        return ParsedBlock("json-ld", number, line, parse_json(text[start : closing.start() if closing else None]))
+    except json.JSONDecodeError as error:
+        at = start + error.pos
+        place = f"line {line + text.count(chr(10), 0, at)}, column {at - text.rfind(chr(10), 0, at)}"
+        excerpt = text[max(0, at - _EXCERPT_REACH) : at + _EXCERPT_REACH]
+        return ParsedBlock(
+            "json-ld", number, line, error=f"{error.msg.removesuffix(' at')} at {place}", excerpt=excerpt
+        )

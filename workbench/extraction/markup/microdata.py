@@ -1,0 +1,119 @@
+"""Microdata, read from the tree that the other sources use."""
+
+from turbohtml import Element
+
+from workbench import limits
+from workbench.extraction.document import Document
+from workbench.extraction.markup.blocks import ParsedBlock
+from workbench.extraction.markup.items import Item, TextReader, add_property, enclosing, struck_last
+
+_SCOPE = "[itemscope], [itemtype]"
+_VALUE_ATTRIBUTES = {
+    **dict.fromkeys(["audio", "embed", "iframe", "img", "source", "track", "video"], "src"),
+    **dict.fromkeys(["a", "area", "link"], "href"),
+    **dict.fromkeys(["data", "meter", "input", "meta"], "value"),
+    "object": "data",
+    "time": "datetime",
+}
+_NAMES = {"name", "brand", "category", "sku", "mpn", "price", "headline"}
+
+
+def microdata_blocks(document: Document) -> list[ParsedBlock]:
+    marked = document.tree.select("[itemscope], [itemtype], [itemprop]")
+    items = {element: item for element in marked if (item := _new_item(element)) is not None}
+    if not items:
+        return []
+    limits.enforce(len(marked), limits.MARKUP_NODES, "marked-up elements")
+    walk = _Walk(items)
+    tops = [element for element in struck_last(marked, "itemprop") if not walk.attach(element) and element in items]
+    if referrers := [element for element in items if element.attr("itemref")]:
+        walk.follow_references(
+            referrers, {element.attr("id"): element for element in document.tree.select("[id]")[::-1]}
+        )
+    return [ParsedBlock("microdata", number, top.source_line, items[top]) for number, top in enumerate(tops, 1)]
+
+
+def _new_item(element: Element) -> Item | None:
+    types = (element.attr("itemtype") or "").split()
+    # A type without `itemscope` is a common slip that still marks an item, unless the element only holds a value.
+    if "itemscope" not in element.attrs and not (types and element.select_one("[itemprop]")):
+        return None
+    item: Item = {"@type": types[0] if len(types) == 1 else types} if types else {}
+    if identifier := element.attr("itemid"):
+        item["@id"] = identifier
+    return item
+
+
+class _Walk:
+    def __init__(self, items: dict[Element, Item]) -> None:
+        self._items = items
+        self._reader = TextReader()
+
+    def attach(self, element: Element) -> bool:
+        """Give the element's value to the item that encloses it, if it is a property of one."""
+        owner = self._owner(element)
+        if owner is None:
+            return False
+        names = _names(element) or self._implied_names(element, owner)
+        for name in names:
+            # An item stands once, however many names it has, or each level could double the data.
+            add_property(self._items[owner], name, self._value(element, name, by_reference=name != names[0]))
+        return bool(names)
+
+    def follow_references(self, referrers: list[Element], by_id: dict[str | None, Element]) -> None:
+        shared: dict[str, list[tuple[str, object]]] = {}
+        followed = 0
+        for referrer in referrers:
+            for target in dict.fromkeys((referrer.attr("itemref") or "").split()):
+                if target not in by_id or self._owner(by_id[target]) == referrer:
+                    continue
+                if target not in shared:
+                    shared[target] = self._properties_under(by_id[target])
+                followed += sum(1 + len(str(value)) // 64 for _, value in shared[target])
+                limits.enforce(followed, limits.REFERENCES, "values reached by reference")
+                for name, value in shared[target]:
+                    add_property(self._items[referrer], name, value)
+
+    def _properties_under(self, root: Element) -> list[tuple[str, object]]:
+        outside = self._owner(root)
+        inner = [] if root in self._items else root.select("[itemprop]")
+        return [
+            (name, self._value(element, name, by_reference=True))
+            for element in [root, *inner]
+            if self._owner(element) == outside
+            for name in _names(element)
+        ]
+
+    def _owner(self, element: Element) -> Element | None:
+        owner = enclosing(element, _SCOPE)
+        while owner is not None and owner not in self._items:
+            owner = enclosing(owner, _SCOPE)
+        return owner
+
+    def _implied_names(self, element: Element, owner: Element) -> list[str]:
+        """An Offer inside a Product is its offer, even where `itemprop` was forgotten."""
+        inner, outer = ((each.attr("itemtype") or "").strip().lower() for each in (element, owner))
+        return ["offers"] if inner.endswith(("/offer", "/aggregateoffer")) and outer.endswith("/product") else []
+
+    def _value(self, element: Element, name: str, *, by_reference: bool) -> object:
+        item = self._items.get(element)
+        if item is not None:
+            if by_reference:
+                return {"@id": item.setdefault("@id", f"_:{element.source_line}-{element.source_col}")}
+            if element.select_one("[itemprop]") or "@id" in item or element.attr("itemref"):
+                return item
+            return item | {"name": self._literal(element, "name")}
+        return self._literal(element, name)
+
+    def _literal(self, element: Element, name: str) -> str:
+        if (content := element.attr("content")) is not None:
+            return content
+        attribute = _VALUE_ATTRIBUTES.get(element.tag)
+        # A linked name means its text, although the standard says its address.
+        if attribute and not (element.tag == "a" and name in _NAMES) and (value := element.attr(attribute)) is not None:
+            return value
+        return self._reader.text(element, name)
+
+
+def _names(element: Element) -> list[str]:
+    return [name for name in dict.fromkeys((element.attr("itemprop") or "").split()) if not name.startswith("@")]

@@ -1,0 +1,129 @@
+"""Personal data is masked in the blocks, before anything is read from them or stored. Their shape is kept."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from workbench import limits
+from workbench.extraction.graph import MASKED
+from workbench.extraction.graph.terms import DEFAULT_CONTEXT, Context, extended, term, type_term
+from workbench.extraction.markup.blocks import Number, ParsedBlock, listed
+from workbench.extraction.text import without_surrogates
+from workbench.settings import Site
+from workbench.urls import absolute_url
+from workbench.vocabulary import family
+
+_PERSONAL_TYPES = family("Person", "Review", "Comment", "ContactPoint") - {"PostalAddress"}
+_ALWAYS = {
+    *("review", "reviewbody", "reviewer", "comment", "seller", "offeredby", "merchant", "contactpoint"),
+    *("contactpoints", "applicationcontact", "email", "telephone", "faxnumber", "givenname", "familyname"),
+    *("og:email", "og:phone_number", "og:fax_number", "og:author"),
+}
+_UNLESS_TYPED = {
+    *("author", "creator", "editor", "contributor", "translator", "illustrator", "reviewedby", "accountableperson"),
+    *("performer", "performers", "actor", "actors", "director", "instructor", "attendee", "attendees", "composer"),
+    *("founder", "founders", "employee", "employees", "member", "members", "alumni", "customer", "broker", "agent"),
+}
+_LEADS_BACK = {"itemreviewed", "itemoffered", "makesoffer"}  # from a review or a seller to the goods
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?!\dx\b)[\w-]+(?:\.[\w-]+)*\.(?!png|jpe?g|webp|gif|svg)[A-Za-z]{2,}\b")
+_PHONE = re.compile(
+    r"(?:(?<![\w/=%+-])\+|\b(?i:tel|phone|telefon|fax|whatsapp)\b[.: ]{1,3}\+?)\(?\d(?:[ ().-]{0,2}\d){7,14}"
+)
+
+
+def without_contacts(text: str) -> str:
+    """
+    >>> without_contacts("Ask kim@shop.example or +44 20 7946 0000. See /mug@2x.png")
+    'Ask [masked] or [masked]. See /mug@2x.png'
+    """
+    if "@" in text:
+        text = _EMAIL.sub(MASKED, text)
+    if "+" in text or (" " in text and any(word in text.lower() for word in ("tel", "phone", "fax", "whatsapp"))):
+        text = _PHONE.sub(MASKED, text)
+    return text
+
+
+def storable(blocks: list[ParsedBlock], site: Site, url: str | None) -> list[ParsedBlock]:
+    """The blocks within the nesting limit, with valid text, and masked unless the site asks for personal data."""
+    masker = _Masker(site, url)
+    copies = masker.copy(blocks)
+    # Only after one pass is it known which ids belong to people, wherever else they are described.
+    return masker.copy(blocks) if masker.settle_ids() else copies
+
+
+class _Masker:
+    def __init__(self, site: Site, url: str | None) -> None:
+        self._active = not site.keep_personal_data
+        self._wanted = family(site.entity)
+        self._url = url
+        self._people: dict[str, None] = {}
+        self._in_personal_roles: dict[str, None] = {}
+        self._public: set[str] = set()
+        self._aliases: dict[str, str] = {}
+
+    def copy(self, blocks: list[ParsedBlock]) -> list[ParsedBlock]:
+        return [
+            replace(
+                block, data=self._copy(block.data, "", False, DEFAULT_CONTEXT, 0), excerpt=self._text(block.excerpt)
+            )
+            for block in blocks
+        ]
+
+    def settle_ids(self) -> bool:
+        """A seller that is also the brand or the organiser stays readable there. Ids can hold names, so they go too."""
+        personal = self._people | {key: None for key in self._in_personal_roles if key not in self._public}
+        self._aliases = {identifier: f"_:masked-{number}" for number, identifier in enumerate(personal, 1)}
+        return bool(personal)
+
+    def _text(self, text: str) -> str:
+        text = without_surrogates(text)
+        return without_contacts(text) if self._active else text
+
+    def _copy(self, data: Any, role: str, hidden: bool, context: Context, depth: int) -> Any:
+        if isinstance(data, str):
+            if data and self._active and (hidden or role in _ALWAYS or role in _UNLESS_TYPED):
+                return MASKED
+            return data if isinstance(data, Number) else self._text(data)
+        limits.enforce(depth, limits.MARKUP_DEPTH, "levels of nested markup")
+        if isinstance(data, list):
+            return [self._copy(part, role, hidden, context, depth + isinstance(part, list)) for part in data]
+        if isinstance(data, dict):
+            return self._copy_object(data, role, hidden, context, depth + 1)
+        return data
+
+    def _copy_object(self, data: dict[str, Any], role: str, hidden: bool, context: Context, depth: int) -> Any:
+        if "@context" in data:
+            context = extended(context, data["@context"])
+        names = {key: term(key, context).lower() for key in data}
+        stated = {name: data[key] for key, name in names.items() if name in ("@type", "@id")}
+        types = {type_term(name, context) for name in listed(stated.get("@type")) if isinstance(name, str)}
+        is_wrapper = not types and all(name.isdecimal() or name in ("@list", "@set") for name in names.values())
+        identifier = absolute_url(stated["@id"], self._url) if isinstance(stated.get("@id"), str) else None
+        if self._active and not is_wrapper:
+            hidden = self._is_personal(identifier, types, role, hidden)
+        copy = {}
+        for key, name in names.items():
+            if name == "@id" and identifier is not None:
+                value = self._aliases.get(identifier) or without_surrogates(data[key])
+            elif name in ("@type", "@context") or name in _LEADS_BACK:
+                value = self._copy(data[key], name, False, context, depth)
+            else:
+                value = self._copy(data[key], role if is_wrapper else name, hidden, context, depth)
+            copy[without_surrogates(key)] = value
+        return copy
+
+    def _is_personal(self, identifier: str | None, types: set[str], role: str, inside_personal: bool) -> bool:
+        by_type = not types.isdisjoint(_PERSONAL_TYPES)
+        by_role = role in _ALWAYS or (role in _UNLESS_TYPED and not types)
+        if identifier:
+            if not types.isdisjoint(self._wanted) and not by_type:
+                self._public.add(identifier)
+            elif by_type:
+                self._people[identifier] = None
+            elif by_role or inside_personal:
+                self._in_personal_roles[identifier] = None
+            elif role not in ("", "@graph"):
+                self._public.add(identifier)
+        if identifier in self._aliases:
+            return identifier in self._people or types.isdisjoint(self._wanted) or by_role
+        return by_type or by_role or inside_personal

@@ -1,0 +1,1 @@
+"""Evidence to records: validation, and the choice among sources field by field."""

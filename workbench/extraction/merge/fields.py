@@ -1,0 +1,142 @@
+"""Each field from the first source whose value is valid. A record says when an earlier one was passed over."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from workbench.codes import SOURCES, STRUCTURED_SOURCES, Availability, Source
+from workbench.evidence import Notice, Offer, Reading, Value
+from workbench.extraction.merge.validation import (
+    STOCK_ORDER,
+    Invalid,
+    checked_rating,
+    checked_stock,
+    checked_text,
+    is_web_address,
+)
+from workbench.extraction.text import is_garbled, quoted
+from workbench.record import Provenance, Record
+from workbench.settings import Site
+from workbench.urls import absolute_url
+
+TEXT_FIELDS = ("title", "brand", "sku", "mpn", "gtin", "category", "description", "image")
+SOLD_OUT = ("out_of_stock", "discontinued")
+
+_RAW_KEPT = 200
+_PAGE_FIRST: list[Source] = ["selector", "visible"]
+
+T = TypeVar("T")
+
+
+def in_order(readings: list[Reading], field: str, site: Site) -> list[Reading]:
+    """The sources that a site names for a field go first, and the rest keep their order."""
+    first = next((order for name, order in site.sources.items() if name == field), None)
+    order = [*(first or (_PAGE_FIRST if field == "description" else ())), *SOURCES]
+    return sorted(readings, key=lambda reading: order.index(reading.source))
+
+
+def take_first(
+    record: Record, field: str, stated: Iterable[tuple[Source, Value]], check: Callable[[Value], T]
+) -> T | None:
+    passed_over: tuple[Source, Notice] | None = None
+    for source, value in stated:
+        try:
+            result = check(value)
+        except Invalid as invalid:
+            record.warnings.append(invalid.notice)
+            passed_over = passed_over or (source, invalid.notice)
+            continue
+        if result:
+            replaces, because = (passed_over[0], passed_over[1].code) if passed_over else (None, None)
+            record.field_sources[field] = source
+            record.provenance[field] = Provenance(value.pointer, value.raw[:_RAW_KEPT], replaces, because)
+            return result
+    return None
+
+
+def write_texts(record: Record, readings: list[Reading], site: Site, base_url: str | None) -> None:
+    def image_address(value: Value) -> str | None:
+        url = absolute_url(checked_text("image", value, site), base_url)
+        return url if is_web_address(url) else None
+
+    for field in TEXT_FIELDS:
+        stated = [(each.source, each.fields[field]) for each in in_order(readings, field, site) if field in each.fields]
+        check = image_address if field == "image" else lambda value, field=field: checked_text(field, value, site)
+        text = take_first(record, field, stated, check)
+        setattr(record, field, text)
+        if text and is_garbled(text[:2000]):
+            message = f"{record.provenance[field].pointer} was decoded with the wrong charset: {quoted(text)}"
+            record.warnings.append(Notice("garbled_text", field, message))
+        if text and field == "gtin":
+            _note_other_gtins(record, text, stated, site)
+
+
+def _note_other_gtins(record: Record, gtin: str, stated: list[tuple[Source, Value]], site: Site) -> None:
+    for source, value in stated:
+        try:
+            other = checked_text("gtin", value, site)
+        except Invalid:
+            continue
+        if source in STRUCTURED_SOURCES and other.lstrip("0") != gtin.lstrip("0"):
+            message = f"{record.field_sources['gtin']} says {gtin}, but {source} says {other}"
+            record.warnings.append(Notice("source_conflict", "gtin", message))
+
+
+def write_stock(record: Record, readings: list[Reading], site: Site) -> None:
+    best = [
+        (each.source, value)
+        for each in in_order(readings, "availability", site)
+        if (value := _best_stock(each.offers, site))
+    ]
+    record.availability = take_first(record, "availability", best, lambda value: checked_stock(value, site))
+    known = {source: stock for source, value in best if (stock := _stock_or_none(value, site))}
+    record.displayed_availability = known.get("visible")
+
+
+def _stock_or_none(value: Value, site: Site) -> Availability | None:
+    try:
+        return checked_stock(value, site)
+    except Invalid:
+        return None
+
+
+def _best_stock(offers: list[Offer], site: Site) -> Value | None:
+    """A used item in stock does not make a sold-out new one available."""
+    offers = [offer for offer in offers if not offer.used] or offers
+    stated = {offer.availability.raw: offer.availability for offer in reversed(offers) if offer.availability}
+
+    def rank(value: Value) -> float:
+        stock = _stock_or_none(value, site)
+        # An unreadable value beside a sold-out one leaves the product's stock unknown.
+        return STOCK_ORDER.index(stock) if stock else STOCK_ORDER.index("out_of_stock") - 0.5
+
+    return min(stated.values(), key=rank, default=None)
+
+
+def write_rating(record: Record, readings: list[Reading], site: Site) -> None:
+    rated = [each for each in in_order(readings, "rating", site) if "rating" in each.fields]
+    by_value = {each.fields["rating"]: each.fields for each in rated}
+
+    def check(value: Value) -> tuple[float | None, float | None, int | None] | None:
+        figures = checked_rating(by_value[value])
+        return None if figures[0] is None else figures
+
+    if figures := take_first(record, "rating", [(each.source, each.fields["rating"]) for each in rated], check):
+        record.rating, record.rating_best, record.rating_count = figures
+
+
+def write_properties(record: Record, readings: list[Reading]) -> None:
+    for reading in readings:
+        for name, stated in reading.properties.items():
+            if name in record.properties and (is_filled(record.properties[name]) or not is_filled(stated.value)):
+                continue
+            record.properties[name] = stated.value
+            raw = stated.value[:_RAW_KEPT] if isinstance(stated.value, str) else ""
+            record.provenance.setdefault(name, Provenance(stated.pointer, raw))
+            if is_filled(stated.value) and name not in TEXT_FIELDS:
+                record.field_sources[name] = reading.source
+                record.provenance[name] = Provenance(stated.pointer, raw)
+
+
+def is_filled(value: Any) -> bool:
+    """Zero and false are values."""
+    return value not in (None, "", [], {})

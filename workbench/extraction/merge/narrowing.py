@@ -1,0 +1,140 @@
+"""Which readings describe the page's subject, and what each says once a variant is chosen."""
+
+from msgspec.structs import replace
+
+from workbench.codes import SOURCES, STRUCTURED_SOURCES
+from workbench.evidence import Evidence, Offer, Reading, Value
+from workbench.extraction.merge.validation import Invalid, checked_text
+from workbench.extraction.shopify import variant_in
+from workbench.extraction.text import similar_names
+from workbench.record import Context
+from workbench.settings import Site
+
+_IDENTIFIERS = ("sku", "gtin", "mpn")
+
+
+def all_readings(evidence: Evidence, context: Context, site: Site) -> list[Reading]:
+    """The page's readings, with what other pages contribute, in the order of sources."""
+    readings = {reading.source: reading for reading in evidence.readings}
+    if context.companion:
+        readings["shopify"] = _for_variant_in_url(context.companion, evidence.url)
+    if site.learn_selectors and context.learned:
+        readings["selector"] = _with_learned(readings.get("selector", Reading("selector")), evidence, context)
+    return [readings[source] for source in SOURCES if source in readings]
+
+
+def _for_variant_in_url(reading: Reading, url: str | None) -> Reading:
+    asked = variant_in(url)
+    return replace(reading, offers=[replace(offer, selected=offer.variant == asked) for offer in reading.offers])
+
+
+def _with_learned(configured: Reading, evidence: Evidence, context: Context) -> Reading:
+    found = {
+        field: Value(text, selector, exact=True)
+        for field, selector in context.learned.items()
+        if (text := evidence.display.spots.get(field, {}).get(selector))
+    }
+    own = configured.offers[0] if configured.offers else Offer()
+    learned = {name: found.pop(name) for name in ("price", "currency", "availability") if name in found}
+    offer = replace(own, **{name: value for name, value in learned.items() if getattr(own, name) is None})
+    return replace(configured, fields=found | configured.fields, offers=[offer] if learned else configured.offers)
+
+
+def about_subject(readings: list[Reading], site: Site) -> list[Reading]:
+    """One syntax may describe the product and another only a recommendation. They must not be mixed."""
+    subjects = [each for each in readings if each.verdict == "subject" and each.source in STRUCTURED_SOURCES]
+    named = [each for each in subjects if _title(each, site) and each.source != "opengraph"]
+    anchors = [each for each in named if each.identified] or named
+
+    def belongs(reading: Reading) -> bool:
+        if reading.source == "opengraph" or reading.source not in STRUCTURED_SOURCES:
+            return True
+        return reading.verdict == "subject" and (
+            reading.identified or not anchors or _agrees(reading, anchors[0], site)
+        )
+
+    return [reading for reading in readings if belongs(reading)]
+
+
+def _title(reading: Reading, site: Site) -> str | None:
+    try:
+        return checked_text("title", reading.fields["title"], site) if "title" in reading.fields else None
+    except Invalid:
+        return None
+
+
+def _agrees(reading: Reading, anchor: Reading, site: Site) -> bool:
+    shared = [name for name in _IDENTIFIERS if name in reading.fields and name in anchor.fields]
+    if any(reading.fields[name].raw == anchor.fields[name].raw for name in shared):
+        return True
+    title = _title(reading, site)
+    return title is None or (similar_names(title, _title(anchor, site) or "") and "sku" not in shared)
+
+
+def at_product_grain(readings: list[Reading]) -> tuple[list[Reading], Value | None]:
+    """The readings, narrowed to the variant that the URL selects if it does, and that variant's SKU."""
+    selecting = next((each for each in readings if any(offer.selected for offer in each.offers)), None)
+    if selecting is None:
+        return [_with_shared_identity(each, each.offers, False) for each in readings], None
+    chosen = [offer for offer in selecting.offers if offer.selected]
+    skus = {offer.identity["sku"].raw for offer in chosen if "sku" in offer.identity}
+    narrowed = []
+    for reading in readings:
+        own = [offer for offer in reading.offers if offer.selected or _sku(offer) in skus]
+        narrowed.append(_with_shared_identity(reading, own or reading.offers, bool(own)))
+    is_one = len({offer.variant for offer in chosen}) == 1
+    return narrowed, chosen[0].identity.get("sku") if is_one else None
+
+
+def _sku(offer: Offer) -> str | None:
+    return offer.identity["sku"].raw if "sku" in offer.identity else None
+
+
+def _with_shared_identity(reading: Reading, offers: list[Offer], is_selected: bool) -> Reading:
+    """An identifier that all the offers share is the product's."""
+    shared = {}
+    for name in _IDENTIFIERS:
+        stated = [offer.identity.get(name) for offer in offers if not offer.spans_variants or name in offer.identity]
+        if stated and stated[0] and all(value and value.raw == stated[0].raw for value in stated):
+            shared[name] = stated[0]
+    return replace(reading, offers=offers, fields=reading.fields | shared if is_selected else shared | reading.fields)
+
+
+def each_variant(readings: list[Reading]) -> list[tuple[list[Reading], Offer]]:
+    """The readings narrowed to each variant in turn, from the source that lists most. Empty if there are none."""
+    listed = [(reading, _variants(reading.offers)) for reading in readings]
+    leader, variants = max(listed, key=lambda pair: len(pair[1]))
+    if len(variants) < 2:
+        return []
+    by_sku = [(reading, {_sku(offers[0]): offers for offers in groups}) for reading, groups in listed]
+    found = []
+    for offers in variants:
+        sku = _sku(offers[0])
+        # Another source's price counts only where it is known to be this variant's.
+        narrowed = [
+            _as_variant(reading, offers if reading is leader else theirs.get(sku, []) if sku else [])
+            for reading, theirs in by_sku
+        ]
+        found.append((narrowed, offers[0]))
+    return found
+
+
+def _variants(offers: list[Offer]) -> list[list[Offer]]:
+    """Offers that nothing tells apart are still separate rows, unless they differ in currency or tax alone."""
+    single = [offer for offer in offers if not offer.spans_variants and (offer.variant or not offer.restricted)]
+    single = [offer for offer in single if not offer.used] or single
+    by_variant: dict[object, list[Offer]] = {}
+    counts: dict[object, int] = {}
+    for offer in single:
+        terms = (offer.currency.raw if offer.currency else None, offer.tax_included, offer.on_sale)
+        counts[terms] = counts.get(terms, 0) + (offer.variant is None)
+        by_variant.setdefault(offer.variant or counts[terms], []).append(offer)
+    return list(by_variant.values())
+
+
+def _as_variant(reading: Reading, offers: list[Offer]) -> Reading:
+    """The product's GTIN and MPN name one variant at most, so they are not handed down."""
+    inherited = {name: value for name, value in reading.fields.items() if name not in ("gtin", "mpn")}
+    own = {name: value for name, value in offers[0].identity.items() if name != "sku"} if offers else {}
+    currencies = [Offer(currency=offer.currency) for offer in reading.offers[:1] if offer.currency]
+    return replace(reading, fields=inherited | own, offers=offers or currencies)

@@ -1,0 +1,192 @@
+"""A record's price: the first source whose amount and currency can be used, checked against the others."""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from workbench.codes import STRUCTURED_SOURCES, NullReason, Source
+from workbench.currencies import EXPONENTS
+from workbench.evidence import Notice, Offer, Value
+from workbench.extraction.amounts import minor_units, possible_amounts, rounded
+from workbench.extraction.merge.quotes import Clues, Quote, fits_minor_unit, quote_offers, settled_amount
+from workbench.extraction.merge.validation import Invalid
+from workbench.record import Provenance, Record
+
+Offers = dict[Source, list[Offer]]  # in the order in which sources are tried
+
+
+@dataclass(slots=True)
+class Currency:
+    code: str
+    source: str
+    value: Value
+
+
+@dataclass(slots=True)
+class Price:
+    quote: Quote | None = None
+    currency: Currency | None = None
+    null_reason: NullReason | None = None
+    notices: list[Notice] = field(default_factory=list)
+    replaces: tuple[Source, Notice] | None = None
+
+
+def choose_price(offers: Offers, clues: Clues) -> tuple[Price, list[Quote]]:
+    quotes = [quote_offers(source, stated, clues) for source, stated in offers.items()]
+    price = Price()
+    held: Price | None = None  # an amount that cannot be used, kept in case no source does better
+    for quote in quotes:
+        if held and quote.source not in STRUCTURED_SOURCES and quote.source != "selector":
+            break  # a guess from the page does not overrule what the shop states
+        price.notices += quote.notices
+        if not quote.priced:
+            price.null_reason = price.null_reason or quote.fault
+            if quote.fault and quote.notices:
+                price.replaces = price.replaces or (quote.source, quote.notices[-1])
+            continue
+        currency = _currency_for(quote, quotes, offers, clues)
+        obstacle = _obstacle(quote, currency)
+        if obstacle is None:
+            price.notices += _unknown_currency(quote)
+            return Price(quote, currency, None, price.notices, price.replaces), quotes
+        price.notices.append(obstacle[1])
+        held = held or Price(quote, currency, obstacle[0], list(price.notices), price.replaces)
+        price.replaces = price.replaces or (quote.source, obstacle[1])
+    return held or price, quotes
+
+
+def _currency_for(quote: Quote, quotes: list[Quote], offers: Offers, clues: Clues) -> Currency | None:
+    """An amount keeps its own currency. It borrows one only from the same amount, or from a code without any."""
+    cheapest = quote.cheapest
+    if cheapest.currency and cheapest.currency_value:
+        return Currency(cheapest.currency, quote.source, cheapest.currency_value)
+    for other in quotes:
+        for each in other.priced:
+            if each.currency and each.currency_value and each.low in quote.amounts:
+                return Currency(each.currency, other.source, each.currency_value)
+    for shown in clues.shown:
+        if shown.currency in EXPONENTS and shown.currency and Decimal(shown.amount) in quote.amounts:
+            return Currency(shown.currency, "visible", Value(shown.text, shown.pointer))
+    # What looks like another code, such as IRT, may be another unit. A symbol or a word is merely vague.
+    if cheapest.currency_value and re.fullmatch("[A-Z]{3,4}", cheapest.currency_value.raw):
+        return None
+    loose = _loose_currencies(offers, quote, quotes)
+    if len(loose) == 1:
+        return loose[0]
+    if clues.site.currency:
+        return Currency(clues.site.currency, "settings", Value(clues.site.currency, "workbench.toml"))
+    return None
+
+
+def _loose_currencies(offers: Offers, quote: Quote, quotes: list[Quote]) -> list[Currency]:
+    """Codes that other sources state for this product, unless with an amount so different that it may be converted."""
+    low = quote.cheapest.low
+    found: dict[str, Currency] = {}
+    for other in quotes:
+        if other is quote or (other.priced and other.cheapest.low != low and not _lists(other, low)):
+            continue
+        for offer in offers[other.source]:
+            if offer.currency and (code := offer.currency.raw.upper()) in EXPONENTS:
+                found.setdefault(code, Currency(code, other.source, offer.currency))
+    return list(found.values())
+
+
+def _lists(quote: Quote, amount: Decimal) -> bool:
+    return any(each.offer.list_price and amount in possible_amounts(each.offer.list_price) for each in quote.priced)
+
+
+def _unknown_currency(quote: Quote) -> list[Notice]:
+    stated = quote.cheapest.currency_value
+    if quote.currency or not stated:
+        return []
+    return [Invalid("unknown_currency", "currency", stated, "not an ISO 4217 code").notice]
+
+
+def _obstacle(quote: Quote, currency: Currency | None) -> tuple[NullReason, Notice] | None:
+    cheapest = quote.cheapest
+    if currency is None:
+        if unknown := _unknown_currency(quote):
+            return "unknown_currency", unknown[0]
+        return "missing_currency", Invalid(
+            "missing_currency", "currency", cheapest.value, "with no currency code"
+        ).notice
+    if quote.doubt:
+        return "ambiguous_number", quote.doubt
+    if not fits_minor_unit(cheapest.low, EXPONENTS[currency.code]):
+        problem = f"finer than the minor unit of {currency.code}"
+        return "invalid_price", Invalid("invalid_price", "price", cheapest.value, problem).notice
+    return None
+
+
+def conflicts(chosen: Quote, quotes: list[Quote]) -> list[Notice]:
+    """Another structured source agrees if it names any of the same variants' prices, or the former price."""
+    notices = []
+    low, high = chosen.cheapest.low, chosen.high
+    for other in quotes:
+        if other is chosen or not other.priced or other.doubt or other.source not in STRUCTURED_SOURCES:
+            continue
+        ours, theirs = ({rounded(amount, 2) for amount in quote.amounts} for quote in (chosen, other))
+        in_range = any(low < amount < high for amount in theirs) or other.cheapest.low < low < other.high
+        same_amount = bool(ours & theirs) or in_range or _lists(chosen, other.cheapest.low)
+        same_currency = not chosen.currency or other.currency in (None, chosen.currency)
+        # Another amount in another currency is a conversion. The same amount in another is a contradiction.
+        if (same_currency and not same_amount) or (not same_currency and ours & theirs):
+            said = (
+                f"{each.source} says {each.cheapest.low:f} {each.currency or ''}".strip() for each in (chosen, other)
+            )
+            notices.append(Notice("source_conflict", "price" if same_currency else "currency", ", but ".join(said)))
+    return notices
+
+
+def write_price(record: Record, price: Price) -> None:
+    record.warnings += price.notices
+    record.null_reason = price.null_reason
+    quote, currency = price.quote, price.currency
+    if quote is None:
+        return
+    cheapest = quote.cheapest
+    replaces, because = (price.replaces[0], price.replaces[1].code) if price.replaces else (None, None)
+    record.field_sources["price"] = quote.source
+    record.provenance["price"] = Provenance(cheapest.value.pointer, cheapest.value.raw, replaces, because)
+    record.tax_included = cheapest.offer.tax_included
+    if currency:
+        record.currency, record.currency_exponent = currency.code, EXPONENTS[currency.code]
+        record.field_sources["currency"] = currency.source
+        record.provenance["currency"] = Provenance(currency.value.pointer, currency.value.raw)
+    if currency is None or price.null_reason:
+        record.status = "quarantined"
+        record.status_reason = price.notices[-1].message
+        record.price = f"{_without_residue(cheapest.low):f}"
+        return
+    exponent = EXPONENTS[currency.code]
+    record.price = f"{rounded(cheapest.low, exponent):f}"
+    record.price_minor = minor_units(cheapest.low, exponent)
+    record.price_high_minor = minor_units(quote.high, exponent)
+
+
+def write_list_price(record: Record, price: Price, quotes: list[Quote], clues: Clues) -> None:
+    """From the price's own source, or one that states the same price. A former price is always the higher."""
+    if price.quote is None or record.currency_exponent is None or record.price_minor is None:
+        return
+    low = price.quote.cheapest.low
+    for quote in (price.quote, *quotes):
+        for each in quote.priced:
+            value = each.offer.list_price
+            if value is None or each.low != low or each.currency not in (None, record.currency):
+                continue
+            if not possible_amounts(value):
+                continue
+            amount, is_settled = settled_amount(value, record.currency, clues)
+            if is_settled and amount > low:
+                record.list_price_minor = minor_units(amount, record.currency_exponent)
+                record.field_sources["list_price"] = quote.source
+                record.provenance["list_price"] = Provenance(value.pointer, value.raw)
+                return
+
+
+def _without_residue(amount: Decimal) -> Decimal:
+    """
+    >>> [str(_without_residue(Decimal(text))) for text in ("18.989999999999998", "45.00", "0.0045")]
+    ['18.99', '45.00', '0.0045']
+    """
+    return amount if amount == rounded(amount, 8) else rounded(amount, 8).normalize()

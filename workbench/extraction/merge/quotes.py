@@ -1,0 +1,225 @@
+"""One source's offers, validated into its price: a range in one currency, or the reason why there is none."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+
+from workbench.codes import NullReason, Source
+from workbench.currencies import EXPONENTS
+from workbench.evidence import Notice, Offer, ShownPrice, Value
+from workbench.extraction.amounts import possible_amounts, rounded, split_range, stated_code
+from workbench.extraction.dates import is_future, is_past
+from workbench.extraction.merge.validation import Invalid, refuse_placeholder
+from workbench.extraction.subject.offers import is_current
+from workbench.settings import Site
+
+_ROUNDING_ALLOWED = Decimal("0.005")
+_ALL_NINES = {Decimal("9" * digits + cents) for digits in range(6, 13) for cents in ("", ".99")}
+
+
+@dataclass(slots=True)
+class Clues:
+    """What can settle a doubt about one source's amount."""
+
+    site: Site
+    fetched_at: datetime
+    shown: list[ShownPrice]
+    unambiguous: set[Decimal]  # amounts that some source states in one possible way
+    shown_amounts: set[Decimal] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.shown_amounts = {Decimal(price.amount) for price in self.shown}
+
+
+@dataclass(slots=True)
+class Priced:
+    offer: Offer
+    value: Value
+    low: Decimal
+    high: Decimal
+    currency: str | None
+    currency_value: Value | None
+
+
+@dataclass(slots=True)
+class Quote:
+    source: Source
+    priced: list[Priced] = field(default_factory=list)  # all in one currency, or all in none
+    notices: list[Notice] = field(default_factory=list)
+    fault: NullReason | None = None  # why there is no amount, although one was stated
+    doubt: Notice | None = None  # why the amount cannot be used as it is
+
+    @property
+    def cheapest(self) -> Priced:
+        return min(self.priced, key=lambda each: each.low)
+
+    @property
+    def high(self) -> Decimal:
+        return max(each.high for each in self.priced)
+
+    @property
+    def amounts(self) -> set[Decimal]:
+        return {amount for each in self.priced for amount in (each.low, each.high)}
+
+    @property
+    def currency(self) -> str | None:
+        return self.priced[0].currency if self.priced else None
+
+
+def quote_offers(source: Source, offers: list[Offer], clues: Clues) -> Quote:
+    quote = Quote(source)
+    currencies = [_currency_of(offer, clues.site, quote) for offer in offers]
+    stated = {code: value for code, value in currencies if code}
+    sibling = next(iter(stated.items())) if len(stated) == 1 else (None, None)
+    doubts: dict[int, Notice] = {}
+    for offer, (code, currency_value) in zip(offers, currencies, strict=True):
+        if offer.price is None:
+            continue
+        if currency_value is None:
+            code, currency_value = sibling
+        try:
+            priced, doubt = _priced(offer, offer.price, code, currency_value, clues)
+        except Invalid as invalid:
+            quote.notices.append(invalid.notice)
+            quote.fault = quote.fault or _reason(invalid.notice)
+            continue
+        quote.priced.append(priced)
+        if doubt:
+            doubts[id(priced)] = doubt
+    if not quote.priced:
+        quote.fault = quote.fault or ("restricted_price" if any(offer.restricted for offer in offers) else None)
+        return quote
+    quote.priced = _payable(_in_one_currency(quote.priced, clues), offers, clues.fetched_at)
+    quote.doubt = next((doubts[id(each)] for each in quote.priced if id(each) in doubts), None)
+    quote.notices += _date_notices(quote.cheapest.offer, clues.fetched_at)
+    return quote
+
+
+def _reason(notice: Notice) -> NullReason:
+    if notice.code == "placeholder":
+        return "placeholder"
+    return "non_positive_price" if notice.code == "non_positive_price" else "invalid_price"
+
+
+def _currency_of(offer: Offer, site: Site, quote: Quote) -> tuple[str | None, Value | None]:
+    """The ISO code, and the text that states a currency, which may not be a code."""
+    value = offer.currency
+    if value:
+        try:
+            refuse_placeholder("currency", value, site)
+        except Invalid as invalid:
+            quote.notices.append(invalid.notice)
+            value = None
+    if value and value.raw.upper() in EXPONENTS:
+        return value.raw.upper(), value
+    for text in (value, offer.price):
+        if text and (code := stated_code(text.raw)):
+            return code, text
+    return None, value
+
+
+def _priced(
+    offer: Offer, value: Value, code: str | None, currency_value: Value | None, clues: Clues
+) -> tuple[Priced, Notice | None]:
+    refuse_placeholder("price", value, clues.site)
+    low_value, high_value = (
+        (value, offer.high_price) if possible_amounts(value) else split_range(value) or (value, None)
+    )
+    low, is_settled = settled_amount(low_value, code, clues)
+    if low < 0 or (low == 0 and clues.site.sells_products):  # an event can be free
+        raise Invalid("non_positive_price", "price", value, "not a selling price")
+    if low in _ALL_NINES and low not in clues.shown_amounts and EXPONENTS.get(code or "", 2) and low > 10**6 - 2:
+        raise Invalid("placeholder", "price", value, "a placeholder")
+    high = low
+    if high_value and possible_amounts(high_value):
+        high, is_high_settled = settled_amount(high_value, code, clues)
+        is_settled = is_settled and is_high_settled
+    if 0 < high < low:
+        raise Invalid("invalid_price", "price", value, "above the highest price")
+    doubt = Invalid("ambiguous_number", "price", value, "whose separator may mark decimals or thousands")
+    return Priced(offer, value, low, max(low, high), code, currency_value), None if is_settled else doubt.notice
+
+
+def settled_amount(value: Value, code: str | None, clues: Clues) -> tuple[Decimal, bool]:
+    """The amount, and whether it is certain. The page decides first, then other sources, the site, the currency."""
+    amounts = possible_amounts(value)
+    if not amounts:
+        raise Invalid("invalid_price", "price", value, "not one amount")
+    if len(amounts) == 1:
+        return amounts[0], True
+    decimal, grouped = amounts
+    exponent = EXPONENTS.get(code or clues.site.currency or "")
+    for known in (clues.shown_amounts, clues.unambiguous):
+        is_decimal = decimal in known or rounded(decimal, 2) in known
+        if is_decimal != (grouped in known):
+            return (decimal if is_decimal else grouped), True
+    # Where the page shows another amount, such as a sale price or another variant's, its size still tells.
+    nearby = {amount for amount in amounts for shown in clues.shown_amounts if shown / 5 <= amount <= shown * 5}
+    if len(nearby) == 1:
+        return nearby.pop(), True
+    mark = "," if "," in value.raw.strip(" ,.-") else "."
+    if clues.site.decimal_mark:
+        return (decimal if mark == clues.site.decimal_mark else grouped), True
+    # Three decimals after a dot are common where tax is computed, so only a comma is ruled out by two-digit cents.
+    if exponent == 0 or (exponent == 2 and mark == "," and rounded(decimal, 2) != decimal):
+        return grouped, True
+    return (decimal, exponent in (3, 4)) if mark == "." else (grouped, False)
+
+
+def fits_minor_unit(amount: Decimal, exponent: int) -> bool:
+    """Rounding takes off float residue and computed tax. It must not turn 0.004 into nothing, or 0.014 into 0.01."""
+    return abs(rounded(amount, exponent) - amount) <= amount * _ROUNDING_ALLOWED
+
+
+def _in_one_currency(priced: list[Priced], clues: Clues) -> list[Priced]:
+    by_currency: dict[str | None, list[Priced]] = {}
+    for each in priced:
+        by_currency.setdefault(each.currency, []).append(each)
+    if len(by_currency) == 1:
+        return priced
+    current = [price for price in clues.shown if price.role == "current"]
+
+    def rank(code: str | None) -> tuple[bool, ...]:
+        amounts = {each.low for each in by_currency[code]}
+        is_shown = any(Decimal(price.amount) in amounts and price.currency in (None, code) for price in current)
+        return code is not None, is_shown, any(price.currency == code for price in current), code == clues.site.currency
+
+    return by_currency[max(by_currency, key=rank)]
+
+
+def _payable(priced: list[Priced], offers: list[Offer], now: datetime) -> list[Priced]:
+    """The prices that any visitor pays now for a new item, as far as there are any."""
+    priced = [each for each in priced if not each.offer.used] or priced
+    priced = [each for each in priced if is_current(each.offer, now)] or priced
+    on_sale = {each.offer.variant for each in priced if each.offer.on_sale}
+    priced = [each for each in priced if each.offer.on_sale or each.offer.variant not in on_sale]
+    taxed = {each.offer.variant for each in priced if each.offer.tax_included}
+    priced = [each for each in priced if each.offer.tax_included is not False or each.offer.variant not in taxed]
+    return _without_needless_ranges(priced, offers)
+
+
+def _without_needless_ranges(priced: list[Priced], offers: list[Offer]) -> list[Priced]:
+    """A range adds something only where offers are left out. Otherwise it would bring back those just dropped."""
+
+    def count(counted: list[Offer]) -> Counter[str | None]:
+        parts = [offer for offer in counted if not offer.spans_variants]
+        counts: Counter[str | None] = Counter(offer.variant for offer in parts if offer.variant and not offer.aggregate)
+        counts[None] = len(parts)
+        return counts
+
+    listed, kept = count(offers), count([each.offer for each in priced])
+
+    def is_needed(offer: Offer) -> bool:
+        return not kept[offer.variant] or kept[offer.variant] == listed[offer.variant] < (offer.offer_count or 0)
+
+    return [each for each in priced if not each.offer.aggregate or is_needed(each.offer)]
+
+
+def _date_notices(offer: Offer, now: datetime) -> list[Notice]:
+    starts, ends = offer.valid_from, offer.valid_until
+    if ends and is_past(ends.raw, now):
+        return [Invalid("expired_price", "price", ends, "before the page was fetched").notice]
+    if starts and is_future(starts.raw, now):
+        return [Invalid("future_date", "price", starts, "after the page was fetched").notice]
+    return []

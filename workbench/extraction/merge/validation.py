@@ -1,0 +1,139 @@
+"""Each field's raw text, checked and normalised."""
+
+import re
+from typing import get_args
+from urllib.parse import urlsplit
+
+from stdnum import ean, isbn
+
+from workbench.codes import Availability, WarningCode
+from workbench.evidence import Notice, Value
+from workbench.extraction.graph.terms import member_name
+from workbench.extraction.text import clean, quoted, without_tags
+from workbench.settings import Site
+
+_ALWAYS_PLACEHOLDERS = {"n/a", "-", "--", "null", "undefined", "nan", "[object object]", "tbd", "lorem ipsum", "?"}
+_NO_IDENTIFIER = {
+    "0",
+    "none",
+    "na",
+    "sku",
+    "mpn",
+    "gtin",
+    "unknown",
+    "false",
+    "array",
+    "does not apply",
+    "not applicable",
+}
+_PLACEHOLDERS = {
+    "title": {
+        "product name",
+        "product title",
+        "item title",
+        "item name",
+        "untitled",
+        "product",
+        "title",
+        "name",
+        "none",
+    },
+    "brand": {"brand", "brand name", "manufacturer", "vendor", "unknown", "none", "default", "array", "my store"},
+    "currency": {"xxx", "cur", "xts", "currency"},
+    "description": {"description", "product description", "default description", "none"},
+    "category": {"category", "uncategorized", "uncategorised", "default category", "none"},
+    "sku": _NO_IDENTIFIER,
+    "mpn": _NO_IDENTIFIER,
+    "gtin": _NO_IDENTIFIER,
+}
+_TEMPLATE_CODE = re.compile(
+    r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(php|=)|<%.*%>|^%%?\w+%%?$|^\{\$?[\w.]+\}$|^\[\[?[a-z]+[_.][\w.]+\]\]?$"
+)
+
+STOCK_ORDER: tuple[Availability, ...] = get_args(Availability)
+_STOCK: dict[str, Availability] = {member_name(name): name for name in STOCK_ORDER} | {
+    "onlineonly": "in_stock",
+    "available": "in_stock",
+    "limitedavailability": "limited",
+    "presale": "preorder",
+    "availablefororder": "backorder",
+    "soldout": "out_of_stock",
+    "oos": "out_of_stock",
+    "reserved": "out_of_stock",
+    "unavailable": "out_of_stock",
+    "notavailable": "out_of_stock",
+}
+
+
+class Invalid(Exception):
+    """A value that cannot be used. The record keeps the warning, and the next source is tried."""
+
+    def __init__(self, code: WarningCode, field: str, value: Value, problem: str) -> None:
+        self.notice = Notice(code, field, f"{value.pointer} is {quoted(value.raw)}, {problem}")
+
+
+def refuse_placeholder(field: str, value: Value, site: Site) -> None:
+    text = value.raw.strip().casefold()
+    own = (each.strip().casefold() for name, listed in site.placeholders.items() if name == field for each in listed)
+    if (
+        text in _ALWAYS_PLACEHOLDERS
+        or text in _PLACEHOLDERS.get(field, ())
+        or text in own
+        or _TEMPLATE_CODE.search(text[:300])
+    ):
+        raise Invalid("placeholder", field, value, "a placeholder")
+
+
+def checked_text(field: str, value: Value, site: Site) -> str:
+    refuse_placeholder(field, value, site)
+    if field == "gtin":
+        return _checked_gtin(value)
+    return without_tags(clean(value.raw)) if field == "description" else value.raw
+
+
+def _checked_gtin(value: Value) -> str:
+    link = re.search(r"^https?://.*/01/(\d{8,14})(?:[/?]|$)", value.raw)  # GS1 Digital Link
+    digits: str = link[1] if link else re.sub(r"[ -]", "", value.raw)
+    if not digits.strip("0"):
+        raise Invalid("placeholder", "gtin", value, "a placeholder")
+    if len(digits) == 10 and "isbn" in value.pointer.lower() and isbn.is_valid(digits):
+        return str(isbn.to_isbn13(digits))
+    if not (digits.isascii() and digits.isdecimal() and len(digits) in (8, 12, 13, 14)):
+        raise Invalid("invalid_gtin", "gtin", value, "not 8, 12, 13 or 14 digits")
+    if not ean.is_valid(digits):
+        raise Invalid("invalid_gtin", "gtin", value, "whose check digit is wrong")
+    return digits
+
+
+def is_web_address(url: str) -> bool:
+    try:
+        return urlsplit(url).scheme in ("http", "https", "")
+    except ValueError:
+        return False
+
+
+def checked_stock(value: Value, site: Site) -> Availability:
+    refuse_placeholder("availability", value, site)
+    if stock := _STOCK.get(member_name(value.raw)):
+        return stock
+    raise Invalid("unknown_availability", "availability", value, "not one of schema.org's values")
+
+
+def checked_rating(fields: dict[str, Value]) -> tuple[float | None, float | None, int | None]:
+    """The rating, its scale's top and the count, each as stated."""
+    rating, best, worst = (_number(fields.get(name)) for name in ("rating", "rating_best", "rating_worst"))
+    stated_count = fields["rating_count"].raw if "rating_count" in fields else ""
+    is_count = re.fullmatch(r"\d{1,12}(\.0)?|\d{1,3}([,. ]\d{3}){1,3}", stated_count)
+    count = int(re.sub(r"\.0$|\D", "", stated_count)) if is_count else None
+    if rating is None:
+        raise Invalid("invalid_structure", "rating", fields["rating"], "not a number")
+    if rating == 0 and not count:  # how templates say that there are no reviews yet
+        return None, None, count
+    if not (worst or 0) <= rating <= (best or 5):
+        raise Invalid("rating_out_of_range", "rating", fields["rating"], f"outside {worst or 0:g} to {best or 5:g}")
+    return rating, best, count
+
+
+def _number(value: Value | None) -> float | None:
+    text = value.raw.replace(",", ".") if value else ""
+    return float(text) if re.fullmatch(r"-?\d{1,9}(\.\d{1,20})?", text) else None

@@ -1,0 +1,155 @@
+"""The three steps that the rest of the package calls: `gather`, `resolve` and `reread`."""
+
+from typing import Any
+
+from msgspec.structs import replace
+from w3lib.encoding import html_to_unicode
+
+from workbench import limits
+from workbench.codes import MARKUP_SOURCES
+from workbench.errors import OverLimit
+from workbench.evidence import Display, Evidence, Reading, Value
+from workbench.extraction import shopify
+from workbench.extraction.document import Document, parse_document
+from workbench.extraction.last_resort import Model, ask_model
+from workbench.extraction.markup.blocks import ParsedBlock, listed
+from workbench.extraction.markup.jsonld import jsonld_block, jsonld_blocks
+from workbench.extraction.markup.microdata import microdata_blocks
+from workbench.extraction.markup.opengraph import opengraph_blocks
+from workbench.extraction.markup.rdfa import rdfa_blocks
+from workbench.extraction.masking import storable, without_contacts
+from workbench.extraction.merge.resolving import resolve
+from workbench.extraction.platforms import platform_of
+from workbench.extraction.subject.reading import read_markup
+from workbench.extraction.text import clean, without_surrogates
+from workbench.extraction.unmarked import read_unmarked
+from workbench.page import Page
+from workbench.settings import Settings, Site
+from workbench.urls import host_of
+
+__all__ = ["decoded", "gather", "reread", "resolve"]
+
+
+def decoded(page: Page) -> str:
+    return html_to_unicode(page.content_type, page.body)[1]
+
+
+def gather(page: Page, settings: Settings, model: Model | None = None) -> list[Evidence]:
+    """The page's evidence: one, except that Shopify's `/products.json` gives one for each product."""
+    site = settings.site(host_of(page.url))
+    blank = Evidence(page.url, page.fetched_at, site.entity, http_status=page.status)
+    if page.status and page.status >= 400:
+        return [replace(blank, failure=f"HTTP {page.status}")]
+    if page.failure or not page.body.strip():
+        return [replace(blank, failure=page.failure or "the page is empty")]
+    try:
+        limits.enforce(len(page.body), limits.PAGE_BYTES, "bytes")
+        text = decoded(page)
+        if _is_json(text):
+            return _from_json(text, blank, settings)
+        return [_from_html(parse_document(text, page.url), blank, settings, model)]
+    except OverLimit as limit:
+        return [replace(blank, failure=str(limit))]
+
+
+def reread(evidence: Evidence, site: Site) -> Evidence:
+    """The evidence with its markup read again from its blocks, under today's code and settings."""
+    if not evidence.blocks:
+        return evidence
+    try:
+        return _with_markup(evidence, [ParsedBlock.from_stored(block) for block in evidence.blocks], site)
+    except OverLimit as limit:
+        return replace(evidence, failure=str(limit))
+
+
+def _is_json(text: str) -> bool:
+    start = text[:2000].lstrip()
+    return start.startswith(("{", "[")) and (text.rstrip().endswith(("}", "]")) or "<" not in start)
+
+
+def _with_markup(evidence: Evidence, blocks: list[ParsedBlock], site: Site) -> Evidence:
+    blocks = storable(blocks, site, evidence.base_url or evidence.url)
+    markup = read_markup(blocks, evidence, site)
+    evidence = replace(evidence, entity=site.entity, shape=sorted(markup.shape))
+    if markup.gated:
+        return replace(evidence, gated=True, headings=[], readings=[], display=Display(), blocks=[])
+    others = [reading for reading in evidence.readings if reading.source not in MARKUP_SOURCES]
+    return replace(evidence, readings=markup.readings + others, blocks=[block.stored() for block in blocks])
+
+
+def _from_html(document: Document, blank: Evidence, settings: Settings, model: Model | None) -> Evidence:
+    site = settings.site(host_of(document.url))
+    evidence = replace(
+        blank,
+        url=document.url,
+        own_urls=document.own_urls,
+        base_url=document.base_url,
+        language=document.language,
+        headings=_headings(document),
+        platform=platform_of(document),
+        shopify_key=shopify.shopify_key(document.url),
+    )
+    blocks = jsonld_blocks(document) + microdata_blocks(document) + rdfa_blocks(document) + opengraph_blocks(document)
+    evidence = _with_markup(evidence, blocks, site)
+    if evidence.gated:
+        return evidence
+    if site.entity == "Person" and not site.keep_personal_data:  # the heading would be the name
+        return replace(
+            evidence, headings=[], readings=[each for each in evidence.readings if each.source != "opengraph"]
+        )
+    evidence.display, unmarked = read_unmarked(document, site, evidence.readings)
+    evidence.readings += [_masked(reading, site) for reading in unmarked]
+    if model and site.collect and site.sells_products and _needs_model(evidence, site):
+        evidence.readings += ask_model(model, document, evidence.display)
+    return evidence
+
+
+def _headings(document: Document) -> list[str]:
+    shown = [element.text for element in document.tree.select("h1")[:3]]
+    title = document.tree.find("title")
+    texts = [*shown, document.meta.get("og:title", ""), title.text if title else ""]
+    return list(dict.fromkeys(filter(None, (without_contacts(clean(text[:1000]))[:300] for text in texts))))
+
+
+def _masked(reading: Reading, site: Site) -> Reading:
+    description = reading.fields.get("description")
+    if description and not site.keep_personal_data:
+        reading.fields["description"] = Value(without_contacts(description.raw), description.pointer)
+    return reading
+
+
+def _needs_model(evidence: Evidence, site: Site) -> bool:
+    outcome = resolve(evidence, site)
+    return outcome.summary.status == "ok" and outcome.summary.price is None
+
+
+def _from_json(text: str, blank: Evidence, settings: Settings) -> list[Evidence]:
+    block = jsonld_block(text, 1, 1)
+    products = shopify.products_in(block.data)
+    if products:
+        return [_from_shopify(path, product, blank, settings) for path, product in products]
+    url = blank.url or _own_url(block.data)
+    return [_with_markup(replace(blank, url=url), [block], settings.site(host_of(url)))]
+
+
+def _own_url(data: Any) -> str | None:
+    """A bare JSON-LD file has no canonical link, but one entity alone at its top can say where it is from."""
+    tops = listed(data.get("@graph", data) if isinstance(data, dict) else data)
+    url = tops[0].get("url") if len(tops) == 1 and isinstance(tops[0], dict) else None
+    return without_surrogates(url) if isinstance(url, str) and url.startswith(("http://", "https://")) else None
+
+
+def _from_shopify(path: str, product: dict[str, Any], blank: Evidence, settings: Settings) -> Evidence:
+    url = shopify.page_url(blank.url, product)
+    site = settings.site(host_of(url))
+    pointer = f"shopify.{path}".rstrip(".")
+    reading = shopify.read_product(product, url=blank.url, source="shopify", pointer=pointer, currency=None)
+    return replace(
+        blank,
+        url=url,
+        platform="Shopify",
+        shopify_key=shopify.shopify_key(url),
+        is_shopify_response=True,
+        shape=["shopify:product"],
+        readings=[_masked(reading, site)] if reading and site.sells_products else [],
+    )

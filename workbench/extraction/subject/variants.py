@@ -1,0 +1,55 @@
+"""A variant's options, and which variant the page's URL selects."""
+
+from msgspec.structs import replace
+
+from workbench.evidence import Offer
+from workbench.extraction.graph import Node
+from workbench.extraction.graph.terms import term
+from workbench.extraction.subject.addresses import Address, PageIdentity
+
+_OPTIONS = ("color", "size", "material", "pattern", "suggestedAge", "suggestedGender")
+
+
+def options_of(variant: Node, group: Node) -> dict[str, str]:
+    options = {}
+    for name in dict.fromkeys([*_OPTIONS, *(term(value.raw, {}) for value in group.values("variesBy"))]):
+        if name.lower() in variant.properties:
+            named = (node.text("name", "value") for node in variant.nodes(name))
+            if text := variant.text(name) or next(filter(None, named), None):
+                options[variant.spellings[name.lower()].lower()] = text
+    for extra in variant.nodes("additionalProperty"):
+        if (label := extra.text("name")) and (text := extra.text("value")):
+            options.setdefault(label.lower(), text)
+    return options
+
+
+def select_by_url(located: list[tuple[Offer, list[str]]], page: PageIdentity) -> list[Offer]:
+    """The offers, with those marked that the URL picks out. A URL that fits every variant picks none."""
+    offers = [offer for offer, _ in located]
+    variants = {offer.variant for offer in offers if not offer.spans_variants}
+    if page.fetched is None or len(variants) < 2:
+        return offers
+    fetched = page.fetched
+    addressed = [(offer, [page.address(url) for url in urls]) for offer, urls in located if not offer.spans_variants]
+    by_query = [offer for offer, addresses in addressed if any(_is_asked_for(each, fetched) for each in addresses)]
+    by_values = [offer for offer, _ in addressed if _is_named_in(offer, fetched)]
+    # Where each variant has a page of its own, the bare address selects.
+    by_path = [offer for offer, addresses in addressed if any(map(fetched.is_same_page, addresses))]
+    for picked in (by_query, by_values, by_path if all(addresses for _, addresses in addressed) else []):
+        chosen = {offer.variant for offer in picked}
+        if chosen and chosen != variants:
+            return [replace(offer, selected=offer.variant in chosen and not offer.spans_variants) for offer in offers]
+    return offers
+
+
+def _is_asked_for(variant: Address, fetched: Address) -> bool:
+    return bool(variant.query) and variant.query <= fetched.query and variant.path == fetched.path
+
+
+def _is_named_in(offer: Offer, fetched: Address) -> bool:
+    """As in `?sku=HJ-M` or `?size=m&color=rust`."""
+    asked = {name.lower(): value.lower() for name, value in fetched.query}
+    if "sku" in offer.identity and offer.identity["sku"].raw.lower() in asked.values():
+        return len(offer.identity["sku"].raw) > 2
+    stated = [name for name in offer.options if name in asked]
+    return bool(stated) and all(offer.options[name].lower() == asked[name] for name in stated)
