@@ -1,0 +1,115 @@
+"""Erasing a host or a URL from all that a workspace keeps."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from workbench.corpus.erasing import erase_from_archives
+from workbench.errors import UsageError
+from workbench.extraction.shopify import shopify_key
+from workbench.ingestion.context import settle
+from workbench.ingestion.summary import Summary, counted
+from workbench.llm import forget_answers
+from workbench.settings import SETTINGS_FILE, load_settings
+from workbench.store import Store
+from workbench.store.manifest import PAGE_TABLES, read_manifest
+from workbench.store.transaction import transaction
+from workbench.store.views import database
+from workbench.urls import UNKNOWN_HOST, host_of, normalise_url
+
+
+@dataclass(frozen=True)
+class ErasureSummary(Summary):
+    target: str
+    pages: int
+    archived: int  # fetches in the archives
+    answers: int  # of the language model
+    reports: list[Path]  # files that still mention the target
+
+    def lines(self) -> Iterator[str]:
+        if self.pages or self.archived or self.answers:
+            archived, answers = counted(self.archived, "archived download"), counted(self.answers, "cached answer")
+            yield f"Erased {self.target}: {counted(self.pages, 'stored page')}, {archived} and {answers}."
+        else:
+            hint = " A URL names one page; for a whole site, give its host alone." if "/" in self.target else ""
+            yield f"Nothing is stored for {self.target}.{hint}"
+        if self.reports:
+            yield "These files still mention it. Delete them, or make them again:"
+            yield from (f"  {path}" for path in self.reports)
+
+
+@dataclass(frozen=True)
+class _Target:
+    host: str
+    url: str | None
+
+    @classmethod
+    def named(cls, text: str) -> "_Target":
+        url = text if "://" in text else f"https://{text}"
+        if host_of(url) == UNKNOWN_HOST != text or re.search(r"[\s*]", host_of(url)):
+            raise UsageError(f"{text!r} is neither a host nor a URL")
+        return cls(host_of(url), url if re.search(r"/.|\?", text) else None)
+
+    def matches(self, url: str, is_response: bool = False) -> bool:
+        if self.url is None:
+            return host_of(url) == self.host
+        same_product = is_response and shopify_key(url) is not None and shopify_key(url) == shopify_key(self.url)
+        return same_product or _place(url) == _place(self.url)
+
+
+def _place(url: str) -> str:
+    """
+    >>> _place("http://www.shop.example/p/1/?utm_source=x"), _place("https://shop.example/p/?id=1")
+    ('shop.example/p/1', 'shop.example/p?id=1')
+    """
+    return re.sub(r"^\w+://(www\.)?|/(?=\?|$)", "", normalise_url(url))
+
+
+def forget(target: str, workspace_folder: Path) -> ErasureSummary:
+    target = target.strip()
+    named, store = _Target.named(target), Store(workspace_folder / "store")
+    if not (workspace_folder / SETTINGS_FILE).exists():
+        read_manifest(store.path)  # in the wrong folder, "nothing is stored" would be false comfort
+    # First, since it refuses while a fetch is running.
+    archived = erase_from_archives(workspace_folder / "archives", named.matches)
+    pages, urls = _erase_pages(store, named) if store.exists() else (0, set())
+    answers = sum(forget_answers(workspace_folder, one) for one in ({named.url, *urls} if named.url else {named.host}))
+    return ErasureSummary(target, pages, archived, answers, _mentions(workspace_folder, named, urls))
+
+
+def _erase_pages(store: Store, target: _Target) -> tuple[int, set[str]]:
+    """Returns how many went, and each spelling of a target that is a URL."""
+    settings = load_settings(store.path.parent)
+    erased, urls, touched = 0, set(), set()
+    with transaction(store.path) as change, database() as connection:
+        weeks = change.weeks()
+        for week in weeks:
+            keys = []
+            columns = ["page_key", "source_url", "is_shopify_response"]
+            for rows in change.find(change.select("records", week), "host", [target.host], columns):
+                for key, url, is_response in zip(*rows.to_pydict().values(), strict=True):
+                    if not target.url or target.matches(url or "", is_response):
+                        keys.append(key)
+                        urls |= {url} if target.url else set()
+            if keys:
+                change.remove((file for table in PAGE_TABLES for file in change.select(table, week)), "page_key", keys)
+                touched.add((week, target.host))
+                erased += len(keys)
+        settle(change, connection, settings, touched, weeks)
+    return erased, urls
+
+
+def _mentions(workspace_folder: Path, target: _Target, urls: set[str]) -> list[Path]:
+    if target.url:
+        places = {re.sub(r"^\w+://(www\.)?|/$", "", url) for url in (target.url, _place(target.url), *urls)}
+        spellings = {form for place in places for form in (place, html.escape(place), unquote(place))}
+    else:
+        spellings = {target.host}
+    choices = b"|".join(re.escape(spelling.encode(errors="replace")) for spelling in spellings)
+    # In a notebook's JSON, a name can follow an escaped line break.
+    mention = re.compile(rb"(?:(?<![\w-])|(?<=\\n))(?:%s)(?![\w-])" % choices, re.IGNORECASE)
+    files = (path for folder in ("reports", "notebooks") for path in (workspace_folder / folder).rglob("*"))
+    return sorted(path for path in files if path.is_file() and mention.search(path.read_bytes()))

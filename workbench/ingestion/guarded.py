@@ -1,0 +1,53 @@
+"""Extraction as a run calls it: whatever goes wrong with a page makes one failed page, and never stops the run."""
+
+from msgspec import structs
+
+from workbench.evidence import Evidence, Reading
+from workbench.extraction.last_resort import Model
+from workbench.extraction.pipeline import gather, resolve
+from workbench.extraction.text import without_surrogates
+from workbench.page import Page
+from workbench.record import Context, Outcome
+from workbench.settings import Settings, Site
+from workbench.urls import host_of
+
+
+def evidence_of(page: Page, settings: Settings, model: Model | None) -> list[Evidence]:
+    try:
+        return gather(page, settings, model)
+    except OSError:  # a full disk under the model's cache is not the page's fault
+        raise
+    except Exception as error:
+        return [lost(page, settings, _explained(error))]
+
+
+def lost(page: Page, settings: Settings, reason: str) -> Evidence:
+    entity = settings.site(host_of(page.url)).entity
+    return Evidence(page.url, page.fetched_at, entity, http_status=page.status, failure=reason)
+
+
+def outcome_of(evidence: Evidence, site: Site, learned: dict[str, str], companion: Reading | None) -> Outcome:
+    if evidence.entity != site.entity:  # it was read for another type, and cannot be read again
+        site = Site(**site.model_dump() | {"entity": evidence.entity})
+    try:
+        outcome = _in_context(evidence, site, learned, companion)
+        values = (value for record in (outcome.summary, *outcome.variants) for value in structs.astuple(record))
+        if any(type(value) is int and value.bit_length() > 63 for value in values):
+            raise OverflowError("a number does not fit in 64 bits")
+    except Exception as error:
+        return resolve(Evidence(evidence.url, evidence.fetched_at, evidence.entity, failure=_explained(error)), site)
+    return outcome
+
+
+def _in_context(evidence: Evidence, site: Site, learned: dict[str, str], companion: Reading | None) -> Outcome:
+    """What a page teaches, and whether it wants a selector, are judged without one: none confirms itself."""
+    plain = resolve(evidence, site, Context(companion=companion))
+    if not (learned and site.learn_selectors and plain.facts.wants_selector):
+        return plain
+    outcome = resolve(evidence, site, Context(learned, companion))
+    outcome.facts.lessons, outcome.facts.wants_selector = plain.facts.lessons, True
+    return outcome
+
+
+def _explained(error: Exception) -> str:
+    return without_surrogates(f"the extractor failed on it ({type(error).__name__}: {str(error)[:200]})")

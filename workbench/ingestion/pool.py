@@ -1,0 +1,219 @@
+"""Running shards side by side, on this machine or on a Dask cluster.
+
+Either way a thread hands its shard to a worker process and watches it, so that a page can crash or hang nothing else.
+Workers are fresh interpreters and never import `__main__`: a notebook or a script needs no guard.
+"""
+
+import atexit
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, cast
+
+from workbench import limits
+from workbench.corpus import Shard
+from workbench.errors import StoreError, UsageError, WorkbenchError
+from workbench.ingestion.task import Job, Staged
+from workbench.version import EXTRACTOR_VERSION
+
+ATTEMPTS = 2  # a worker can be killed from outside, so one death does not condemn the page that it was on
+
+
+@dataclass(frozen=True)
+class _Order:
+    """The job is pickled once, and a worker unpickles it once."""
+
+    job: bytes
+    staging: Path
+    folder: Path  # that relative paths start from
+    version: str
+    seconds: float
+
+
+class _Died(Exception):
+    def __init__(self, number: int | None, status: int) -> None:
+        self.number = number  # of the input being extracted
+        self.status = status
+
+
+class _Worker:
+    def __init__(self, order: _Order) -> None:
+        self.surroundings = _surroundings(order)
+        self.staging: Path | None = None
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "workbench.ingestion.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=self.surroundings[0],
+            env=self.surroundings[1],
+            process_group=0,  # Ctrl-C is for the ingest, which then stops its workers
+        )
+        self._requests = cast(IO[bytes], self.process.stdin)
+        self._answers = cast(IO[bytes], self.process.stdout)
+
+    def run(self, order: _Order, shard: Shard, fatal: dict[int, str]) -> Staged | WorkbenchError:
+        number = None
+        try:
+            self._requests.write(pickle.dumps((order.job, shard, fatal, order.seconds)))
+            self._requests.flush()
+            while not isinstance(message := pickle.load(self._answers), Staged | WorkbenchError):
+                number = message
+        except (EOFError, OSError, pickle.UnpicklingError):
+            status = self.process.wait()
+            self.stop()
+            raise _Died(number, status) from None
+        return message
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        with suppress(OSError):
+            self._requests.close()
+        self._answers.close()
+
+
+_idle: deque[_Worker] = deque()
+_busy: set[_Worker] = set()
+_abandoned: set[Path] = set()
+
+
+def _surroundings(order: _Order) -> tuple[Path, dict[str, str]]:
+    threads = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    packages = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+    return order.folder if order.folder.is_dir() else Path.cwd(), {**os.environ, **threads, "PYTHONPATH": packages}
+
+
+@contextmanager
+def _worker(order: _Order) -> Iterator[_Worker]:
+    worker = None
+    with suppress(IndexError):
+        while (worker := _idle.pop()).process.poll() is not None or worker.surroundings != _surroundings(order):
+            worker.stop()
+            worker = None
+    worker = worker or _Worker(order)
+    worker.staging = order.staging
+    _busy.add(worker)
+    try:
+        if order.staging in _abandoned:
+            raise StoreError("the ingest was stopped")
+        yield worker
+    except BaseException:
+        worker.stop()
+        raise
+    else:
+        _idle.append(worker)
+    finally:
+        _busy.discard(worker)
+
+
+@atexit.register
+def release_workers(keep: int = 0) -> None:
+    with suppress(IndexError):
+        while len(_idle) > keep:
+            _idle.popleft().stop()
+
+
+def run_shard(order: _Order, shard: Shard) -> Staged:
+    """The task of a local thread and of a Dask worker alike."""
+    if order.version != EXTRACTOR_VERSION:
+        raise StoreError(f"a worker has workbench {EXTRACTOR_VERSION}, not {order.version}; install the same on all")
+    if not order.staging.is_dir():
+        raise StoreError(f"a worker cannot see {order.staging}; the workspace must be on storage that all share")
+    fatal: dict[int, str] = {}
+    deaths: Counter[int | None] = Counter()
+    while True:
+        try:
+            with _worker(order) as worker:
+                result = worker.run(order, shard, fatal)
+        except _Died as death:
+            deaths[death.number] += 1
+            ending = signal.strsignal(-death.status) if death.status < 0 else f"exit status {death.status}"
+            if deaths[death.number] > 2 * ATTEMPTS:
+                raise StoreError(
+                    f"a worker keeps dying ({ending}) while reading its inputs; nothing was stored"
+                ) from None
+            if death.number is not None and death.status == -signal.SIGALRM:
+                fatal[death.number] = f"over the limit of {order.seconds:g} seconds for a page"
+            elif death.number is not None and deaths[death.number] >= ATTEMPTS:
+                fatal[death.number] = f"it crashed its worker ({ending})"
+        else:
+            if isinstance(result, WorkbenchError):
+                raise result
+            return result
+
+
+def run_shards(
+    job: Job,
+    shards: Iterable[Shard],
+    workers: int | None,
+    scheduler: str | None,
+    progress: Callable[[int], None] | None,
+) -> Iterator[Staged]:
+    """Results in the order of the shards, of which only a few are in flight at a time."""
+    staging = job.staging.store / job.staging.folder
+    order = _Order(pickle.dumps(job), staging, Path.cwd(), EXTRACTOR_VERSION, limits.PAGE_SECONDS)
+    with _cluster(scheduler) if scheduler else _threads(workers, order) as (executor, width):
+        queue: deque[Future[Staged]] = deque()
+        running: set[Future[Staged]] = set()
+
+        def finish_some() -> Iterator[Staged]:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                running.remove(future)
+                inputs = future.result().inputs
+                if progress:
+                    progress(inputs)
+            while queue and queue[0] not in running:
+                yield queue.popleft().result()
+
+        for shard in shards:
+            queue.append(executor.submit(run_shard, order, shard))
+            running.add(queue[-1])
+            while len(running) >= 2 * width():
+                yield from finish_some()
+        while running:
+            yield from finish_some()
+
+
+@contextmanager
+def _threads(workers: int | None, order: _Order) -> Iterator[tuple[Executor, Callable[[], int]]]:
+    """Processes start as shards need them. One stays, so that the next small ingest starts none."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    executor = ThreadPoolExecutor(workers or cores)
+    try:
+        yield executor, lambda: workers or cores
+    except BaseException:
+        _abandoned.add(order.staging)
+        for worker in list(_busy):
+            if worker.staging == order.staging:
+                worker.process.kill()
+        raise
+    finally:
+        executor.shutdown(cancel_futures=True)
+        release_workers(keep=1)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise UsageError("--scheduler needs Dask: pip install 'markup-workbench[cluster]'") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise WorkbenchError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=60)
+            yield client.get_executor(pure=False), lambda: max(1, sum(client.nthreads().values()))
+        except (KilledWorker, CancelledError, TimeoutError, ConnectionError, ImportError) as error:
+            raise WorkbenchError(f"the Dask cluster at {address} failed, and nothing was stored: {error!r}") from None
+        client.run(release_workers, on_error="ignore")

@@ -1,0 +1,183 @@
+"""Redoing records from kept evidence, after a change of code or settings."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+from msgspec import structs
+
+from workbench.codes import MARKUP_SOURCES
+from workbench.evidence import Display, Evidence, Value
+from workbench.extraction.masking import without_contacts
+from workbench.extraction.pipeline import reread
+from workbench.ingestion.context import settle
+from workbench.ingestion.repairing import repair_store
+from workbench.ingestion.rows import Rows, html_settings
+from workbench.ingestion.summary import Summary, counted, some_of
+from workbench.ingestion.taught import Taught
+from workbench.settings import Settings, Site
+from workbench.store.manifest import File, read_manifest
+from workbench.store.schema import StoredPage
+from workbench.store.transaction import Transaction, transaction
+from workbench.store.views import attach, database, rows_of
+from workbench.urls import host_of
+from workbench.version import EXTRACTOR_VERSION
+
+_CHANGES = {
+    "selectors": "a configured selector",
+    "entity": "another entity type",
+    "keep_personal_data": "keep_personal_data",
+    "llm": "the language model",
+    "version": "this version's reading of the visible page",
+}
+
+
+@dataclass
+class ReprocessSummary(Summary):
+    rebuilt: int = 0
+    current: int = 0
+    without_blocks: int = 0  # among the rebuilt: their markup could not be read again
+    needs_html: dict[str, Counter[str]] = field(default_factory=dict)  # by the kind of change, pages per host
+    damaged: list[str] = field(default_factory=list)  # files that a repair gave up
+    lost: int = 0  # pages whose evidence was in them
+
+    def lines(self) -> Iterator[str]:
+        if self.damaged:
+            yield f"Gave up {counted(len(self.damaged), 'damaged file')}: {some_of(self.damaged)}."
+            yield f"  {counted(self.lost, 'page')} could not be recovered{'; ingest them again' if self.lost else ''}."
+        yield f"Rebuilt the records of {counted(self.rebuilt, 'page')}; {self.current:,} were up to date."
+        if self.without_blocks:
+            yield (
+                f"  For {self.without_blocks:,} of them the raw blocks have expired, so their markup could not be "
+                "read again; the values read before were used."
+            )
+        for change, hosts in self.needs_html.items():
+            yield (
+                f"Could not apply {_CHANGES[change]} to {counted(hosts.total(), 'page')} of {some_of(sorted(hosts))}: "
+                "that needs the HTML. Ingest those pages again."
+            )
+
+
+def reprocess(
+    settings: Settings, workspace_folder: Path, progress: Callable[[int], None] | None = None, repair: bool = False
+) -> ReprocessSummary:
+    """With `repair`, damaged files are given up, and what can be made from the other files is made again."""
+    read_manifest(workspace_folder / "store")
+    summary = ReprocessSummary()
+    with transaction(workspace_folder / "store") as change, database() as connection:
+        if repair:
+            summary.damaged, summary.lost = repair_store(change, connection, settings)
+        change.locate_all(change.files)
+        touched = set()
+        for week in change.weeks():
+            outdated = _outdated(change, connection, settings, week, summary)
+            touched |= {(week, host) for host in _rebuild(change, settings, week, outdated, summary, progress)}
+            _count_needs(change, connection, settings, week, summary)
+        change.compact()
+        settle(change, connection, settings, touched, change.weeks())
+    return summary
+
+
+def _outdated(
+    change: Transaction, connection: DuckDBPyConnection, settings: Settings, week: str, summary: ReprocessSummary
+) -> list[str]:
+    attach(connection, "week_pages", change, "records", change.select("records", week))
+    outdated = []
+    sql = "SELECT host, extractor_version, settings_hash, list(page_key) FROM week_pages GROUP BY ALL"
+    for host, version, settings_hash, keys in rows_of(connection, sql):
+        if (version, settings_hash) == (EXTRACTOR_VERSION, settings.site(host).hash):
+            summary.current += len(keys)
+        else:
+            outdated += keys
+    return outdated
+
+
+def _rebuild(
+    change: Transaction,
+    settings: Settings,
+    week: str,
+    keys: list[str],
+    summary: ReprocessSummary,
+    progress: Callable[[int], None] | None,
+) -> set[str]:
+    """Returns the hosts concerned. Their pages' context is settled afterwards."""
+    taught = Taught(change)
+    staged: list[File] = []
+    hosts, done, remasked = set(), [], []
+    for pages in change.pages_in_chunks(keys, week):
+        blocks, rows = change.blocks(pages, week), Rows(settings)
+        for key, page in pages.items():
+            host = host_of(page.evidence.url)
+            page.evidence.blocks = blocks.get(key, [])
+            summary.without_blocks += _has_expired(page.evidence)
+            _bring_up_to_date(page, settings, settings.site(host))
+            rows.add_records(page, taught.before(host, week))
+            rows.add_evidence(page)
+            if page.evidence.blocks != blocks.get(key, []):
+                rows.add_blocks(page)
+                remasked.append(key)
+            hosts.add(host)
+        staged += rows.write(change.staging)
+        done += pages
+        if progress:
+            progress(len(pages))
+    change.remove(change.select("records", week) + change.select("evidence", week), "page_key", done)
+    change.remove(change.select("blocks", week), "page_key", remasked)
+    change.add(staged)
+    summary.rebuilt += len(done)
+    return hosts
+
+
+def _has_expired(evidence: Evidence) -> bool:
+    has_markup = any(path.partition(":")[0] in MARKUP_SOURCES for path in evidence.shape)
+    return has_markup and not evidence.blocks and not evidence.gated
+
+
+def _bring_up_to_date(page: StoredPage, settings: Settings, site: Site) -> None:
+    """Apply to the evidence what needs no HTML, and note which settings it now reflects."""
+    expired, wanted = _has_expired(page.evidence), html_settings(settings, site)
+    evidence = reread(page.evidence, site)
+    applied = set(_CHANGES) if evidence.failure else set()
+    if not expired:
+        evidence.entity = site.entity
+        applied |= set() if site.sells_products else {"entity"}  # a product is also read from the visible page
+    if not site.selectors:
+        evidence.readings = [reading for reading in evidence.readings if reading.source != "selector"]
+        applied.add("selectors")
+    if "keep_personal_data" in page.read_with and not site.keep_personal_data:
+        evidence = _without_personal_data(evidence, expired)
+        applied.add("keep_personal_data")
+    page.evidence = evidence
+    page.read_with = {name: value for name, value in page.read_with.items() if name not in applied}
+    page.read_with |= {name: value for name, value in wanted.items() if name in applied}
+
+
+def _without_personal_data(evidence: Evidence, expired: bool) -> Evidence:
+    """Blocks are masked as they are read again. Values that outlived theirs cannot be judged, so they go."""
+    if evidence.entity == "Person":
+        kept = [] if expired else [each for each in evidence.readings if each.source in MARKUP_SOURCES[:3]]
+        return structs.replace(evidence, headings=[], readings=kept, display=Display())
+    for reading in evidence.readings:
+        reading.properties = {} if expired else reading.properties
+        if description := reading.fields.get("description"):
+            reading.fields["description"] = Value(without_contacts(description.raw), description.pointer)
+    return evidence
+
+
+def _count_needs(
+    change: Transaction, connection: DuckDBPyConnection, settings: Settings, week: str, summary: ReprocessSummary
+) -> None:
+    attach(connection, "week_pages", change, "records", change.select("records", week))
+    sql = """
+        SELECT host, read_by, read_with, null_reason IS NOT NULL AND status = 'ok', count(*) FROM week_pages
+        WHERE status NOT IN ('failed', 'gated') AND NOT is_shopify_response GROUP BY ALL
+    """
+    for host, read_by, pairs, unpriced, pages in rows_of(connection, sql):
+        had, wanted = dict(pairs or ()), html_settings(settings, settings.site(host))
+        changes = {name for name in had.keys() | wanted.keys() if had.get(name) != wanted.get(name)}
+        changes -= set() if unpriced and settings.llm else {"llm"}
+        changes |= {"version"} if read_by not in ("", EXTRACTOR_VERSION) else set()
+        for name in sorted(changes):
+            summary.needs_html.setdefault(name, Counter())[host] += pages

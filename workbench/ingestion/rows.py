@@ -1,0 +1,87 @@
+"""From a page's evidence to the rows that are stored for it."""
+
+from collections import defaultdict
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import structs
+
+from workbench.evidence import Reading
+from workbench.extraction.text import without_surrogates
+from workbench.ingestion.guarded import outcome_of
+from workbench.ingestion.pairing import pairing_key
+from workbench.settings import Settings, Site
+from workbench.store.manifest import File, Table
+from workbench.store.schema import Links, Row, StoredPage, as_table, blocks_rows, digest, evidence_row, records_row
+from workbench.store.staging import Staging
+from workbench.urls import host_of
+from workbench.weeks import week_of
+
+# The settings that act on a page's HTML, and so cannot be applied to its evidence afterwards.
+_APPLIED_TO_HTML = ("entity", "selectors", "keep_personal_data")
+
+
+def html_settings(settings: Settings, site: Site) -> dict[str, str]:
+    """A digest of each such setting that is not at its default."""
+    applied = site.model_dump(include=set(_APPLIED_TO_HTML), exclude_defaults=True)
+    if settings.llm:
+        applied["llm"] = [settings.llm.provider, settings.llm.model]
+    return {name: digest(value) for name, value in applied.items()}
+
+
+def selectors_digest(learned: dict[str, str], site: Site) -> str:
+    return digest(learned) if learned and site.learn_selectors else ""
+
+
+class Rows:
+    """The rows of some pages, on their way to staged files."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._rows: dict[tuple[Table, str, datetime | None], list[Row]] = defaultdict(list)
+
+    def add_records(
+        self, page: StoredPage, learned: dict[str, str], companion: Reading | None = None, links: Links | None = None
+    ) -> Row:
+        site = self._settings.site(host_of(page.evidence.url))
+        outcome = outcome_of(page.evidence, site, learned, companion)
+        used = selectors_digest(learned, site) if outcome.facts.wants_selector else ""
+        row = records_row(page, outcome, structs.replace(links or Links(), learned=used))
+        row["shopify_key"] = pairing_key(page.evidence)
+        self._add("records", page, [row])
+        return row
+
+    def add_evidence(self, page: StoredPage) -> None:
+        self._add("evidence", page, [evidence_row(page, host_of(page.evidence.url))])
+
+    def add_blocks(self, page: StoredPage) -> None:
+        if self._settings.store.retention_days:
+            self._add("blocks", page, blocks_rows(page, host_of(page.evidence.url)))
+
+    def write(self, staging: Staging) -> list[File]:
+        files = []
+        for (table, week, stored_at), rows in self._rows.items():
+            files += staging.write(table, week, [as_table(table, rows)], stored_at)
+        return files
+
+    def _add(self, table: Table, page: StoredPage, rows: list[Row]) -> None:
+        stored_at = page.stored_at if table == "blocks" else None  # rewriting blocks must not prolong their life
+        self._rows[table, week_of(page.evidence.fetched_at), stored_at].extend(rows)
+
+
+def storable(page: StoredPage) -> StoredPage:
+    """A lone surrogate, from a file's name or a JSON escape, would make Arrow refuse every page beside it."""
+    try:
+        msgspec.json.encode(page)
+    except UnicodeEncodeError:
+        return msgspec.convert(_valid_text(msgspec.to_builtins(page)), StoredPage)
+    return page
+
+
+def _valid_text(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {_valid_text(key): _valid_text(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_valid_text(value) for value in data]
+    return without_surrogates(data) if isinstance(data, str) else data

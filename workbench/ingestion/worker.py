@@ -1,0 +1,57 @@
+"""The process that extracts pages. It takes pickled requests on stdin and answers on stdout, until stdin closes."""
+
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache, partial
+from typing import BinaryIO
+
+from workbench.errors import StoreError, WorkbenchError
+from workbench.ingestion.task import Job, stage_shard
+
+
+@lru_cache(maxsize=1)
+def _job(pickled: bytes) -> Job:
+    job: Job = pickle.loads(pickled)
+    return job
+
+
+def _send(answers: BinaryIO, message: object) -> None:
+    answers.write(pickle.dumps(message))
+    answers.flush()
+
+
+@contextmanager
+def _watch(answers: BinaryIO, seconds: float, number: int) -> Iterator[None]:
+    """Say which page is at work. The alarm has no handler, so it ends the process even in C code or a deadlock."""
+    _send(answers, number)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    _send(answers, None)
+
+
+def serve(requests: BinaryIO, answers: BinaryIO) -> None:
+    while True:
+        pickled_job, shard, fatal, seconds = pickle.load(requests)
+        job = _job(pickled_job)
+        try:
+            _send(answers, stage_shard(job, shard, fatal, partial(_watch, answers, seconds)))
+        except WorkbenchError as error:
+            _send(answers, error)
+        except OSError as error:
+            _send(answers, StoreError(f"cannot write to the store {job.staging.store}: {error.strerror or error}"))
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # with the ingest gone, there is nobody to tell
+    pipe = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a library prints must not get among the answers
+    with suppress(EOFError, pickle.UnpicklingError):
+        serve(sys.stdin.buffer, pipe)

@@ -1,0 +1,71 @@
+"""Records and evidence as immutable Parquet files, queried with DuckDB. Imports are late: `exists` needs neither."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.errors import UsageError
+from workbench.store.manifest import MANIFEST, holds_files
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+    from pandas import DataFrame
+    from pyarrow import RecordBatchReader
+
+    from workbench.evidence import Evidence
+
+__all__ = ["Store"]
+
+
+class Store:
+    """A store for reading. Nothing here takes a lock, so it all works while pages are being added."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+
+    def __repr__(self) -> str:
+        return f"Store({str(self.path)!r})"
+
+    def exists(self) -> bool:
+        return (self.path / MANIFEST).exists() or holds_files(self.path)
+
+    @contextmanager
+    def connect(self) -> Iterator[DuckDBPyConnection]:
+        """DuckDB with the views, on the store as it is at this moment."""
+        from workbench.store.snapshot import pinned
+        from workbench.store.views import create_views, database
+
+        with pinned(self.path) as snapshot, database() as connection:
+            # No view reads the evidence, which is most of the bytes, so it is checked only where it looks changed.
+            snapshot.locate_all(file for file in snapshot.files if not snapshot.looks_untouched(file))
+            create_views(connection, snapshot)
+            yield connection
+
+    @contextmanager
+    def stream(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Iterator[RecordBatchReader]:
+        """A query's rows in Arrow batches, for a result of any size."""
+        from workbench.store.queries import answer
+
+        with self.connect() as connection, answer(connection, sql, parameters) as batches:
+            yield batches
+
+    def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> DataFrame:
+        from workbench.store.frames import frame
+
+        with self.stream(sql, parameters) as batches:
+            return frame(batches.read_all())
+
+    def evidence(self, page_key: str) -> Evidence:
+        """All that a page's records were computed from, with its blocks while they last."""
+        from workbench.store.snapshot import pinned
+
+        with pinned(self.path) as snapshot:
+            found = next(snapshot.find(reversed(snapshot.select("records")), "page_key", [page_key], ["week"]), None)
+            week = found["week"][0].as_py() if found else ""
+            if not (page := snapshot.pages([page_key], week).get(page_key)):
+                raise UsageError(f"the store has no evidence for the page_key {page_key!r}")
+            page.evidence.blocks = snapshot.blocks([page_key], week).get(page_key, [])
+            return page.evidence

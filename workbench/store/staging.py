@@ -1,0 +1,63 @@
+"""Writing Parquet files where no reader sees them yet."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from workbench.store.manifest import File, Table, checksum
+from workbench.store.schema import SCHEMAS
+
+ROW_GROUP_BYTES = 8 * 1024 * 1024  # in memory; this is all that a writer or a scan holds at a time
+# Statistics of other columns would not help a query, and would only swell the footers.
+_FILTERED = ["week", "host", "fetched_at", "status", "paired", "has_variants", "is_shopify_response"]
+
+
+@dataclass(frozen=True)
+class Staging:
+    """The folder of one change to a store. Workers on other machines write to it too."""
+
+    store: Path
+    folder: str
+    started: datetime
+
+    def write(
+        self, table: Table, week: str, parts: Iterable[pa.Table], stored_at: datetime | None = None
+    ) -> list[File]:
+        """One file, or none where there are no rows."""
+        groups = _row_groups(parts)
+        if (first := next(groups, None)) is None:
+            return []
+        name = f"{self.folder}/{week}-{secrets.token_hex(8)}.parquet"
+        path, rows, times = self.store / name, 0, []
+        with pq.ParquetWriter(path, SCHEMAS[table], compression="zstd", write_statistics=_FILTERED) as writer:
+            for group in chain([first], groups):
+                writer.write_table(group)
+                rows += len(group)
+                if table == "records":
+                    times.append(None if pc.any(group["undated"]).as_py() else pc.max(group["fetched_at"]).as_py())
+        with path.open("rb") as stream:
+            crc32, state = checksum(stream), path.stat()
+        until = max(filter(None, times), default=None) if all(times) else None
+        return [
+            File(name, table, week, rows, state.st_size, crc32, state.st_mtime_ns, stored_at or self.started, until)
+        ]
+
+
+def _row_groups(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    held: list[pa.Table] = []
+    size = 0
+    for part in filter(len, parts):
+        held.append(part)
+        size += part.nbytes
+        if size >= ROW_GROUP_BYTES:
+            yield pa.concat_tables(held)
+            held, size = [], 0
+    if held:
+        yield pa.concat_tables(held)

@@ -1,0 +1,164 @@
+"""Changing a store: one writer at a time, and all of a change or none of it."""
+
+import logging
+import secrets
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import pyarrow.compute as pc
+from filelock import FileLock, Timeout
+from msgspec import structs
+
+from workbench.errors import StoreError
+from workbench.store.manifest import MANIFEST, TABLES, File, Table, holds_files, read_manifest, sync, write_manifest
+from workbench.store.snapshot import Snapshot, text_array
+from workbench.store.staging import Staging
+
+STAGING = ".staging"
+SMALL_FILE = 256 * 1024  # always worth merging
+FULL_FILE = 64 * 1024 * 1024  # never merged, so that replacing a row rewrites little
+
+_log = logging.getLogger(__name__)
+
+
+class StoreBusy(StoreError):
+    """Another command is writing to the store."""
+
+
+class Transaction(Snapshot):
+    """The store as it will be once this change is committed."""
+
+    def __init__(self, staging: Staging, files: list[File]) -> None:
+        super().__init__(staging.store, files)
+        self.staging = staging
+
+    def add(self, files: Iterable[File]) -> None:
+        self.files.extend(files)
+
+    def drop(self, files: Iterable[File]) -> None:
+        gone = set(files)
+        self.files = [file for file in self.files if file not in gone]
+        for file in gone:
+            if file.path.startswith(STAGING):
+                (self.store / file.path).unlink()
+
+    def remove(self, files: Iterable[File], column: str, values: Collection[str]) -> int:
+        """Rewrite the files that have rows with one of some values, without those rows. Returns their number."""
+        unwanted, removed = text_array(values), 0
+        for file in list(files):
+            if hits := sum(map(len, self.find([file], column, unwanted, [column]))):
+                parts = self.read([file]) if hits < file.rows else ()
+                kept = (rows.filter(pc.invert(pc.is_in(rows[column], unwanted))) for rows in parts)
+                self._replace([file], self.staging.write(file.table, file.week, kept, file.stored_at))
+                removed += hits
+        return removed
+
+    def compact(self) -> None:
+        """Merge small files. Blocks are merged only with those of the same day, since they expire by the file."""
+        groups: dict[tuple[Table, str, date | None], list[File]] = defaultdict(list)
+        for file in self.files:
+            if file.size < FULL_FILE:
+                groups[file.table, file.week, file.stored_at.date() if file.table == "blocks" else None].append(file)
+        for (table, week, _), group in groups.items():
+            for files in _worth_merging(group):
+                oldest = min(file.stored_at for file in files)
+                self._replace(files, self.staging.write(table, week, self.read(files), oldest))
+
+    def _replace(self, old: list[File], new: list[File]) -> None:
+        position = self.files.index(old[0])
+        self.files[position:position] = new
+        self.drop(old)
+
+    def _publish(self) -> None:
+        published = []
+        for file in sorted(self.files, key=lambda file: (file.table, file.week)):
+            path = f"{file.table}/{Path(file.path).name}"
+            if path != file.path:
+                sync(self.store / file.path)
+                (self.store / file.table).mkdir(exist_ok=True)
+                (self.store / file.path).rename(self.store / path)
+            published.append(structs.replace(file, path=path))
+        for table in {file.table for file in published}:
+            sync(self.store / table)
+        write_manifest(self.store, published, self.store / self.staging.folder)
+
+
+@contextmanager
+def transaction(store: Path, wait: bool = True) -> Iterator[Transaction]:
+    """Commits when the block ends without an error. Makes the store where there is none."""
+    try:
+        store.mkdir(parents=True, exist_ok=True)
+        with _locked(store, wait):
+            is_new = not (store / MANIFEST).exists() and not holds_files(store)
+            before = [] if is_new else read_manifest(store)
+            _sweep(store, before)
+            staging = Staging(store, f"{STAGING}/{secrets.token_hex(8)}", datetime.now(UTC))
+            (store / staging.folder).mkdir(parents=True)
+            try:
+                change = Transaction(staging, list(before))
+                yield change
+                if is_new:
+                    # Files with no manifest must only ever mean that it was lost, or they could not be swept.
+                    write_manifest(store, [], store / staging.folder)
+                if change.files != before:
+                    change.compact()
+                    change._publish()
+            finally:
+                _sweep(store, read_manifest(store) if (store / MANIFEST).exists() else [])
+    except OSError as error:
+        raise StoreError(f"cannot write to the store {store}: {error.strerror or error}") from None
+
+
+def leftovers(store: Path, files: list[File]) -> list[Path]:
+    """What the manifest does not list: replaced files, and the work of a writer that was killed."""
+    listed = {store / file.path for file in files}
+    present = (path for table in TABLES for path in (store / table).glob("????-W??-*.parquet"))
+    return [path for path in present if path not in listed] + list((store / STAGING).glob("*"))
+
+
+def _sweep(store: Path, files: list[File]) -> None:
+    for path in leftovers(store, files):
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink(missing_ok=True)
+    with suppress(OSError):
+        (store / STAGING).rmdir()
+
+
+@contextmanager
+def _locked(store: Path, wait: bool) -> Iterator[None]:
+    lock = FileLock(store / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        if not wait:
+            raise StoreBusy(f"another command is writing to {store}") from None
+        _log.warning("Waiting for another command to finish writing to the store.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _worth_merging(files: list[File]) -> Iterator[list[File]]:
+    """A file joins the smaller ones once they add up to half of it, so a row is rewritten only a few times."""
+    total, limit = 0, 0
+    for size in sorted(file.size for file in files):
+        if size <= max(SMALL_FILE, 2 * total):
+            limit = size
+        total += size
+    batches: list[list[File]] = [[]]
+    total = 0
+    for file in (file for file in files if file.size <= limit):
+        if total >= FULL_FILE:
+            batches.append([])
+            total = 0
+        batches[-1].append(file)
+        total += file.size
+    return (batch for batch in batches if len(batch) > 1)

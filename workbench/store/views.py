@@ -1,0 +1,90 @@
+"""DuckDB over a store's files. docs/store.md describes each view."""
+
+import re
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from workbench.record import PageFacts
+from workbench.store.manifest import File, Table
+from workbench.store.schema import RECORD, SCHEMAS
+from workbench.store.snapshot import Snapshot
+
+VIEWS = ("records", "pages", "latest", "warnings", "blocks", "selectors")
+
+_FACTS = [name for name in PageFacts.__struct_fields__ if name not in {"lessons", "wants_selector"}]
+_PAGE = ["origin", "http_status", "platform", "shape", "shape_id", "warning_codes", "stored_at", *_FACTS]
+
+
+@contextmanager
+def database(memory: str = "1GB") -> Iterator[DuckDBPyConnection]:
+    config: dict[str, Any] = {
+        "memory_limit": memory,
+        "temp_directory": str(Path(tempfile.gettempdir(), f"workbench-{secrets.token_hex(8)}")),
+        "autoinstall_known_extensions": False,
+        "python_enable_replacements": False,
+        "enable_external_file_cache": False,  # the system caches the files already
+    }
+    with duckdb.connect(config=config) as connection:
+        connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        yield connection
+
+
+def attach(connection: DuckDBPyConnection, name: str, snapshot: Snapshot, table: Table, files: list[File]) -> None:
+    """Make some files of a table known under a name."""
+    if files:
+        places = (re.sub(r"[*?\[]", r"[\g<0>]", place).replace("'", "''") for place in snapshot.locate_all(files))
+        listed = ", ".join(f"'{place}'" for place in places)
+        source = f"read_parquet([{listed}], hive_partitioning = false)"
+    else:
+        source = f"no_{table}"
+        connection.register("empty", SCHEMAS[table].empty_table())
+        connection.execute(f"CREATE TABLE IF NOT EXISTS {source} AS FROM empty")
+        connection.unregister("empty")
+    connection.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source}")
+
+
+def create_views(connection: DuckDBPyConnection, snapshot: Snapshot) -> None:
+    connection.execute("CREATE SCHEMA stored; USE stored")
+    tables: tuple[Table, ...] = ("records", "blocks", "superseded")
+    for table in tables:
+        attach(connection, table, snapshot, table, snapshot.select(table))
+    last_week = max(snapshot.weeks(), default="")
+    attach(connection, "selectors", snapshot, "selectors", snapshot.select("selectors", last_week))
+    current = "ANTI JOIN stored.superseded USING (page_key)" if snapshot.select("superseded") else ""
+    connection.execute(f"""
+        USE main;
+        CREATE VIEW pages AS
+            SELECT {_record("")}, page_key, url_key, week, {", ".join(_PAGE)} FROM stored.records WHERE NOT paired;
+        CREATE VIEW latest AS FROM pages {current};
+        CREATE VIEW records AS
+            SELECT {_record("")}, page_key, week FROM stored.records WHERE NOT paired AND NOT has_variants
+            UNION ALL
+            SELECT {_record("variant.")}, page_key, week
+            FROM (
+                SELECT unnest(variants) AS variant, page_key, week FROM stored.records WHERE NOT paired AND has_variants
+            );
+        CREATE VIEW warnings AS
+            SELECT host, week, source_url, fetched_at, unnest(warnings, recursive := true), page_key, url_key
+            FROM pages;
+        CREATE VIEW blocks AS SELECT * EXCLUDE (url_key, host) FROM stored.blocks;
+        CREATE VIEW selectors AS SELECT host, field, selector, pages, last_agreed FROM stored.selectors WHERE chosen;
+    """)
+
+
+def _record(prefix: str) -> str:
+    return ", ".join(f"{prefix}{name}{'::JSON' if name == 'properties' else ''} AS {name}" for name in RECORD.names)
+
+
+def rows_of(
+    connection: DuckDBPyConnection, sql: str, parameters: dict[str, Any] | None = None
+) -> Iterator[tuple[Any, ...]]:
+    """Streamed through Arrow, which needs no further package for zoned times."""
+    for batch in connection.sql(sql, params=parameters).to_arrow_reader(4096):
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
