@@ -33,7 +33,7 @@ CAUSES = {
 class Kind(NamedTuple):
     template: str = "json-ld"
     habit: str = "complete"  # how the page always was
-    event: str = "none"  # a fault, `HTTP 500`, `listing` or `struck-out price`
+    event: str = "none"  # a fault, `HTTP 500`, `blank`, `listing` or `struck-out price`
 
 
 def _product(kind: Kind, url: str, title: str) -> dict[str, Any]:
@@ -86,9 +86,12 @@ def _markup(kind: Kind, url: str, title: str) -> tuple[str, str]:
 def html_of(kind: Kind, url: str = "https://shop.example/products/lamp", title: str = "Halden Desk Lamp") -> str:
     if kind.event.startswith("HTTP"):
         return f"<html><head><title>Error</title></head><body><h1>{kind.event}</h1></body></html>"
+    if kind.event == "blank":
+        return "<html><head><title>Halden</title></head><body><div id='app'></div></body></html>"
     if kind.event == "listing":
         cards = "".join(
-            f'<li class="product-card"><a href="/products/{n}"><h2>Lamp {n}</h2></a><span class="price">£{20 + n}.00</span></li>'
+            f'<li class="product-card"><a href="/products/{n}"><h2>Lamp {n}</h2></a>'
+            f'<span class="price">£{20 + n}.00</span></li>'
             for n in range(12)
         )
         return f"<html><head><title>Lamps</title></head><body><main><h1>Lamps</h1><ul>{cards}</ul></main></body></html>"
@@ -99,7 +102,8 @@ def html_of(kind: Kind, url: str = "https://shop.example/products/lamp", title: 
     return f"""<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>{head}</head>
 <body><header><a href="/">Home</a></header><main>{body}<div class="product"><h1>{escape(title)}</h1>
 <p>{former}<span class="price">{price}</span></p><p class="stock">In stock</p>
-<form action="/cart"><button>Add to basket</button></form><p>A steel lamp with a weighted base.</p></div></main></body></html>"""
+<form action="/cart"><button>Add to basket</button></form>
+<p>A steel lamp with a weighted base.</p></div></main></body></html>"""
 
 
 @cache

@@ -55,8 +55,8 @@ def source_mix(review: WeeklyReview) -> pd.DataFrame:
     for host, count in zip(review.hosts["host"], review.hosts["pages"], strict=True):
         for field in review.settings.site(host).tracked if count else ():
             pages[field] = pages.get(field, 0) + count
-    filled = tracked_sources(review).groupby(["field", "source"])["pages"].sum().to_dict()
-    rows = [(field, source, count) for (field, source), count in filled.items()]  # type: ignore[misc]
+    filled = tracked_sources(review).groupby(["field", "source"])["pages"].sum().reset_index()
+    rows = list(filled.itertuples(index=False, name=None))
     rows += [
         (field, "missing", total - sum(row[2] for row in rows if row[0] == field)) for field, total in pages.items()
     ]

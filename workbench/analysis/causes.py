@@ -1,5 +1,6 @@
 """Why a rate moved, read from the pages that turned bad and from the same pages before."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -65,9 +66,16 @@ class Change:
     def paths(self) -> list[PathChange]:
         """What changed on the pages that turned, as shares of all the host's pages."""
         were = [self.earlier[page.url_key] for page in self.turned if self._was_fine(page)]
+        # On the same URLs even a minority's change means something, as where a shop has several templates.
+        least = 0.2 if len(were) >= 10 else 0.5
         were = were or [page for page in self.before if not page.fails(self.episode.metric)]
-        changes = changed_paths(_shapes(were), _shapes(self.turned), least=0.5)
+        changes = changed_paths(_shapes(were), _shapes(self.turned), least)
         return across_host(changes, _shapes(self.before), _shapes(self.after))
+
+    @cached_property
+    def pairs(self) -> list[tuple[SampledPage, SampledPage]]:
+        """The pages that turned and were fetched before, as they were and as they are."""
+        return [(self.earlier[page.url_key], page) for page in self.turned if page.url_key in self.earlier]
 
     def _was_fine(self, page: SampledPage) -> bool:
         earlier = self.earlier.get(page.url_key)
@@ -99,19 +107,16 @@ def _commonest(values: Iterable[T]) -> T | None:
 
 def explain(change: Change, site: Site) -> Cause:
     episode = change.episode
+    if episode.factor or episode.currencies:
+        return _price_move(change)
     if not change.turned:
-        return Cause("unknown", "The URLs that changed were not all fetched in both weeks, so no page shows why.")
+        return Cause("unknown", "None of the pages that were looked at shows why.")
     if episode.metric == "failed":
         return _failure(change.turned)
     if episode.metric == "gated":
         return Cause("gated", "The pages now declare `isAccessibleForFree: false`, so nothing of them is kept.")
-    if episode.factor or episode.currencies:
-        cause = _price_move(change)
-    elif episode.metric == "mismatch":
-        cause = _mismatch(change)
-    else:
-        cause = _markup_fault(change)
-    return cause._replace(rescue=_rescue(change, site) or "")
+    cause = _mismatch(change) if episode.metric == "mismatch" else _markup_fault(change)
+    return cause._replace(rescue=_rescue(change, site))
 
 
 def _failure(pages: list[SampledPage]) -> Cause:
@@ -128,15 +133,12 @@ def _failure(pages: list[SampledPage]) -> Cause:
 
 
 def _price_move(change: Change) -> Cause:
-    page, factor = change.turned[0], change.episode.factor
-    earlier = change.earlier.get(page.url_key)
-    example = f", as from {_money(earlier)} to {_money(page)}" if earlier and earlier.price else ""
+    factor = change.episode.factor
+    example = next((f", as from {_money(old)} to {_money(new)}" for old, new in change.pairs if old.price), "")
     paths = f" {sentence(describe(change.paths))}" if change.paths else ""
     if not factor:
         old, new = change.episode.currencies or ("", "")
-        same = _commonest(
-            p.price == change.earlier[p.url_key].price for p in change.turned if p.url_key in change.earlier
-        )
+        same = _commonest(earlier.price == page.price for earlier, page in change.pairs)
         hint = "The amounts stayed the same." if same else "The shop may be serving the crawler another market."
         return Cause("currency_changed", f"Prices changed from {old} to {new}{example}. {hint}{paths}")
     size = max(factor, 1 / factor)
@@ -158,10 +160,9 @@ def _mismatch(change: Change) -> Cause:
     for factor in (100, 0.01):
         if sum(same_factor(ratio, factor) for ratio in ratios) > len(pages) / 2:
             return Cause("price_factor", f"The markup's price is off by a factor of 100: {example}.")
-    pairs = [(change.earlier[page.url_key], page) for page in pages if page.url_key in change.earlier]
-    if _commonest(earlier.price == page.price for earlier, page in pairs):
+    if _commonest(earlier.price == page.price for earlier, page in change.pairs):
         return Cause("stale_price", f"The markup is stale: its prices stood still while the page's moved ({example}).")
-    if _commonest(earlier.displayed_price == page.displayed_price for earlier, page in pairs):
+    if _commonest(earlier.displayed_price == page.displayed_price for earlier, page in change.pairs):
         return Cause("markup_price_moved", f"The markup's prices moved while the page's stood still ({example}).")
     return Cause("mismatch", _with_message("markup and page disagree", change, "price_mismatch"))
 
@@ -179,23 +180,33 @@ def _new_warning(change: Change) -> str | None:
 
 def _with_message(text: str, change: Change, code: str) -> str:
     messages = (notice["message"] for page in change.turned for notice in page.warnings if notice["code"] == code)
-    message = _commonest(messages)
+    message = re.sub(r"^[\w-]+\[\d+\](\.|: )", "", _commonest(messages) or "")  # a block's number is of one page only
     return sentence(f"{text}: {quoted(message, 160)}" if message else text)
+
+
+def _has_more_invalid_blocks(change: Change) -> bool:
+    """Blocks are counted, since a page may always have had another one that is invalid."""
+
+    def invalid(page: SampledPage) -> int:
+        return sum(notice["code"] == "invalid_json" for notice in page.warnings)
+
+    if change.pairs:
+        return bool(_commonest(invalid(page) > invalid(earlier) for earlier, page in change.pairs))
+    return any(path.path == INVALID and not path.is_loss for path in change.paths)
 
 
 def _markup_fault(change: Change) -> Cause:
     episode, paths = change.episode, change.paths
     reason = _commonest(page.markup_null_reason for page in change.turned)
     losses = [path for path in paths if path.is_loss]
-    if any(path.path == INVALID and not path.is_loss for path in paths):
-        since = when(episode.since, episode.last_broken)
-        return Cause(
-            "invalid_json", _with_message(f"the block has been invalid JSON since {since}", change, "invalid_json")
-        )
+    if _has_more_invalid_blocks(change):
+        state = f"has been invalid JSON since {when(episode.since, episode.last_broken)}"
+        text = f"the JSON-LD block {'was invalid JSON' if episode.ended else state}"
+        return Cause("invalid_json", _with_message(text, change, "invalid_json"))
     if code := _new_warning(change):
         kind = "placeholder" if code in {"placeholder", "non_positive_price"} else "invalid_value"
         return Cause(kind, _with_message(_VALUE_FAULTS[code], change, code))
-    if any(path.is_block for path in losses) and reason != "ambiguous_subject":
+    if losses and losses[0].is_block and reason != "ambiguous_subject":
         looks = _PAGE_KINDS.get(_commonest(page.page_kind for page in change.turned) or "")
         return Cause(
             "markup_removed", sentence(describe(paths)) + (f" The pages now look like {looks}." if looks else "")
@@ -212,9 +223,7 @@ def _markup_fault(change: Change) -> Cause:
 def _unchanged_shape(change: Change, reason: str | None) -> Cause:
     metric = change.episode.metric
     paths = f" {sentence(describe(change.paths))}" if change.paths else ""
-    lost_source = _commonest(
-        change.earlier[p.url_key].price_source for p in change.turned if p.url_key in change.earlier
-    )
+    lost_source = _commonest(earlier.price_source for earlier, _ in change.pairs)
     if metric in {"null_price", f"{FIELD_PREFIX}price"} and lost_source and lost_source not in MARKUP_SOURCES:
         text = f"The price used to come from {SOURCE_NAMES.get(lost_source, lost_source)}, which no longer gives"
         return Cause("fallback_lost", f"{text} a usable one, and the markup has none.{paths}")
@@ -227,18 +236,22 @@ def _unchanged_shape(change: Change, reason: str | None) -> Cause:
     return Cause("unknown", paths.strip() or "The markup's shape did not change.")
 
 
-def _rescue(change: Change, site: Site) -> str | None:
+def _rescue(change: Change, site: Site) -> str:
     """A good fallback hides a break, so say when one is all that keeps the prices coming."""
     without = [page for page in change.turned if page.markup_null_reason]
     if not site.sells_products or len(without) < len(change.turned) / 2:
-        return None
+        return ""
     rescued = [page for page in without if not page.null_reason]
     if len(rescued) >= max(len(without) / 10, 1):
-        names = SOURCE_NAMES | {"selector": "your selectors" if "price" in site.selectors else "learned selectors"}
-        sources = Counter(page.price_source or "" for page in rescued)
-        used = [names.get(name, name) for name, count in sources.most_common(2) if count >= len(rescued) / 5]
         share = "all" if len(rescued) == len(without) else percent(len(rescued) / len(without))
-        return f"Prices keep coming from {listed(used)}, on {share} of these pages."
-    if _commonest(page.null_reason for page in without) == "missing_currency":
-        return "The amounts are still read, and quarantined until the site's `currency` is set."
-    return None
+        return f"Prices keep coming from {_carriers(rescued, site)}, on {share} of these pages."
+    held = [page for page in without if page.null_reason == "missing_currency"]
+    if len(held) >= len(without) / 2:
+        return f"Amounts keep coming from {_carriers(held, site)}, quarantined until you set the site's `currency`."
+    return ""
+
+
+def _carriers(pages: list[SampledPage], site: Site) -> str:
+    names = SOURCE_NAMES | {"selector": "your selectors" if "price" in site.selectors else "learned selectors"}
+    sources = Counter(page.price_source or "" for page in pages)
+    return listed([names.get(name, name) for name, count in sources.most_common(2) if count >= len(pages) / 5])

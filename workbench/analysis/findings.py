@@ -106,7 +106,9 @@ def _finding(incident: Incident, cause: Cause, summary: str, period: str) -> Fin
     lead, metric = incident.lead, _public_name(incident.lead.metric)
     text = f"{cause.fault} {cause.rescue}".strip()
     if incident.state == "recovered" and metric != "silent":
-        text = f"As of {when(lead.last_broken, period)}: {text}"
+        text = (
+            f"While it lasted, {cause.fault[0].lower()}{cause.fault[1:]}" if cause.fault[1].islower() else cause.fault
+        )
     return Finding(
         host=incident.host,
         week=period.partition(" ")[0],
@@ -156,7 +158,7 @@ def _summary(incident: Incident, period: str) -> str:
     if incident.state == "recovered":
         if is_move:
             return f"{'The currency is' if lead.currencies else 'Prices are'} back as before."
-        return f"{percent(lead.after)} of {lead.pages:,} pages {wrong}, down from {percent(lead.worst)}."
+        return f"The share of pages that {wrong} is back from {percent(lead.worst)} to {percent(lead.after)}."
     text = f"{percent(lead.after)} of {lead.pages:,} pages {wrong}"
     if not is_move:
         text += f", up from {percent(lead.before)}"

@@ -15,7 +15,7 @@ from workbench.urls import named_host
 from workbench.weeks import week_of, week_start
 
 PATTERN_URLS = 3  # recognised product URLs that establish a pattern
-PATTERN_PURITY = 0.8  # their least share of the URLs that fit it, listings aside
+PATTERN_PURITY = 0.8  # their least share of the URLs that fit it, listings and articles aside
 
 _RECOGNISED = "(status IN ('ok', 'quarantined', 'ambiguous') OR status = 'no_product' AND page_kind = 'product')"
 
@@ -33,11 +33,12 @@ _WEEKS_AND_DAY = """
 _URLS = f"""
     CREATE TEMP TABLE url_history AS
     SELECT host, url_key, min(period) FILTER ({_RECOGNISED}) AS recognised_in,
-        min(period) FILTER (status = 'no_product' AND page_kind <> 'listing') AS unrecognised_in
+        min(period) FILTER (status = 'no_product' AND page_kind NOT IN ('listing', 'article')) AS unrecognised_in
     FROM in_scope GROUP BY ALL
 """
 
-# A pattern needs a literal part: that products live at `/<anything>` says nothing about `/about-us`.
+# A pattern needs a literal part: that products live at `/<anything>` says nothing about `/about-us`. It is the
+# first folder, the last folder, a marker such as `-p-123.html`, a closing number in one folder, or the query's keys.
 _TEMPLATES = r"""
     CREATE TEMP TABLE url_templates AS
     WITH split AS (
@@ -47,14 +48,13 @@ _TEMPLATES = r"""
         FROM url_history
         WHERE host IN (SELECT host FROM url_history WHERE unrecognised_in IS NOT NULL)
     ), ends AS (
-        SELECT *, regexp_extract(steps[-1], '(^p$|([-_][a-z]{0,3}[-_]?)?#?(\.[a-z]{3,5})$|[-_][a-z]{0,3}[-_]?#$|^#$)') AS ending
-        FROM split
+        SELECT *, regexp_extract(steps[-1], '^p$|[-_](p|id|i)[-_]?#(\.[a-z]+)?$|#\.[a-z]+$') AS marker FROM split
     )
     SELECT host, url_key, recognised_in, unrecognised_in, unnest([
         if(len(steps) > 1 AND len(steps[1]) > 2 AND steps[1] NOT LIKE '__-__', steps[1] || '/' || len(steps), NULL),
         if(len(steps) > 2 OR steps[-2] = 'p', '*/' || steps[-2] || '/*', NULL),
-        if(contains(ending, '#') OR ending = 'p', '*' || ending, NULL),
-        if(ending LIKE '.%', len(steps) || '*' || ending, NULL),
+        if(marker <> '', '*' || marker, NULL),
+        if(steps[-1] LIKE '%#', array_to_string(steps[:-2], '/') || '/*#', NULL),
         if(query_keys <> '', array_to_string(steps, '/') || '?' || query_keys, NULL)
     ]) AS template
     FROM ends
@@ -67,7 +67,8 @@ _PRODUCT_URLS = f"""
         UNION ALL SELECT host, template, unrecognised_in, 0, 1 FROM url_templates
             WHERE recognised_in IS NULL OR unrecognised_in < recognised_in
     ), so_far AS (
-        SELECT host, template, period, sum(sum(products)) OVER earlier AS products, sum(sum(others)) OVER earlier AS others
+        SELECT host, template, period,
+            sum(sum(products)) OVER earlier AS products, sum(sum(others)) OVER earlier AS others
         FROM arrivals WHERE template IS NOT NULL AND period IS NOT NULL GROUP BY host, template, period
         WINDOW earlier AS (PARTITION BY host, template ORDER BY period)
     ), inferred AS (
@@ -86,7 +87,7 @@ _CLASSIFIED = """
     CREATE TEMP VIEW classified AS
     SELECT in_scope.*, CASE
         WHEN status IN ('failed', 'gated') THEN status
-        WHEN recognised_in <= period OR fits_since <= period AND page_kind <> 'listing' THEN 'product'
+        WHEN recognised_in <= period OR fits_since <= period AND page_kind NOT IN ('listing', 'article') THEN 'product'
         ELSE 'other' END AS role
     FROM in_scope JOIN product_urls USING (url_key)
 """
@@ -154,6 +155,7 @@ def _pages(
         classify_pages(connection, settings, max(chosen, default="9999"), named_host(host) if host else None)
         return connection.execute(
             f"""SELECT * EXCLUDE (period, role, chosen) FROM (SELECT *, {condition} AS chosen FROM classified)
-            WHERE chosen AND (len($weeks::VARCHAR[]) = 0 OR list_contains($weeks, week)) ORDER BY host, week, url_key""",
+            WHERE chosen AND (len($weeks::VARCHAR[]) = 0 OR list_contains($weeks, week))
+            ORDER BY host, week, url_key""",
             {"weeks": chosen},
         ).df()

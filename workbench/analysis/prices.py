@@ -8,6 +8,7 @@ from workbench.analysis.detection import BASELINE_PERIODS, LEAST_RISE, LEAST_URL
 from workbench.analysis.episodes import Episode, Step
 
 BEYOND_SALES = 8  # no ordinary sale starts or ends with such a factor, unless a list price says so
+DEEPEST_SALE = 20  # even with one
 LEAST_FACTOR = 1.8  # a smaller jump is a price rise
 SETTLED_PERIODS = 4  # before so many, a modest jump may be the end of a sale that began before our data
 TOLERANCE = 1.08
@@ -34,7 +35,7 @@ def same_factor(one: float, other: float) -> bool:
 
 
 def _is_suspect(move: Move, settled: bool) -> bool:
-    if move.new_currency or move.list_price_explains:
+    if move.new_currency or (move.list_price_explains and 1 / DEEPEST_SALE <= move.factor <= DEEPEST_SALE):
         return False
     extreme = not 1 / BEYOND_SALES < move.factor < BEYOND_SALES
     return extreme or (settled and move.factor >= LEAST_FACTOR and not move.seen_before)

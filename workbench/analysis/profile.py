@@ -31,7 +31,8 @@ _PRICE_BINS = f"""{_PRICES}
     SELECT currency, pow(10, bin / 10) AS low, pow(10, (bin + 1) / 10) AS high, count(*) AS pages
     FROM priced GROUP BY currency, bin ORDER BY ALL"""
 _PRICE_RANGES = f"""{_PRICES}
-    SELECT currency, count(*) AS pages, min(amount) AS lowest, quantile_disc(amount, 0.5) AS median, max(amount) AS highest
+    SELECT currency, count(*) AS pages,
+        min(amount) AS lowest, quantile_disc(amount, 0.5) AS median, max(amount) AS highest
     FROM priced GROUP BY currency ORDER BY pages DESC, currency"""
 
 # A price that is missing for a reason with a warning of its own is not listed twice.
@@ -39,7 +40,8 @@ _DEFECTS = """
     WITH product AS (FROM classified WHERE role = 'product' AND week = $week), defects AS (
         SELECT url_key, source_url, unnest(warnings, recursive := true) FROM product
         UNION ALL SELECT url_key, source_url, markup_null_reason, 'price', NULL FROM product
-        WHERE $sells_products AND markup_null_reason IN ('no_markup', 'not_stated', 'restricted_price', 'ambiguous_subject'))
+        WHERE $sells_products
+            AND markup_null_reason IN ('no_markup', 'not_stated', 'restricted_price', 'ambiguous_subject'))
     SELECT code, count(DISTINCT url_key) AS pages,
         first(source_url ORDER BY url_key, message) AS url, first(message ORDER BY url_key, message) AS message
     FROM defects GROUP BY code ORDER BY pages DESC, code

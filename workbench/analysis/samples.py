@@ -65,7 +65,7 @@ class Samples:
 
     def pages(self, host: str, period: str) -> list[SampledPage]:
         query = "SELECT * EXCLUDE (host, period) FROM sampled WHERE host = $host AND period = $period ORDER BY url_key"
-        rows = self._connection.execute(query, {"host": host, "period": period}).to_arrow_table()
+        rows = self._connection.sql(query, params={"host": host, "period": period}).to_arrow_table()
         columns = [column.to_pylist() for column in rows.columns]
         return [SampledPage._make([*row[:-1], self._shapes[row[-1]]]) for row in zip(*columns, strict=True)]
 

@@ -99,16 +99,16 @@ def path_name(path: str) -> str:
 
 def describe(changes: Sequence[PathChange]) -> str:
     """
-    >>> describe([PathChange("json-ld:Product.offers.price", 0.96, 0), PathChange("json-ld:Product.offers.cost", 0, 0.94)])
+    >>> offer = "json-ld:Product.offers"
+    >>> describe([PathChange(f"{offer}.price", 0.96, 0), PathChange(f"{offer}.cost", 0, 0.94)])
     '`offers.price` went from 96% of pages to 0%; `offers.cost` appeared on 94%'
     """
     losses = [change for change in changes if change.is_loss]
     gains = [change for change in changes if not change.is_loss]
-    named = losses[:NAMED_PATHS] + gains[:NAMED_PATHS]
+    named = [change for side in (losses, gains) for change in side[: 1 if side and side[0].is_block else NAMED_PATHS]]
     clauses = [_clause(change, " of pages" if change is named[0] else "") for change in named]
-    if more := len(changes) - len(named):
-        clauses.append(f"{more} more {'path' if more == 1 else 'paths'} changed")
-    return "; ".join(clauses)
+    more = len(changes) - len(named)
+    return "; ".join(clauses) + (f", among {len(changes)} changes" if more else "")
 
 
 def _clause(change: PathChange, unit: str) -> str:

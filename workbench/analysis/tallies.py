@@ -38,7 +38,8 @@ _CELLS = f"""
             max(price) OVER (history ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS highest_price
         FROM slim WINDOW history AS (PARTITION BY url ORDER BY period)
     ), moved AS (
-        SELECT *, if(currency = last_currency AND price / last_price NOT BETWEEN 0.6 AND 1.67, price / last_price, NULL) AS ratio
+        SELECT *, CASE WHEN currency = last_currency AND price / last_price NOT BETWEEN 0.6 AND 1.67
+            THEN price / last_price END AS ratio
         FROM paired
     )
     SELECT host, period, role, kind, last_read, last_tried, maker,

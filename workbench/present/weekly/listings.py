@@ -110,7 +110,7 @@ def all_hosts(review: WeeklyReview) -> Html:
     rates = [name for name in _HOST_RATES if hosts[name].notna().any() and (name != "gated" or hosts[name].any())]
     return table(
         hosts[["host", "standing", "pages_seen", *rates]],
-        formats={"standing": lambda name: badge(name, TONES.get(name, "neutral")), "pages_seen": ","}
+        formats={"standing": lambda name: badge(name, TONES.get(name, "neutral")), "pages_seen": "{:,}".format}
         | dict.fromkeys(rates, percent),
         labels={"host": "Host", "standing": "Standing", "pages_seen": "Pages"} | _HOST_RATES,
         empty="No host has pages yet.",

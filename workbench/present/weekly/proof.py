@@ -106,7 +106,7 @@ def _lines(block: Block | None) -> list[str]:
 
 def _before_and_after(example: Example, finding: Finding) -> Html:
     old, new = _lines(example.before), _lines(example.after)
-    matcher = SequenceMatcher(None, *([line.rstrip(",") for line in side] for side in (old, new)))
+    matcher = SequenceMatcher(None, [line.rstrip(",") for line in old], [line.rstrip(",") for line in new])
     changes = [change for change in matcher.get_opcodes() if change[0] != "equal"]
     is_comparable = bool(old and new and example.after and not example.after.error)
     sides: list[tuple[str, Block | None, bool, list[str], list[range], Tone]] = [
