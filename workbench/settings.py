@@ -6,7 +6,7 @@ import re
 import tomllib
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import pydantic
 import turbohtml
@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 
 from workbench.codes import Field, Grain, Source
 from workbench.currencies import EXPONENTS
-from workbench.errors import SettingsError
+from workbench.errors import SettingsError, UsageError
 from workbench.urls import named_host
 from workbench.vocabulary import family, type_named, type_names
 
@@ -79,6 +79,21 @@ Texts = Annotated[list[str], _listed]
 Selectors = Annotated[list[Annotated[str, AfterValidator(_checked_selector)]], _listed]
 
 
+def _lowered(table: Any) -> Any:
+    if not isinstance(table, dict):
+        return table
+    lowered = {key.lower(): value for key, value in table.items()}
+    if len(lowered) < len(table):
+        raise ValueError("a key is set twice, in different letter case")
+    return lowered
+
+
+def _laid_over(own: Any, defaults: Any) -> Any:
+    if not isinstance(own, dict) or not isinstance(defaults, dict):
+        return own
+    return defaults | {key: _laid_over(value, defaults.get(key)) for key, value in own.items()}
+
+
 class Table(BaseModel):
     """A TOML table whose keys may be in any letter case, and must all be known."""
 
@@ -89,9 +104,7 @@ class Table(BaseModel):
     def _known_keys(cls, table: Any) -> Any:
         if not isinstance(table, dict):
             return table
-        lowered = {key.lower(): value for key, value in table.items()}
-        if len(lowered) < len(table):
-            raise ValueError("a key is set twice, in different letter case")
+        lowered = _lowered(table)
         for key in sorted(lowered.keys() - cls.model_fields.keys()):
             close = difflib.get_close_matches(key, list(cls.model_fields), n=1)
             hint = f"did you mean {close[0]!r}?" if close else f"known here: {', '.join(cls.model_fields)}"
@@ -115,8 +128,16 @@ class Site(Table):
     collect: bool = True
     product_url_pattern: Annotated[str, AfterValidator(_checked_pattern)] | None = None
     start_urls: Texts = []
-    sample: int = pydantic.Field(100, ge=1)
+    sample: int = pydantic.Field(default=100, ge=1)
     render: bool = False
+
+    @model_validator(mode="after")
+    def _tracks_known_fields(self) -> Self:
+        """Other entities can track any schema.org property, so only a product's are checked."""
+        unknown = [name for name in self.tracked_fields or () if name not in get_args(Field)]
+        if unknown and self.sells_products:
+            raise ValueError(f"tracked_fields has {unknown[0]!r}; a product has: {', '.join(get_args(Field))}")
+        return self
 
     @cached_property
     def sells_products(self) -> bool:
@@ -137,14 +158,14 @@ class Site(Table):
 
 
 class Storage(Table):
-    retention_days: int = pydantic.Field(30, ge=0)
+    retention_days: int = pydantic.Field(default=30, ge=0)
 
 
 class Fetching(Table):
     contact: str | None = None
-    delay_seconds: float = pydantic.Field(2.0, ge=0)
-    timeout_seconds: float = pydantic.Field(30.0, gt=0)
-    parallel_hosts: int = pydantic.Field(8, ge=1)
+    delay_seconds: float = pydantic.Field(default=2.0, ge=0)
+    timeout_seconds: float = pydantic.Field(default=30.0, gt=0)
+    parallel_hosts: int = pydantic.Field(default=8, ge=1)
     chromium: str | None = None
 
 
@@ -153,8 +174,8 @@ class LanguageModel(Table):
     model: str
     base_url: str | None = None
     api_key_env: str | None = None
-    max_calls: int = pydantic.Field(100, ge=0)
-    timeout_seconds: float = pydantic.Field(30.0, gt=0)
+    max_calls: int = pydantic.Field(default=100, ge=0)
+    timeout_seconds: float = pydantic.Field(default=30.0, gt=0)
 
 
 class Settings(Table):
@@ -172,34 +193,43 @@ class Settings(Table):
             raise ValueError("two tables name the same host; letter case and a leading www. do not count")
         return by_host
 
-    @cached_property
-    def _inherited(self) -> dict[str, Site]:
-        defaults = self.defaults.model_dump()
-        merged = {}
-        for host, site in self.sites.items():
-            own = site.model_dump(exclude_unset=True)
-            tables = {key: defaults[key] | value for key, value in own.items() if isinstance(value, dict)}
-            merged[host] = Site(**defaults | own | tables)
-        return merged
+    @model_validator(mode="before")
+    @classmethod
+    def _inherit(cls, tables: Any) -> Any:
+        """Each site's table is laid over the defaults before either is checked."""
+        tables = _lowered(tables)
+        defaults, sites = _lowered(tables.get("defaults", {})), tables.get("sites")
+        if not isinstance(defaults, dict) or not isinstance(sites, dict):
+            return tables
+        return tables | {"sites": {host: _laid_over(_lowered(site), defaults) for host, site in sites.items()}}
 
     def site(self, host: str) -> Site:
         """The host's own settings, over the defaults."""
-        return self._inherited.get(host, self.defaults)
+        return self.sites.get(host, self.defaults)
 
     def overridden(self, **changes: str | None) -> Self:
         """These settings with options such as `grain` forced on every site; None changes nothing."""
         forced = {key: value for key, value in changes.items() if value is not None}
+        if not forced:
+            return self
         tables = self.model_dump(exclude_unset=True)
-        tables["defaults"] = tables.get("defaults", {}) | forced
-        tables["sites"] = {host: site | forced for host, site in tables.get("sites", {}).items()}
-        return self.checked(tables, "options")
+        for site in (tables.setdefault("defaults", {}), *tables.get("sites", {}).values()):
+            if str(forced.get("entity", "")).lower() not in ("", site.get("entity", "Product").lower()):
+                site["tracked_fields"] = None  # they were chosen for another type
+            site.update(forced)
+        try:
+            return self.model_validate(tables)
+        except ValidationError as error:
+            raise UsageError(_explained(error.errors()[0]).partition(".")[2]) from None
 
     @classmethod
     def checked(cls, tables: dict[str, Any], place: str) -> Self:
         try:
             return cls.model_validate(tables)
         except ValidationError as error:
-            raise SettingsError("\n".join(f"{place}: {_explained(fault)}" for fault in error.errors())) from None
+            # A mistake in the defaults comes back in every site that inherits it.
+            faults = [fault for fault in error.errors() if fault["loc"][:1] == ("defaults",)] or error.errors()
+            raise SettingsError("\n".join(f"{place}: {_explained(fault)}" for fault in faults)) from None
 
 
 def _explained(fault: Any) -> str:

@@ -169,12 +169,12 @@ class Workspace:
         self._expire()
         return run_notebook(self.path, notebook, parameters or {})
 
-    def reprocess(self, progress: Progress | None = None) -> ReprocessSummary:
-        """Redo the records that other code or settings made, from their evidence."""
+    def reprocess(self, progress: Progress | None = None, repair: bool = False) -> ReprocessSummary:
+        """Redo the records that other code or settings made, from their evidence. `repair` sets damaged files aside."""
         from workbench.ingestion import reprocess
 
         self._expire()
-        return reprocess(self.settings, self.path, progress=progress)
+        return reprocess(self.settings, self.path, progress=progress, repair=repair)
 
     def prune(self) -> PruneSummary:
         """Remove the raw blocks, fetched archives and cached answers that have expired."""

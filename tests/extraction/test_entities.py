@@ -1,7 +1,8 @@
 import pytest
 
+import workbench
 from tests.extraction.pages import URL, codes, extracted, node, offer, record
-from workbench.errors import SettingsError
+from workbench.errors import UsageError
 
 HALL = node("Place", name="Corn Hall", address=node("PostalAddress", postalCode="01234"))
 
@@ -76,5 +77,5 @@ def test_only_the_events_of_the_main_organisation_belong_to_it(syntax):
 
 
 def test_an_unknown_type_is_refused():
-    with pytest.raises(SettingsError, match="did you mean 'Event'"):
-        record(event(), entity="Evnet")
+    with pytest.raises(UsageError, match="did you mean 'Event'"):
+        workbench.extract("", entity="Evnet")

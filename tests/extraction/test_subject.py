@@ -96,3 +96,15 @@ def test_a_book_on_sale_counts_where_there_is_no_product():
 @pytest.mark.parametrize("kind", ["Car", "product", "IndividualProduct"])
 def test_subtypes_are_products(kind, syntax):
     assert record(node(kind, name="Field Cap", offers=offer()), syntax=syntax).price == "20.00"
+
+
+def test_the_shops_own_rating_is_no_product(syntax):
+    stars = product("Larkfield Goods", aggregateRating=node("AggregateRating", ratingValue="4.8"))
+    found = extracted("<title>About us | Larkfield Goods</title>", stars, syntax=syntax, heading="About us")
+    assert (found.record.status, found.outcome.facts.page_kind) == ("no_product", "other")
+
+
+def test_an_event_is_a_product_only_where_the_page_sells_its_tickets():
+    fair = node("Event", name="Field Cap", offers=offer())
+    sold = record(fair, body='<p class="price">20,00 €</p><button>Add to cart</button>')
+    assert (sold.entity_type, sold.currency, record(fair).status) == ("Event", "EUR", "no_product")

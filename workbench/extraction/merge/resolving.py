@@ -17,6 +17,7 @@ from workbench.record import Context, Outcome, PageFacts, Provenance, Record
 from workbench.settings import Site
 from workbench.urls import host_of
 from workbench.version import EXTRACTOR_VERSION
+from workbench.vocabulary import family
 
 _MOST_WARNINGS_OF_A_KIND = 3
 _NO_CONTEXT = Context()
@@ -62,7 +63,11 @@ def _why_no_subject(evidence: Evidence, readings: list[Reading], site: Site) -> 
     if evidence.gated:
         return "gated", "the markup says isAccessibleForFree: false", "other"
     by_verdict = {each.verdict: each for each in reversed(readings) if each.source in SOURCES[:4]}
-    if any(_is_convincing(each, kind) for each in readings if each.source in SOURCES[:4] and each.verdict == "subject"):
+    if any(
+        _is_convincing(each, kind, site)
+        for each in readings
+        if each.source in SOURCES[:4] and each.verdict == "subject"
+    ):
         return None
     if "ambiguous" in by_verdict and kind != "listing":
         return "ambiguous", by_verdict["ambiguous"].reason, "product"
@@ -76,10 +81,12 @@ def _why_no_subject(evidence: Evidence, readings: list[Reading], site: Site) -> 
     return "no_product", looks.get(kind, f"no {site.entity} was found"), "other" if kind == "product" else kind
 
 
-def _is_convincing(reading: Reading, kind: PageKind) -> bool:
-    """Category pages dress up as one Product with a price range, to get stars in search results."""
-    if kind not in ("listing", "article", "not_found") or reading.source == "shopify":
+def _is_convincing(reading: Reading, kind: PageKind, site: Site) -> bool:
+    if site.sells_products and reading.entity_type in family("Event"):  # only where its tickets are sold
+        return kind == "product"
+    if kind not in ("listing", "article", "not_found") or reading.source == "shopify" or not site.sells_products:
         return True
+    # Category pages dress up as one Product with a price range, to get stars in search results.
     is_one_product = any(not offer.aggregate for offer in reading.offers) or "sku" in reading.fields
     return reading.identified and (is_one_product or kind != "listing")
 

@@ -23,7 +23,7 @@ _ASIDES = (
     *("typeOfGood", "subEvent", "citation", "isBasedOn", "supply", "tool"),
 )
 # Not products to schema.org, but shops sell them under these types.
-_SOLD_WORKS = family("Book", "SoftwareApplication", "Game", "Movie", "MusicAlbum", "MusicRelease", "Service")
+_SOLD_WORKS = family("Book", "SoftwareApplication", "Game", "Movie", "MusicAlbum", "MusicRelease", "Service", "Event")
 
 
 @dataclass(eq=False)

@@ -48,7 +48,10 @@ def choose_subject(nodes: list[Node], entity: str, page: PageIdentity) -> Choice
     everyone = contenders(nodes, entity, page)
     if not everyone:
         return Choice("none", f"the markup has no {entity}", everyone)
-    finalists = [each for each in everyone if _is_eligible(each, len(everyone), page)]
+    plausible = [each for each in everyone if not _is_shop_rating(each, page)]
+    if not plausible:
+        return Choice("none", f"its only {entity} carries the whole shop's rating", everyone)
+    finalists = [each for each in plausible if _is_eligible(each, len(plausible), page)]
     if not finalists:
         return Choice("listing", f"each {entity} is only listed here, or belongs to another page", everyone)
     deciding = []
@@ -66,6 +69,15 @@ def choose_subject(nodes: list[Node], entity: str, page: PageIdentity) -> Choice
         return Choice("ambiguous", f"nothing tells {len(rivals) + 1} candidates apart", everyone)
     _gather_relatives(fullest, everyone, page)
     return Choice("subject", reason, everyone, fullest)
+
+
+def _is_shop_rating(contender: Contender, page: PageIdentity) -> bool:
+    """Shops call themselves a Product on every page, to get stars in search results."""
+    head = contender.head
+    if not head.all("aggregateRating") or contender.variants or head.all("offers", "sku", "price") or not page.headings:
+        return False
+    is_tied = set(contender.signs) - {HEADING, LIKE_HEADING}
+    return head.is_a("Product") and not is_tied and not similar_names(contender.name or "", page.headings[0])
 
 
 def _is_eligible(contender: Contender, among: int, page: PageIdentity) -> bool:

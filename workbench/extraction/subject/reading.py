@@ -54,7 +54,8 @@ def read_markup(blocks: list[ParsedBlock], evidence: Evidence, site: Site) -> Ma
 def _read_subject(reading: Reading, subject: Contender, strays: list[Node], page: PageIdentity, site: Site) -> None:
     reader = SubjectReader(subject, page, strays)
     typed = subject.head if subject.head.types or not subject.variants else subject.variants[0]
-    reading.entity_type = next((name for name in typed.types if name in family(site.entity)), site.entity)
+    wanted = [name for name in typed.types if name in family(site.entity)]
+    reading.entity_type = next(iter(wanted or [name for name in typed.types if name in family("Thing")]), site.entity)
     reading.identified = any(sign != LIKE_HEADING for sign in subject.signs)
     reading.fields, reading.offers = reader.fields(), reader.offers()
     if not site.sells_products:
