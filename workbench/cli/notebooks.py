@@ -109,9 +109,18 @@ def explore(
     workspace: WorkspaceOption = Path(),
     sample: Annotated[int | None, typer.Option(min=1, help="How many pages to look at.")] = None,
     render: Annotated[bool, typer.Option("--render", help="Also load live pages in Chromium.")] = False,
+    find: Annotated[str | None, typer.Option(metavar="VALUE", help="A value to search the pages for.")] = None,
+    accept: Annotated[bool, typer.Option("--accept", help="Add the proposal to workbench.toml.")] = False,
+    currency: Annotated[str | None, typer.Option(metavar="CODE", help="The currency to accept with it.")] = None,
 ) -> None:
     """Profile a site's markup and propose settings for it.
 
-    Example: workbench explore saved-pages/
+    Example: workbench explore saved-pages/ --find 71,91
     """
-    say(str(Workspace(workspace).explore(*targets, sample=sample, render=render).html))
+    if currency and not accept:
+        raise UsageError("--currency names the currency to accept; add --accept")
+    options = {"sample": sample, "render": render, "find": find, "accept": accept, "currency": currency}
+    done = Workspace(workspace).explore(*targets, **options)
+    for summary in (file for file in done.files if file.name == "summary.txt"):
+        complain(summary.read_text("utf-8"))
+    say(str(done.html))

@@ -108,15 +108,13 @@ def run_notebook(
     return NotebookRun(destination / PAGE, destination / path.name, tuple(destination / file for file in attached))
 
 
-def explore_notebook(
-    workspace: Path, targets: Sequence[str | Path], sample: int | None = None, render: bool = False
-) -> NotebookRun:
-    """Execute `explore_site` into `reports/explore/<target>`."""
-    from workbench.exploration.targets import checked_targets, name_of
+def explore_notebook(workspace: Path, targets: Sequence[str | Path], **parameters: Any) -> NotebookRun:
+    """Execute `explore_site` into `reports/explore/<target>`. A parameter that is None keeps its default."""
+    from workbench.exploration.targets import checked_targets
 
-    checked = checked_targets(targets, workspace, render)
-    parameters = {"targets": checked, "render": render} | ({"sample": sample} if sample else {})
-    return run_notebook(workspace, "explore_site", parameters, workspace / "reports" / "explore" / name_of(checked))
+    checked, name = checked_targets(targets, workspace, parameters.get("render", False))
+    given = {"targets": checked} | {key: value for key, value in parameters.items() if value is not None}
+    return run_notebook(workspace, "explore_site", given, workspace / "reports" / "explore" / name)
 
 
 def _read(path: Path) -> NotebookNode:

@@ -24,8 +24,12 @@ def table(
     formats: Mapping[str, Format] | None = None,
     labels: Mapping[str, str] | None = None,
     empty: str = "Nothing to show.",
+    whole: bool = False,
 ) -> Html:
-    """Every row of the frame. Cells are text, unless they or their format's results are `Html`."""
+    """Every row of the frame. Cells are text, unless they or their format's results are `Html`.
+
+    A long table scrolls under a search box, unless it is to be read `whole`.
+    """
     if frame.empty:
         return muted(empty)
     if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
@@ -40,6 +44,8 @@ def table(
         columns.append([_cell(value, (formats or {}).get(name), numeric) for value in values])
     rows = Html("".join(f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True)))
     grid = tag("table", tag("thead", tag("tr", headers)), tag("tbody", rows))
+    if whole and len(frame) <= ROW_LIMIT:
+        return tag("div", tag("div", grid, style="overflow-x:auto"), class_="wb-table")
     return tag("div", _toolbar(len(frame)), tag("div", grid, class_="wb-scroll"), class_="wb-table")
 
 

@@ -1,0 +1,163 @@
+"""A new site, from a sample of its pages to settings that were checked on them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import pandas as pd
+
+from workbench.errors import UsageError
+from workbench.exploration import proposing, survey
+from workbench.exploration.accepting import Line, settings_with, write_settings
+from workbench.exploration.search import find_value
+from workbench.exploration.selection import ExploredPage, Selection, select
+from workbench.exploration.targets import sort_targets
+from workbench.present.html import counted
+from workbench.settings import Settings
+from workbench.urls import UNKNOWN_HOST
+from workbench.workspace import Workspace
+
+
+class Exploration:
+    """Several pages of one host, under the workspace's settings. Nothing is stored."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        targets: str | Path | Sequence[str | Path] = (),
+        sample: int | None = None,
+        render: bool = False,
+    ) -> None:
+        asked = sort_targets([targets] if isinstance(targets, str | Path) else targets, [Path(), workspace.path])
+        self.selection = select(workspace, asked, sample, render)
+        self.host = self.selection.host
+        self._settings = workspace.settings
+        self.pages = self.selection.extracted(self._settings)
+        self.products = [page for page in self.pages if page.is_product]
+
+    def __repr__(self) -> str:
+        return f"<Exploration of {self.host}: {counted(len(self.pages), 'page')}>"
+
+    @cached_property
+    def by_variant(self) -> list[ExploredPage]:
+        """The same pages at variant grain."""
+        return self.selection.extracted(self._settings.overridden(grain="variant"))
+
+    @property
+    def platforms(self) -> Counter[str]:
+        return Counter(page.evidence.platform for page in self.pages if page.evidence.platform)
+
+    @property
+    def typical(self) -> ExploredPage | None:
+        """A product page of the commonest markup shape."""
+        shapes = Counter(tuple(page.evidence.shape) for page in self.products)
+        return max(self.products or self.pages, key=lambda page: shapes[tuple(page.evidence.shape)], default=None)
+
+    def page(self, part_of_url: str) -> ExploredPage:
+        for page in self.pages:
+            if part_of_url in page.name:
+                return page
+        raise UsageError(f"none of the {len(self.pages)} pages has {part_of_url!r} in its URL")
+
+    def find(self, value: str) -> pd.DataFrame:
+        """Every JSON path and a selector where the value occurs, each tried on the other pages."""
+        return find_value(self.pages, str(value))
+
+    @cached_property
+    def rendering(self) -> pd.DataFrame:
+        return survey.rendering(self.selection)
+
+    def propose(self, selectors: Mapping[str, str] | None = None) -> "Proposal":
+        """Settings that the host lacks. `selectors` adds your own, by field, in place of the proposed ones."""
+        host, pages, own = self.host or UNKNOWN_HOST, self.by_variant, dict(selectors or {})
+        Settings.checked({"defaults": {"selectors": own}}, "your selectors")
+        site = self._settings.site(host)
+        lines = [proposing.pattern_line(pages)]
+        if site.sells_products:
+            lines = [proposing.grain_line(pages), proposing.decimal_mark_line(pages), *lines]
+            lines += [proposing.selector_line(pages, field) for field in proposing.SELECTED_FIELDS if field not in own]
+        if gains := self.rendering["page"][self.rendering["adds_price"].astype(bool)].nunique():
+            lines.append(
+                Line("render", True, f"markup with a price exists only after rendering on {counted(gains, 'page')}")
+            )
+        lines += [
+            Line(f"selectors.{field}", [selector], proposing.selector_evidence(pages, field, selector))
+            for field, selector in own.items()
+        ]
+        settled = self._settings.sites[host].model_fields_set if host in self._settings.sites else set()
+        new = [line for line in lines if line and line.key not in settled]
+        return Proposal(self.selection, host, new, None if site.currency else proposing.currency_line(pages, host))
+
+
+@dataclass(frozen=True, repr=False)
+class Proposal:
+    selection: Selection
+    host: str
+    lines: list[Line]
+    currency: Line | None  # apart from the lines, since only the user can vouch for it
+
+    def _lines(self, currency: str | None) -> list[Line]:
+        if not currency:
+            return self.lines
+        code = currency.strip().upper()
+        proposed = self.currency and self.currency.value == code
+        return [*self.lines, self.currency if self.currency and proposed else Line("currency", code, "your choice")]
+
+    def _settings(self, lines: list[Line]) -> tuple[str, Settings]:
+        return settings_with(self.selection.workspace.settings_path, self.host, lines)
+
+    def rates(self) -> pd.DataFrame:
+        """The same pages as they are extracted now, with the lines, and with the proposed currency too."""
+        cases = {"before": [], "after": self.lines}
+        if self.currency:
+            cases[f"after, with {self.currency.value}"] = [*self.lines, self.currency]
+        runs = {name: self.selection.extracted(self._settings(lines)[1]) for name, lines in cases.items()}
+        counted_ = [any(page.is_product for page in versions) for versions in zip(*runs.values(), strict=True)]
+        products = {
+            name: [page for page, counts in zip(run, counted_, strict=True) if counts] for name, run in runs.items()
+        }
+        figures = {name: _rates(pages, products["before"]) for name, pages in products.items() if pages}
+        return pd.DataFrame(figures).rename_axis("rate")
+
+    def accept(self, currency: str | None = None) -> list[Line]:
+        """Add the lines to `workbench.toml`, keeping its comments. A currency is written only if it is named here."""
+        if self.host == UNKNOWN_HOST:
+            raise UsageError(
+                "settings belong to a host, and these pages have no URL; list them in a manifest with theirs"
+            )
+        lines = self._lines(currency)
+        if lines:
+            write_settings(self.selection.workspace.settings_path, self._settings(lines)[0])
+        return lines
+
+    def __repr__(self) -> str:
+        return "\n".join(line.toml for line in self.lines)
+
+    def _repr_html_(self) -> str:
+        from workbench.present.exploring import proposal
+
+        return proposal(self)._repr_html_()
+
+
+def _rates(pages: list[ExploredPage], before: list[ExploredPage]) -> dict[str, Any]:
+    records = [page.record for page in pages]
+    prices = {
+        "null price": [record.null_reason is not None for record in records],
+        "null price, markup alone": [page.outcome.facts.markup_null_reason is not None for page in pages],
+        "quarantined": [record.status == "quarantined" for record in records],
+        "price guessed from the page": [record.field_sources.get("price") in ("visible", "llm") for record in records],
+        "price changed by the settings": [
+            old.record.price is not None and float(old.record.price) != float(new.price or 0)
+            for old, new in zip(before, records, strict=True)
+        ],
+    }
+    shares = (prices if pages[0].site.sells_products else {}) | {
+        "with warnings": [bool(record.warnings) for record in records],
+        "structured coverage": [record.coverage for record in records],
+        "completeness": [len(page.outcome.facts.filled_fields) / len(page.site.tracked) for page in pages],
+    }
+    return {name: fmean(values) for name, values in shares.items()}

@@ -1,0 +1,48 @@
+"""Stored pages as extractions, in the context that their records were made in."""
+
+from dataclasses import dataclass
+
+from workbench.evidence import Evidence
+from workbench.extraction.pipeline import resolve
+from workbench.ingestion.pairing import Response, companion, within_window
+from workbench.inspection import Extraction
+from workbench.record import Context
+from workbench.settings import Settings
+from workbench.store import Store
+from workbench.urls import host_of
+
+
+@dataclass(frozen=True)
+class KeptPage:
+    evidence: Evidence
+    context: Context
+
+    def extraction(self, settings: Settings) -> Extraction:
+        """With no HTML to run it on, a configured selector gives what was noted for it during the ingest, if anything."""
+        site, spots = settings.site(host_of(self.evidence.url)), self.evidence.display.spots
+        noted: dict[str, str] = {
+            field: selector
+            for field, selectors in site.selectors.items()
+            for selector in reversed(selectors)
+            if selector in spots.get(field, ())
+        }
+        context = Context(self.context.learned | noted, self.context.companion)
+        return Extraction(self.evidence, resolve(self.evidence, site, context), site)
+
+
+def kept_pages(store: Store, page_keys: list[str]) -> list[KeptPage]:
+    query = "SELECT page_key, field_sources, provenance FROM pages WHERE page_key IN (SELECT unnest($keys::VARCHAR[]))"
+    kept = {}
+    for key, sources, provenance in store.query(query, {"keys": page_keys}).itertuples(index=False):
+        evidence = store.evidence(key)
+        learned = {field: provenance[field]["pointer"] for field, source in sources.items() if source == "selector"}
+        partners = _responses(store, evidence) if "shopify" in sources.values() else []
+        kept[key] = KeptPage(evidence, Context(learned, companion(partners)))
+    return [kept[key] for key in page_keys if key in kept]
+
+
+def _responses(store: Store, evidence: Evidence) -> list[Evidence]:
+    query = "SELECT fetched_at, page_key FROM stored.records WHERE paired AND shopify_key = $key"
+    rows = store.query(query, {"key": evidence.shopify_key}).itertuples(index=False)
+    near = within_window(evidence.fetched_at, {Response(time.to_pydatetime(), key) for time, key in rows})
+    return [store.evidence(response.page_key) for response in near]

@@ -1,0 +1,220 @@
+"""One page's extraction, laid out so that an analyst can check it by eye."""
+
+import re
+from itertools import islice
+from urllib.parse import unquote
+
+import pandas as pd
+
+from workbench.evidence import Block, Evidence
+from workbench.exploration.fields import field_values
+from workbench.extraction.graph import Graph, Literal, Node
+from workbench.extraction.markup.blocks import ParsedBlock, listed
+from workbench.inspection import Extraction
+from workbench.present import html
+from workbench.present.html import Html, Tone, badge, code, join, muted, tag
+from workbench.present.tables import table
+from workbench.record import Outcome, Record
+
+STATUS_TONES: dict[str, Tone] = {"ok": "good", "quarantined": "warn", "ambiguous": "warn", "failed": "bad"}
+
+_KINDS = {
+    "product": "a product page",
+    "listing": "a listing, not a product page",
+    "article": "an article, not a product page",
+    "not_found": "a page that was not found",
+    "blocked": "a block page",
+    "other": "not recognised as a product page",
+}
+_SHOWN_MEMBERS = 50  # of one list, so that a page of 5,000 variants does not stall the browser
+_SHOWN_NODES = 2_000
+_SHOWN_CHARACTERS = 160
+
+
+def page_view(extraction: Extraction) -> str:
+    return page_html(extraction)._repr_html_()
+
+
+def page_html(extraction: Extraction) -> Html:
+    """The verdict, the blocks, the candidates, each field by source, the warnings and the graph."""
+    evidence, outcome = extraction.evidence, extraction.outcome
+    sections = {
+        "Fields by source": _fields(extraction),
+        "Variants": _variants(outcome.variants),
+        "Warnings": _warnings(outcome.summary),
+        "Blocks": _blocks(evidence, extraction.graph),
+        "Candidates": _candidates(evidence),
+        "Prices on the page": _shown_prices(evidence),
+        "Entity graph": _Tree().of(extraction.graph),
+    }
+    parts = [join(tag("h4", title), section) for title, section in sections.items() if section]
+    return tag("div", _verdict(evidence, outcome), parts, class_="wb-page")
+
+
+def status_badge(status: str) -> Html:
+    return badge(status, STATUS_TONES.get(status, "neutral"))
+
+
+def page_link(url: str) -> Html:
+    """A link that leaves out the host, for tables about one site."""
+    return html.link(url, shortened(unquote(re.sub(r"^https?://[^/]+", "", url)) or "/", 48))
+
+
+def shortened(text: str, limit: int = _SHOWN_CHARACTERS) -> Html:
+    return join(text) if len(text) <= limit else tag("span", f"{text[: limit - 1]}…", title=text[:2000])
+
+
+def _verdict(evidence: Evidence, outcome: Outcome) -> Html:
+    record, kind = outcome.summary, outcome.facts.page_kind
+    is_other_entity = kind == "product" and evidence.entity != "Product"
+    facts = [
+        f"This is {f'a page about one {record.entity_type or evidence.entity}' if is_other_entity else _KINDS[kind]}."
+    ]
+    if record.price is not None:
+        facts.append(f"Its price is {record.price} {record.currency or 'in an unknown currency'}")
+        facts[-1] += f", from {record.field_sources.get('price')}."
+    if record.status_reason:
+        facts.append(f"{record.status_reason[:1].upper()}{record.status_reason[1:]}.")
+    elif record.null_reason and kind == "product" and not is_other_entity:
+        facts.append(f"It has no usable price: {record.null_reason}.")
+    about = [html.link(evidence.url) or None, evidence.platform, evidence.language]
+    return join(
+        tag("h3", shortened(evidence.display.heading or record.title or "A page with no heading")),
+        muted(join(about, separator=" · ")),
+        html.paragraph(status_badge(record.status), " ", " ".join(facts)),
+    )
+
+
+def _fields(extraction: Extraction) -> Html | None:
+    values = field_values(extraction)
+    rows = [
+        {
+            "field": tag("strong", value.field) if value.field != earlier else "",
+            "source": badge(value.source, "good") if value.used else value.source,
+            "raw": shortened(value.raw, 90),
+            "parsed": shortened(value.parsed, 90) if value.parsed is not None else badge("unusable", "warn"),
+            "displayed": shortened(value.displayed, 90) if value.displayed and value.field != earlier else "",
+            "where": tag("span", shortened(value.pointer, 70), class_="wb-key"),
+        }
+        for value, earlier in zip(values, [None, *(value.field for value in values)], strict=False)
+    ]
+    return join(muted("The record takes the marked source."), _plain_table(rows)) if rows else None
+
+
+def _plain_table(rows: list[dict[str, object]]) -> Html | None:
+    return table(pd.DataFrame(rows, dtype=object), whole=True) if rows else None
+
+
+def _variants(variants: list[Record]) -> Html | None:
+    columns = ["variant_sku", "options", "price", "currency", "availability"]
+    frame = pd.DataFrame([{name: getattr(variant, name) for name in columns} for variant in variants])
+    return table(frame) if variants else None
+
+
+def _warnings(record: Record) -> Html:
+    rows: list[dict[str, object]] = [
+        {"code": badge(notice.code, "warn"), "field": notice.field, "message": notice.message}
+        for notice in record.warnings
+    ]
+    return _plain_table(rows) or muted("None.")
+
+
+def _blocks(evidence: Evidence, graph: Graph) -> Html:
+    if not evidence.blocks:
+        return muted("The raw blocks have expired." if evidence.shape else "The page has no markup.")
+    types: dict[str, dict[str, None]] = {}
+    for node in graph.nodes:
+        types.setdefault(node.pointer.partition("]")[0] + "]", {}).update(dict.fromkeys(node.types))
+    rows: list[dict[str, object]] = [
+        {
+            "block": _name(block),
+            "line": block.line,
+            "types": badge("invalid", "bad") if block.error else _tags(block) or list(types.get(_name(block), ())),
+        }
+        for block in evidence.blocks
+    ]
+    faults = [
+        html.callout(code(_name(block)), " ", block.error, html.code_block(block.text), tone="bad")
+        for block in evidence.blocks
+        if block.error
+    ]
+    return join(table(pd.DataFrame(rows, dtype=object)), faults)
+
+
+def _name(block: Block) -> str:
+    return f"{block.syntax}[{block.number}]"
+
+
+def _tags(block: Block) -> list[str]:
+    return listed(ParsedBlock.from_stored(block).data.get("og:type", [])) if block.syntax == "opengraph" else []
+
+
+def _candidates(evidence: Evidence) -> Html | None:
+    readings = [reading for reading in evidence.readings if reading.candidates]
+    rows = [
+        {
+            "": badge("chosen", "good") if candidate.chosen else "",
+            "candidate": shortened(candidate.title or "(no name)", 90),
+            "where": candidate.pointer,
+            "signs": candidate.signs,
+        }
+        for reading in readings
+        for candidate in sorted(reading.candidates, key=lambda candidate: not candidate.chosen)
+    ]
+    reasons = [html.paragraph(tag("strong", reading.source), ": ", reading.reason, ".") for reading in readings]
+    return join(reasons, table(pd.DataFrame(rows, dtype=object))) if rows else None
+
+
+def _shown_prices(evidence: Evidence) -> Html | None:
+    prices = evidence.display.prices
+    return _plain_table(
+        [
+            {"text": shortened(price.text), "amount": price.amount, "role": price.role, "where": price.pointer}
+            for price in prices
+        ]
+    )
+
+
+class _Tree:
+    """The graph as nested lists that fold. A node is spelt out once, so cycles and shared nodes end."""
+
+    def __init__(self) -> None:
+        self._seen: set[Node] = set()
+
+    def of(self, graph: Graph) -> Html | None:
+        tops = [self._node(node, node.pointer, 0) for node in graph.tops[:_SHOWN_MEMBERS]]
+        return tag("div", tops, _more(len(graph.tops)), class_="wb-tree") if tops else None
+
+    def _node(self, node: Node, key: str, depth: int) -> Html:
+        name = shortened(node.text("name", "headline") or node.written_id or "", 80)
+        label = join(_key(key), tag("strong", ", ".join(node.types)), " ", name)
+        if node.is_reference:
+            return tag("div", label, " ", badge("not defined on this page"))
+        if node in self._seen or len(self._seen) > _SHOWN_NODES or depth > 20:
+            return tag("div", label, " ", badge(f"see {node.pointer}"))
+        self._seen.add(node)
+        members = [
+            join(
+                (
+                    self._member(member, node.spellings.get(name, name), depth)
+                    for member in islice(all_of, _SHOWN_MEMBERS)
+                ),
+                _more(len(all_of)),
+            )
+            for name, all_of in node.properties.items()
+        ]
+        return html.details(label, tag("div", members))
+
+    def _member(self, member: Literal | Node, key: str, depth: int) -> Html:
+        if isinstance(member, Node):
+            return self._node(member, key, depth + 1)
+        words: dict[object, str] = {None: "null", True: "true", False: "false", "": '""'}
+        return tag("div", _key(key), shortened(words.get(member.value, str(member.value))))
+
+
+def _key(name: str) -> Html:
+    return tag("span", name, ": ", class_="wb-key")
+
+
+def _more(members: int) -> Html | None:
+    return muted(f"and {members - _SHOWN_MEMBERS:,} more") if members > _SHOWN_MEMBERS else None
