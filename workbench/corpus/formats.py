@@ -8,6 +8,7 @@ from workbench.corpus.columns import Columns, find_columns, holds_pages
 from workbench.corpus.files import File
 from workbench.corpus.responses import HEAD_BYTES, looks_like_json, looks_like_page
 from workbench.corpus.streams import READ_ERRORS, chunks_of
+from workbench.corpus.tables import json_events
 
 
 class Format(Enum):
@@ -75,17 +76,15 @@ def _json_format(head: bytes, named: Format | None, chosen: Columns) -> Format:
     if named is Format.HAR or keys[:1] == ["log"]:
         return Format.HAR
     if named is Format.JSON_LINES or (holds_pages(find_columns(keys, chosen)) and _PAGE_KEYS.isdisjoint(keys)):
-        is_spread = re.match(rb"\s*(\[|\{\s*\n)", head)
+        is_spread = re.match(rb"\s*(\[\s*[{\"]|\{\s*\n)", head)
         return Format.JSON_ARRAY if is_spread else Format.JSON_LINES
     return Format.PAGE if looks_like_page(head) else Format.OTHER_TEXT
 
 
 def _first_keys(head: bytes) -> list[str]:
-    import ijson
-
     keys = []
-    with suppress(ijson.JSONError, UnicodeError):
-        for prefix, event, value in ijson.parse(head, buf_size=512):
+    with suppress(ValueError):
+        for prefix, event, value in json_events(head, buffer_size=512):
             if prefix in {"", "item"} and event == "end_map":
                 break
             if prefix in {"", "item"} and event == "map_key":

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 from workbench import limits
 from workbench.corpus.files import File
+from workbench.corpus.responses import is_web_url
 from workbench.corpus.streams import CHUNK_BYTES, Stream
 from workbench.errors import SourceError
 
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50
+_JSON_DEPTH = 500
 _ROW_BYTES = 3 * limits.PAGE_BYTES  # escaping can triple a page
 
 
@@ -56,7 +58,27 @@ def _json_row(place: str, text: str) -> Row:
 
 
 def _object_row(place: str, value: Any) -> Row:
+    if isinstance(value, str) and is_web_url(value):
+        return Row(place, {"url": value})
     return Row(place, value) if isinstance(value, dict) else Row(place, {}, "not a JSON object")
+
+
+def json_events(source: Stream | bytes, buffer_size: int = CHUNK_BYTES) -> Iterator[tuple[str, str, Any]]:
+    """ijson's events, with a limit on depth: it keeps the path of every level, which is quadratic in memory."""
+    import ijson
+
+    def shallow() -> Iterator[tuple[str, Any]]:
+        depth = 0
+        for event, value in ijson.basic_parse(source, buf_size=buffer_size, multiple_values=True):
+            depth += event.startswith("start_") - event.startswith("end_")
+            if depth > _JSON_DEPTH:
+                raise ijson.JSONError("nested too deeply")
+            yield event, value
+
+    try:
+        yield from ijson.parse(shallow())
+    except (ijson.JSONError, ArithmeticError, ValueError) as error:
+        raise ValueError(str(error).partition("\n")[0][:80]) from None
 
 
 def json_items(file: File, prefix: str | None = None) -> Iterator[Row]:
@@ -67,11 +89,10 @@ def json_items(file: File, prefix: str | None = None) -> Iterator[Row]:
     with file.open_utf8() as stream:
         prefix = prefix or ("item" if stream.peek().lstrip().startswith(b"[") else "")
         try:
-            for number, value in enumerate(ijson.items(stream, prefix, multiple_values=True), 1):
+            for number, value in enumerate(ijson.items(json_events(stream), prefix), 1):
                 yield _object_row(f"{file.origin}, entry {number}", value)
-        except (ijson.JSONError, UnicodeError) as error:
-            cause = str(error).partition("\n")[0][:80]
-            yield Row(f"{file.origin}, entry {number + 1}", {}, f"not valid JSON ({cause}); the rest is unread")
+        except ValueError as error:
+            yield Row(f"{file.origin}, entry {number + 1}", {}, f"not valid JSON ({error}); the rest is unread")
 
 
 def csv_rows(file: File, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Row]:
@@ -96,7 +117,7 @@ def csv_header(file: File, is_header: Callable[[Sequence[str]], bool]) -> tuple[
     widest: tuple[int, str, list[str]] = 0, ",", []
     with text_lines(file) as lines:
         for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
-            delimiter, cells = _split(line[:CHUNK_BYTES])
+            delimiter, cells = split_line(line[:CHUNK_BYTES])
             if is_header(cells):
                 return number, delimiter, cells
             if len(widest[2]) < min(len(cells), 2):
@@ -112,7 +133,7 @@ def text_lines(file: File) -> Iterator[Iterator[str]]:
         yield iter(lambda: text.readline(_ROW_BYTES), "")
 
 
-def _split(line: str) -> tuple[str, list[str]]:
+def split_line(line: str) -> tuple[str, list[str]]:
     splits = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in _DELIMITERS}
     return max(splits.items(), key=lambda split: len(split[1]))
 

@@ -1,6 +1,6 @@
 """Pages from WARC files."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -11,15 +11,8 @@ from workbench.corpus.revisits import Originals, content_type_of, status_of
 from workbench.corpus.shards import SHARD_PAGES, Entry
 from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.corpus.times import parse_time
-from workbench.corpus.warc_records import (
-    FAILURE_HEADER,
-    SKIPPED_HEADER,
-    Record,
-    Records,
-    is_splittable,
-    payload,
-    stretches,
-)
+from workbench.corpus.warc_records import FAILURE_HEADER, SKIPPED_HEADER, Record, Records, payload
+from workbench.corpus.warc_splitting import after_damage, is_splittable, stretches
 from workbench.page import Page, Skipped
 
 NO_ORIGINAL = "revisit whose original is not among the sources"
@@ -29,11 +22,9 @@ _SILENT_CUT = 1024 * 1024  # Common Crawl's older crawls cut bodies here, and di
 
 def plan_warc(file: File, options: ReadOptions, originals: Originals) -> Iterator[Entry]:
     if is_splittable(file):
-        for start, end in stretches(file):
-            origin = f"{file.origin}, from byte {start}" if start else file.origin
-            yield _Stretch(replace(file.part(start, end), origin=origin), options, originals)
+        yield from (_Stretch(file, options, originals, span) for span in stretches(file))
     else:
-        yield from _Stretch(file, options, originals).read()
+        yield from _Stretch(file, options, originals, None).read()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,34 +32,49 @@ class _Stretch:
     file: File
     options: ReadOptions
     originals: Originals
+    span: tuple[int, int] | None  # None for all of a file that can only be read from its start
     pages = SHARD_PAGES
 
     def read(self) -> Iterator[Page | Skipped]:
-        blank = self.options.blank_page(self.file, self.file.origin)
+        start, end = self.span or (0, 0)
+        while True:
+            rest = self.file.part(start, end) if self.span else self.file
+            place = f"{self.file.origin}, from byte {start}" if start else self.file.origin
+            damage_at = yield from self._until_damage(replace(rest, origin=place))
+            if damage_at is None or not self.span or (step := after_damage(rest, damage_at)) is None:
+                return
+            start += step
+
+    def _until_damage(self, file: File) -> Generator[Page | Skipped, None, int | None]:
+        """Returns how many unpacked bytes came before the damage, if there is any."""
+        blank = self.options.blank_page(file, file.origin)
+        is_reported, damage_at = False, None
         try:
-            with self.file.open() as stream:
+            with file.open() as stream:
                 records = Records(stream)
-                is_reported = False
                 for number, record in enumerate(records, 1):
-                    blank = self._blank(record, number)
-                    item = self._item(blank, record, records)
-                    is_reported = isinstance(item, Page) and bool(item.failure and records.damage)
-                    yield from [item] if item else []
-                    if not isinstance(item, Page):
+                    blank = self._blank(record, f"{file.origin}, record {number}")
+                    if item := self._item(blank, record, records):
+                        yield item
+                    with suppress(*READ_ERRORS):
                         records.finish(record)
-                if records.damage and not (is_reported and isinstance(records.damage, EOFError)):
+                    is_reported = isinstance(item, Page) and bool(item.failure) and records.spoiled is record
+                if records.damage:
+                    damage_at = records.skip()
                     raise records.damage
         except READ_ERRORS as error:
-            rest = "" if isinstance(error, EOFError) else "; what follows it is unread"
-            failure = f"{blank.origin}: {explained(error)}{rest}"
-            yield Page(b"", blank.fetched_at, time_source=blank.time_source, origin=blank.origin, failure=failure)
+            is_rest_lost = not self.span and not isinstance(error, EOFError)
+            if is_rest_lost or not is_reported:
+                failure = f"{blank.origin}: {explained(error)}" + ("; the rest is unread" if is_rest_lost else "")
+                yield Page(b"", blank.fetched_at, time_source=blank.time_source, origin=blank.origin, failure=failure)
+        return damage_at
 
-    def _blank(self, record: Record, number: int) -> Page:
+    def _blank(self, record: Record, origin: str) -> Page:
         stated = None
         with suppress(ValueError):
             stated = parse_time(record.rec_headers.get_header("WARC-Date"))
         url = record.rec_headers.get_header("WARC-Target-URI")
-        blank = self.options.blank_page(self.file, f"{self.file.origin}, record {number}", url, stated)
+        blank = self.options.blank_page(self.file, origin, url, stated)
         return replace(blank, status=status_of(record), content_type=content_type_of(record))
 
     def _item(self, page: Page, record: Record, records: Records) -> Page | Skipped | None:
@@ -100,8 +106,6 @@ def _with_body(page: Page, record: Record, records: Records) -> Page:
         body = payload(record)
         records.finish(record)
     except READ_ERRORS as error:
-        with suppress(*READ_ERRORS):
-            records.finish(record)
         return replace(page, failure=f"the body is {explained(error)}")
     is_part = page.status == 206 or header("WARC-Segment-Number")
     is_cut = len(body) == _SILENT_CUT and b"</html>" not in body[-1024:].lower()

@@ -1,6 +1,5 @@
 """What the user asked to fetch, sorted into one job for each host."""
 
-import csv
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -18,14 +17,15 @@ from workbench.corpus.fetching.sitemaps import SITEMAP_BYTES, read_sitemap
 from workbench.corpus.files import File
 from workbench.corpus.formats import Format, format_of
 from workbench.corpus.options import web_address
-from workbench.corpus.streams import READ_ERRORS, explained
+from workbench.corpus.responses import is_web_url
+from workbench.corpus.streams import CHUNK_BYTES, READ_ERRORS, explained
 from workbench.errors import SourceError, UsageError
 from workbench.settings import SETTINGS_FILE, Settings, Site
 from workbench.urls import host_of, normalise_url
 
 _SITEMAP_PATH = re.compile(r"\.xml(\.gz)?$|sitemap[^/]*\.(txt|gz|php|as[hp]x)$|/sitemaps?([-_]?index)?/?$", re.I)
 _FILE_NAME = re.compile(r"[^/]*\.(txt|csv|tsv|jsonl?|xml|gz|list|html?)", re.IGNORECASE)
-_HOST_PATH = re.compile(r"https?://\S+/\S", re.IGNORECASE)
+_URL_START = re.compile(r"\w+:/|[\w.-]+\.\w{2,}(/|:\d|$)")
 
 
 @dataclass
@@ -128,13 +128,18 @@ def _url_column(rows: Iterable[tables.Row]) -> Iterator[tuple[str, str]]:
 
 
 def _bare_lines(file: File) -> Iterator[tuple[str, str]]:
-    has_begun = False
+    # Where the first URL stands among other cells, the file is a table with no header. Else commas are in the URLs.
+    is_table = None
     with tables.text_lines(file) as lines:
         for number, line in enumerate(lines, 1):
             text = re.sub(r"(^|\s)#.*", "", line).strip("\ufeff\x1a\xa0\u200b,; \t\r\n")
-            if text.startswith('"'):
-                text = next(csv.reader([text]))[0]
+            cells = [cell.strip() for cell in tables.split_line(text[:CHUNK_BYTES])[1]]
+            urls = [cell for cell in cells if is_web_url(cell)]
+            if is_table is None and (urls or _URL_START.match(text)):
+                is_table = len(cells) > 1 and (file.suffix == ".csv" or "\t" in text or not _URL_START.match(text))
             # Whatever stands above the first URL is a title or a column's name.
-            has_begun = has_begun or bool(re.match(r"\w+:/|[\w.-]+\.\w{2,}(/|:\d|$)", text))
-            if text and (has_begun or _HOST_PATH.search(text)):
-                yield f"{file.origin}, line {number}", text.partition("\t")[0]
+            if text and is_table is not None:
+                yield (
+                    f"{file.origin}, line {number}",
+                    urls[0] if len(urls) == 1 and (is_table or text[0] == '"') else text,
+                )

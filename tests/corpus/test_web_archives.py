@@ -1,0 +1,202 @@
+import base64
+import gzip
+import random
+import shutil
+import subprocess
+import zlib
+
+import brotlicffi
+import pytest
+import zstandard
+
+from tests.conftest import skip_outside_ci
+from tests.corpus.samples import (
+    gzipped_each,
+    har_entry,
+    har_text,
+    pages_in,
+    product_markup,
+    product_page,
+    read,
+    url_of,
+    warc_record,
+    warc_records,
+    written,
+)
+from tests.corpus.shops import Answer, redirect
+from workbench import limits
+from workbench.corpus import plan_shards, warc_splitting
+from workbench.page import Page
+
+BODY = product_page(1).encode()
+ENCODINGS = {
+    "gzip": gzip.compress,
+    "x-gzip": gzip.compress,
+    "br": brotlicffi.compress,
+    "zstd": zstandard.compress,
+    "deflate": zlib.compress,
+    "Deflate": lambda body: zlib.compress(body, wbits=-15),
+    "gzip, br": lambda body: brotlicffi.compress(gzip.compress(body)),
+}
+CHUNKED = {"Transfer-Encoding": "Chunked"}
+
+
+def chunked(body, trailer=b""):
+    pieces = [body[start : start + 50] for start in range(0, len(body), 50)]
+    return b"".join(b"%x\r\n%b\r\n" % (len(piece), piece) for piece in pieces) + b"0\r\n" + trailer + b"\r\n"
+
+
+def only(tmp_path, *arguments, **keywords):
+    [item] = read(written(tmp_path / "a.warc", warc_record(*arguments, **keywords)))
+    return item
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_content_encodings(tmp_path, monkeypatch, encoding):
+    packed, headers = ENCODINGS[encoding](BODY), {"Content-Encoding": encoding}
+    assert only(tmp_path, url_of(1), packed, headers=headers).body == BODY
+    assert only(tmp_path, url_of(1), chunked(packed), headers=headers | CHUNKED).body == BODY
+    assert only(tmp_path, url_of(1), BODY, headers=headers | CHUNKED).body == BODY, "already undone by the crawler"
+    assert "cut off" in only(tmp_path, url_of(1), packed[:-12], headers=headers).failure
+    monkeypatch.setattr(limits, "PAGE_BYTES", 3_000_000)
+    assert len(only(tmp_path, url_of(1), ENCODINGS[encoding](b" " * 3_000_000), headers=headers).body) == 3_000_000
+    assert "over the limit" in only(tmp_path, url_of(1), ENCODINGS[encoding](b" " * 3_000_001), headers=headers).failure
+
+
+def test_trailers_are_not_part_of_the_body(tmp_path):
+    assert only(tmp_path, url_of(1), chunked(BODY, b"Server-Timing: 1\r\n"), headers=CHUNKED).body == BODY
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"body": BODY, "Truncated": "length"},
+        {"body": BODY, "headers": {"Content-Length": len(BODY) + 1}},
+        {"body": chunked(BODY)[:-30], "headers": CHUNKED},
+        {"body": BODY, "status": 206},
+    ],
+)
+def test_a_truncated_body_is_a_failure_not_a_shorter_page(tmp_path, record):
+    page = only(tmp_path, url_of(1), **record)
+    assert (page.url, page.body) == (url_of(1), b"")
+    assert "cut" in page.failure
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "content_type", "body", "expected"),
+    [
+        ("/p/1", 404, "text/html", "", "page"),
+        ("/p/1", 429, "application/json", "{}", "page"),
+        ("/p/1", 200, "", BODY, "page"),
+        ("/p/1", 200, "application/json", product_markup(1), "page"),
+        ("/products/mug.js", 200, "text/javascript", '{"id": 1}', "page"),
+        ("/p/1", 301, "text/html", BODY, "redirect"),
+        ("/p/1", 204, "text/html", "", "response with no content"),
+        ("/favicon.ico", 404, "text/html", BODY, "not a page"),
+        ("/robots.txt", 200, "text/html", "User-agent: *", "not a page"),
+        ("/products/mug.json", 404, "text/html", BODY, "not a page"),
+        ("/products/slider.js", 200, "text/javascript", "let a", "not a page"),
+        ("/api/cart", 200, "application/json", "{}", "not a page"),
+        ("/photo", 200, "image/png", "x", "not a page"),
+    ],
+)
+def test_which_responses_are_pages(tmp_path, path, status, content_type, body, expected):
+    item = only(tmp_path, f"https://shop.example{path}", body, status, {"Content-Type": content_type})
+    assert ("page" if isinstance(item, Page) else item.reason) == expected
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        {"Refers_To": "<urn:uuid:1>"},
+        {"Payload_Digest": "sha1:A"},
+        {"Refers_To_Target_URI": url_of(1), "Refers_To_Date": "2026-03-04T09:30:00Z"},
+        {"Refers_To": "<urn:uuid:1>", "status": 304, "Truncated": "length"},
+    ],
+)
+def test_a_revisit_finds_its_original_in_another_file(tmp_path, reference):
+    revisit = warc_record(url_of(2), kind="revisit", Date="2026-03-11T00:00:00Z", **reference)
+    original = warc_record(url_of(1), BODY, Record_ID="<urn:uuid:1>", Payload_Digest="sha1:A")
+    later = written(tmp_path / "a.warc", revisit)
+    assert read(later)[0].reason == "revisit whose original is not among the sources"
+    page, _ = read(later, written(tmp_path / "old" / "b.warc.gz", gzip.compress(original)))
+    assert (page.url, page.fetched_at.day, page.body, page.status) == (url_of(2), 11, BODY, 200)
+
+
+def test_a_gzipped_warc_splits_between_records_even_with_another_inside_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(warc_splitting, "SHARD_BYTES", 3000)
+    noise = random.Random(1)
+    inner = gzipped_each(warc_record("https://inner.example/", noise.randbytes(900)) for _ in range(300))
+    download = gzip.compress(warc_record(url_of("x"), inner, headers={"Content-Type": "application/warc"}), 0)
+    records = warc_records(60)
+    path = written(tmp_path / "a.warc.gz", gzipped_each(records[:30]) + download + gzipped_each(records[30:]))
+    assert len(list(plan_shards([path]))) > 5
+    assert [page.url for page in pages_in(path)] == [url_of(n) for n in range(60)]
+
+
+@pytest.mark.parametrize("pack", [b"".join, gzipped_each])
+def test_a_warc_cut_anywhere_keeps_its_whole_records_and_reports_the_cut(tmp_path, capsys, pack):
+    records = warc_records(3)
+    whole, start = pack(records), len(pack(records[:2]))
+    for cut in range(start + 1, len(whole) - 12, 7):
+        pages = pages_in(written(tmp_path / "a.warc", whole[:cut]))
+        assert [bool(page.failure) for page in pages] == [False, False, True], cut
+    assert capsys.readouterr().err == ""
+
+
+def test_a_flipped_bit_costs_one_record(tmp_path):
+    members = [gzip.compress(record, 0) for record in warc_records(5)]
+    members[2] = members[2].replace(b"12.50", b"92.50")
+    pages = pages_in(written(tmp_path / "a.warc.gz", b"".join(members)))
+    assert [page.url for page in pages if not page.failure] == [url_of(n) for n in (0, 1, 3, 4)]
+    assert "damaged" in pages[2].failure
+
+
+@pytest.mark.parametrize("pack", [b"".join, gzipped_each])
+@pytest.mark.parametrize(("old", "new"), [(b"WARC/1.1", b"JUNK"), (b"</html>", b"</html>more\nlines")])
+def test_a_malformed_record_costs_only_itself(tmp_path, pack, old, new):
+    records = warc_records(5)
+    records[2] = records[2].replace(old, new)
+    pages = pages_in(written(tmp_path / "a.warc", pack(records)))
+    assert [None if page.failure else page.url for page in pages] == [url_of(0), url_of(1), None, url_of(3), url_of(4)]
+
+
+def test_a_warc_that_wget_writes(tmp_path, shop):
+    wget = shutil.which("wget") or skip_outside_ci("needs wget")
+
+    def in_chunks(handler):
+        head = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Encoding: gzip\r\nTransfer-Encoding: chunked"
+        handler.wfile.write(head + b"\r\nConnection: close\r\n\r\n" + chunked(gzip.compress(BODY)))
+
+    logo = Answer(b"\x89PNG", headers={"Content-Type": "image/png"})
+    shop.routes = {"/1": BODY, "/2": in_chunks, "/old": redirect("/3"), "/3": BODY, "/logo": logo}
+    urls = [shop.url + path for path in ("/1", "/2", "/old", "/logo", "/gone")]
+    command = [wget, "--no-config", "--no-proxy", "--no-hsts", "--quiet", "--output-document=bodies", *urls]
+    subprocess.run([*command, "--warc-file=first", "--warc-cdx"], cwd=tmp_path, check=False)
+    subprocess.run([*command, "--warc-file=second", "--warc-dedup=first.cdx"], cwd=tmp_path, check=False)
+
+    assert b"WARC-Type: revisit" in gzip.decompress((tmp_path / "second.warc.gz").read_bytes())
+    pages = pages_in(tmp_path / "first.warc.gz", tmp_path / "second.warc.gz")
+    once = [("/1", 200, True), ("/2", 200, True), ("/3", 200, True), ("/gone", 404, False)]
+    assert [(page.url.removeprefix(shop.url), page.status, page.body == BODY) for page in pages] == once * 2
+
+
+def test_har_bodies_and_entries_without_one(tmp_path):
+    legacy = "<html>café".encode("latin-1")
+    entries = [
+        har_entry(url_of(1), "<html>café", mimeType="text/html; charset=latin-1"),
+        har_entry(url_of(2), base64.b64encode(legacy).decode(), encoding="base64"),
+        har_entry(url_of(3), ""),
+        har_entry(url_of(4), "", 403),
+        har_entry("https://tracker.example/hit", "", 403) | {"_resourceType": "xhr"},
+        {"request": {}},
+    ]
+    text, binary, unsaved, refused, tracker, broken = read(written(tmp_path / "a.har", "\ufeff" + har_text(entries)))
+    assert (text.body.decode(), text.content_type) == ("<html>café", "text/html; charset=utf-8")
+    assert (binary.body, unsaved.reason, refused.status, tracker.reason) == (
+        legacy,
+        "body not saved",
+        403,
+        "not a page",
+    )
+    assert "entry 6: not a HAR entry (no 'response')" in broken.failure
