@@ -34,7 +34,7 @@ _REPEATS = """
 """
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class IngestSummary(Summary):
     """Every input is added, replaced, unchanged, repeated, not collected or skipped."""
 

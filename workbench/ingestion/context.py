@@ -22,7 +22,7 @@ from workbench.store.schema import Links, digest
 from workbench.store.transaction import Transaction
 from workbench.store.views import attach, rows_of
 from workbench.urls import host_of
-from workbench.weeks import shift_week
+from workbench.weeks import week_start
 
 _PRODUCTS = """
     SELECT shopify_key, page_key, week, fetched_at, is_shopify_response, read_by, companions, paired
@@ -57,18 +57,18 @@ def settle(
             change.drop(change.select("selectors", week) + change.select("superseded", week))
             relearned |= hosts_in[week]
             continue
-        hosts = relearned.union(*(hosts_in.get(near, ()) for near in _around(week)))
-        if hosts:
-            redone = _redo_week(change, connection, settings, week, hosts)
-            if redone or week in hosts_in:
-                mark_superseded(change, connection, week)
+        hosts = relearned.union(*(hosts_in[near] for near in _around(week, hosts_in)))
+        redone = bool(hosts) and _redo_week(change, connection, settings, week, hosts)
+        if redone or week in hosts_in:
+            mark_superseded(change, connection, week)
+        if redone or week in hosts_in or relearned:
             attach(connection, "week_pages", change, "records", change.select("records", week))
             relearned = learn(change, connection, week, hosts, is_new=week not in weeks_before)
 
 
-def _around(week: str) -> list[str]:
+def _around(week: str, among: Iterable[str]) -> list[str]:
     """A page and its response can lie on either side of Sunday midnight."""
-    return [shift_week(week, -1), week, shift_week(week, 1)]
+    return [other for other in among if abs(week_start(other) - week_start(week)).days <= 7]
 
 
 def _redo_week(
@@ -83,7 +83,7 @@ def _redo_week(
         return False
     staged = []
     for pages in change.pages_in_chunks(keys, week):
-        responses = change.pages({key for page in pages for key in pairs.responses.get(page, ())}, *_around(week))
+        responses = change.pages({key for page in pages for key in pairs.responses.get(page, ())}, *pairs.weeks)
         rows = Rows(settings)
         for key, page in pages.items():
             reading = companion(responses[response].evidence for response in pairs.responses.get(key, ()))
@@ -101,7 +101,8 @@ class _Pairs:
         self.links: dict[str, Links] = {}
         self.responses: dict[str, list[str]] = {}  # of each page, nearest first
         self.outdated: set[str] = set()
-        attach(connection, "nearby_pages", change, "records", change.select("records", *_around(week)))
+        self.weeks = _around(week, change.weeks())
+        attach(connection, "nearby_pages", change, "records", change.select("records", *self.weeks))
         for _, rows in groupby(rows_of(connection, _PRODUCTS, {"hosts": list(hosts)}), itemgetter(0)):
             self._pair([_Fetch(*row[1:]) for row in rows], week)
 

@@ -13,7 +13,7 @@ from workbench.store.manifest import File, read_manifest
 from workbench.store.transaction import StoreBusy, leftovers, transaction
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class PruneSummary(Summary):
     retention_days: int
     blocks: int = 0

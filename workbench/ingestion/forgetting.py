@@ -21,7 +21,7 @@ from workbench.store.views import database
 from workbench.urls import UNKNOWN_HOST, host_of, normalise_url
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ErasureSummary(Summary):
     target: str
     pages: int

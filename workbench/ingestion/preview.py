@@ -14,10 +14,11 @@ from workbench.evidence import Evidence, Reading
 from workbench.ingestion.guarded import evidence_of, outcome_of
 from workbench.ingestion.keys import page_keys
 from workbench.ingestion.pairing import Response, companion, pairing_key, within_window
-from workbench.ingestion.summary import counted
+from workbench.ingestion.summary import counted, with_place
 from workbench.llm import language_model
 from workbench.page import Page, Skipped
 from workbench.record import Outcome
+from workbench.safe_text import for_terminal
 from workbench.settings import Settings
 from workbench.store import Store
 from workbench.urls import host_of
@@ -59,6 +60,8 @@ def _gathered(pages: Iterable[Page | Skipped], settings: Settings, folder: Path)
             skipped[page.reason] += 1
             examples.setdefault(page.reason, page.origin)
             continue
+        if page.failure:
+            _log.warning("Could not read %s", for_terminal(with_place(page.origin, page.failure)))
         for position, evidence in enumerate(evidence_of(page, settings, model)):
             yield page_keys(page, evidence.url, position)[0] if evidence.is_shopify_response else "", evidence
     for reason, count in skipped.items():

@@ -34,7 +34,7 @@ _CHANGES = {
 }
 
 
-@dataclass
+@dataclass(repr=False)
 class ReprocessSummary(Summary):
     rebuilt: int = 0
     current: int = 0

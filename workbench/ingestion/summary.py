@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any
 
 from workbench.safe_text import for_terminal
 
@@ -13,11 +12,8 @@ class Summary(ABC):
     @abstractmethod
     def lines(self) -> Iterator[str]: ...
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return for_terminal("\n".join(self.lines()))
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
 
 
 def counted(number: int, noun: str) -> str:
@@ -34,3 +30,7 @@ def some_of(names: list[str]) -> str:
     ('a, b', 'a, b, c, d, e and 2 more')
     """
     return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+
+
+def with_place(origin: str, reason: str) -> str:
+    return reason if origin in reason else f"{origin}: {reason}"

@@ -8,9 +8,11 @@ from functools import cached_property
 
 from workbench.corpus import Shard
 from workbench.extraction.last_resort import Model
+from workbench.extraction.text import without_surrogates
 from workbench.ingestion.guarded import evidence_of, lost
 from workbench.ingestion.keys import page_keys
 from workbench.ingestion.rows import Rows, html_settings, storable
+from workbench.ingestion.summary import with_place
 from workbench.ingestion.taught import Taught
 from workbench.page import Page, Skipped
 from workbench.settings import Settings
@@ -135,7 +137,7 @@ class _Stager:
     def count_if_unchanged(self, page: Page, stored: Row | None) -> bool:
         if not (stored and self.job.is_current(stored)):
             return False
-        self._count("unchanged", stored, page.origin, page.time_source == "file")
+        self._count("unchanged", stored, without_surrogates(page.origin), page.time_source == "file")
         return True
 
     def add(self, page: StoredPage, stored: Row | None) -> None:
@@ -162,8 +164,7 @@ class _Stager:
         self.staged.counts.update({fate: 1, "file_times": int(undated)})
         if row["status"] == "failed":
             self.staged.counts["failed"] += 1
-            reason = row["status_reason"] or ""
-            self.staged.failures.append(reason if origin in reason else f"{origin}: {reason}")
+            self.staged.failures.append(with_place(origin, row["status_reason"] or ""))
 
 
 def _gather(job: Job, page: Page, fatal: str | None) -> Iterator[StoredPage]:

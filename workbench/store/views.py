@@ -32,7 +32,7 @@ def database(memory: str = "1GB") -> Iterator[DuckDBPyConnection]:
         "enable_external_file_cache": False,  # the system caches the files already
     }
     with duckdb.connect(config=config) as connection:
-        connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar_print = false")
         yield connection
 
 
