@@ -1,28 +1,28 @@
 """Amounts of money in displayed text, however they are split over elements."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from price_parser.parser import parse_number
 
 from workbench.currencies import EXPONENTS
 from workbench.extraction.unmarked.hints import hints_of, named_as
-from workbench.extraction.unmarked.region import SEAM, Region, region_of_text
-from workbench.extraction.unmarked.vocabulary import LETTER
+from workbench.extraction.unmarked.region import SEAM, Region, is_struck, region_of_text
+from workbench.extraction.unmarked.vocabulary import LETTER, any_of
 from workbench.extraction.unmarked.vocabulary.money import CODES_OF_SIGN, DOUBTFUL, ONLY_BEFORE, USUALLY_BEFORE
 
+_MOST_AMOUNTS = 150
 _BREAK = rf"[ \n]*{SEAM} ?"
 _NUMBER = re.compile(
     rf"""\d(?:
         (?<=\n{SEAM}\d)\d?\ {SEAM}\d{{3}}(?!\d)         # thousands in an element of their own
       | (?<!\d\d)\d{{0,2}}(?:[ '’]\d{{3}}(?!\d))+
       | \d*
-    )(?:[.,٫٬]\d+ | (?:{_BREAK}[.,]\ ?(?:{_BREAK})?|[.,]{_BREAK})\d{{2,3}}(?!\d))*""",
+    )(?:[.,٫٬，．]\d+ | (?:{_BREAK}[.,]\ ?(?:{_BREAK})?|[.,]{_BREAK})\d{{2,3}}(?!\d))*""",
     re.VERBOSE,
 )
-_SIGNS = "|".join(map(re.escape, sorted(CODES_OF_SIGN, key=len, reverse=True)))
+_SIGNS = any_of(CODES_OF_SIGN)
 _GAP = f"[ {SEAM}]*"
 _MARK = rf"(?:(?P<code>[A-Z]{{3}}){_GAP}(?=[$€£¥]))?(?P<sign>(?:US|CA|C|AU|NZ|HK) \$|{_SIGNS}|[A-Z]{{3}})"
 _MARK_BEFORE = re.compile(rf"(?:(?<!{LETTER})|(?=[$€£¥₹])){_MARK}(?P<gap>{_GAP}\n?{_GAP})\Z")
@@ -30,8 +30,9 @@ _MARK_AFTER = re.compile(rf"(?P<dash>{_GAP}[.,][-–—]+)?(?:(?P<gap>{_GAP}\n?{
 _CODE_AFTER = re.compile(rf"{_GAP}([A-Z]{{3}})(?!{LETTER}|{_GAP}[\d$€£:])")
 _CENTS = re.compile(rf"([ \n]*{SEAM} ?|)(\d\d)(?= ?[\n{SEAM}*]| ?(?:{_SIGNS}))(?!{_GAP}[%.,])")
 _DIGIT_NEXT = re.compile(rf"({_GAP})\d")
+_REST_OF_RANGE = re.compile(rf"{_GAP}[-–~]{_GAP}\d[\d.,]*")
 _LINE_END = re.compile(rf"[ {SEAM}*]*\n")
-_PLAIN = str.maketrans("٫٬", ".,", f" '’\n{SEAM}")
+_PLAIN = str.maketrans("٫٬．，", ".,.,", f" '’\n{SEAM}")
 _WELL_FORMED = re.compile(r"\d{1,12}(?:[.,]\d{1,4})?|\d{1,3}([.,])(?:\d{2,3}\1){0,3}\d{3}(?:(?!\1)[.,]\d{1,3})?")
 
 
@@ -73,13 +74,27 @@ def read_number(text: str, decimal_mark: str | None = None, thousandths: bool = 
     return parse_number(plain)
 
 
-def find_amounts(region: Region, decimal_mark: str | None = None, bare: bool = False) -> Iterator[Amount]:
+def find_amounts(region: Region, decimal_mark: str | None = None, bare: bool = False) -> list[Amount]:
     """Numbers with a currency's sign or code, or alone in an element named as a price; with `bare`, all numbers."""
+    amounts: list[Amount] = []
     taken = 0
     for number in _NUMBER.finditer(region.text):
         if number.start() >= taken and (amount := _amount_at(region, number, taken, decimal_mark, bare)):
+            if amounts and _is_repeat(region, amounts[-1], amount):
+                amounts[-1] = replace(amounts[-1], end=amount.end)
+            else:
+                amounts.append(amount)
             taken = amount.end
-            yield amount
+            if len(amounts) == _MOST_AMOUNTS:
+                break
+    return amounts
+
+
+def _is_repeat(region: Region, first: Amount, second: Amount) -> bool:
+    """A price is often written twice, once for the eye and once for a screen reader."""
+    if first.value != second.value or region.text[first.end : second.start].strip(f" {SEAM}"):
+        return False
+    return is_struck(region.element_at(first.digits)) == is_struck(region.element_at(second.digits))
 
 
 def _amount_at(
@@ -149,6 +164,8 @@ def _owns_mark_after(region: Region, mark: re.Match[str], digits: int) -> bool:
     """A sign between two numbers goes with the one that it is closer to."""
     if not mark["sign"] or mark["sign"] in ONLY_BEFORE or not _is_money(region, mark, digits):
         return False
+    if _CENTS.match(region.text, mark.end()) and region.element_at(mark.end()).tag == "sup":
+        return True
     following = _DIGIT_NEXT.match(region.text, mark.end())
     if not following:
         return True
@@ -162,7 +179,10 @@ def _width(gap: str) -> int:
 
 
 def _is_bare_price(region: Region, start: int, end: int) -> bool:
-    """A style sheet or an icon may draw the sign."""
+    """A style sheet or an icon may draw the sign, and a range may have it only at its end."""
     text = region.text
-    is_whole_node = text[start - 1] == SEAM or text[start - 2 : start] == f"{SEAM} "
-    return is_whole_node and bool(_LINE_END.match(text, end)) and named_as("price", region.element_at(start), levels=2)
+    starts_node = text[start - 1] == SEAM or text[start - 2 : start] == f"{SEAM} "
+    if starts_node and _LINE_END.match(text, end):
+        return named_as("price", region.element_at(start), levels=2)
+    rest = _REST_OF_RANGE.match(text, end) if starts_node else None
+    return bool(rest and _sign_at(text, rest.end()) and named_as("price", region.element_at(start)))

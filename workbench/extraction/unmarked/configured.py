@@ -11,8 +11,7 @@ from workbench.currencies import EXPONENTS
 from workbench.evidence import Offer, Reading, Value
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.amounts import Amount, find_amounts
-from workbench.extraction.unmarked.region import Region, region_around, region_of_text, shown_text, tidy
-from workbench.extraction.unmarked.roles import is_struck
+from workbench.extraction.unmarked.region import Region, is_struck, region_around, region_of_text, shown_text, tidy
 from workbench.extraction.unmarked.stock import parse_status
 from workbench.extraction.unmarked.vocabulary import fold
 from workbench.extraction.unmarked.vocabulary.pages import BRAND_LABEL, SKU_LABEL, WEAK_SKU_LABEL
@@ -84,7 +83,7 @@ def _amount_values(match: Match, selector: str, site: Site, struck: bool) -> Ite
 
 def amount_in(region: Region, decimal_mark: str | None, struck: bool) -> Amount | None:
     """The first amount that is not struck out or, for a list price, the first that is."""
-    amounts = list(find_amounts(region, decimal_mark)) or list(find_amounts(region, decimal_mark, bare=True))
+    amounts = find_amounts(region, decimal_mark) or find_amounts(region, decimal_mark, bare=True)
     fitting = [amount for amount in amounts if is_struck(region.element_at(amount.digits)) == struck]
     return next(iter(fitting or (amounts if struck else ())), None)
 

@@ -10,10 +10,15 @@ from msgspec.structs import replace
 from workbench.currencies import EXPONENTS
 from workbench.evidence import Offer, Reading, Value
 from workbench.extraction.document import Document
+from workbench.extraction.markup.blocks import Number
+from workbench.extraction.shopify import read_product
 from workbench.extraction.text import clean, without_surrogates
-from workbench.extraction.unmarked.amounts import Amount
-from workbench.extraction.unmarked.state import Number, StateObject, by_plain_key, shopify_analytics_product
-from workbench.extraction.unmarked.stock import parse_status
+from workbench.extraction.unmarked.amounts import Amount, find_amounts
+from workbench.extraction.unmarked.region import region_of_text
+from workbench.extraction.unmarked.showcase import Showcase
+from workbench.extraction.unmarked.state import StateObject, by_plain_key
+from workbench.extraction.unmarked.stated_currency import code_stated_with, stated_currency
+from workbench.extraction.unmarked.stock import SOLD_OUT, parse_status
 from workbench.extraction.unmarked.vocabulary import state as keys
 
 _DECIMAL = re.compile(r"\d{1,12}(\.\d{1,20})?")
@@ -29,19 +34,50 @@ class StatePrice:
     currency: Value | None
 
 
-def price_in(product: StateObject) -> StatePrice | None:
-    members, pointer, currency = by_plain_key(product.members), product.pointer, None
+def amounts_in_state(products: list[StateObject]) -> set[Decimal]:
+    return {amount for product in products for price in _prices_in(product) for amount in price.meanings}
+
+
+def _prices_in(product: StateObject) -> list[StatePrice]:
+    """The product's own price, else those of its variants, lowest first."""
+    if price := _price_in(product.members, f"{product.pointer}: ", None):
+        return [price]
+    currency = _currency_in(by_plain_key(product.members), f"{product.pointer}: ")
+    variants = enumerate(_variants_of(product.members))
+    prices = (_price_in(variant, f"{product.pointer}: variants[{index}].", currency) for index, variant in variants)
+    return sorted(filter(None, prices), key=lambda price: price.meanings)
+
+
+def _variants_of(members: dict[str, Any]) -> list[dict[str, Any]]:
+    variants = members.get("variants")
+    if isinstance(variants, dict):  # a GraphQL connection
+        variants = variants.get("nodes") or variants.get("edges")
+    listed = (
+        (each.get("node", each) for each in variants if isinstance(each, dict)) if isinstance(variants, list) else ()
+    )
+    return [variant for variant in listed if isinstance(variant, dict)]
+
+
+def _price_in(holder: dict[str, Any], path: str, currency: Value | None) -> StatePrice | None:
     for depth in range(_PRICE_DEPTH):
-        currency = _currency_in(members, pointer) or currency
-        key = next((key for key in (keys.AMOUNT if depth else ()) + keys.PRICE if key in members), None)
+        members = by_plain_key(holder)
+        currency = _currency_in(members, path) or currency
+        key = next((key for key in (keys.AMOUNT if depth else ()) + keys.PRICE if members.get(key, "0") != "0"), None)
         if key is None:
             return None
-        value, pointer = members[key], f"{pointer}{'.' if depth else ': '}{key}"
-        if not isinstance(value, dict):
+        if not isinstance(value := members[key], dict):
             meanings = _meanings(value, key, currency) if isinstance(value, str) else ()
-            return StatePrice(meanings, pointer, currency) if meanings else None
-        members = by_plain_key(value)
+            meanings = _as_formatted(members, meanings) or meanings
+            return StatePrice(meanings, path + key, currency) if meanings else None
+        holder, path = value, f"{path}{key}."
     return None
+
+
+def _as_formatted(members: dict[str, Any], meanings: tuple[Decimal, ...]) -> tuple[Decimal, ...]:
+    """A text for display beside the number settles its unit."""
+    texts = (text for key in keys.FORMATTED if len(meanings) > 1 and isinstance(text := members.get(key), str))
+    amounts = {amount.value for text in texts for amount in find_amounts(region_of_text(text[:60]))}
+    return tuple(meaning for meaning in meanings if meaning in amounts)
 
 
 def _meanings(text: str, key: str, currency: Value | None) -> tuple[Decimal, ...]:
@@ -67,37 +103,54 @@ def _text_in(members: dict[str, Any], choices: tuple[str, ...], pointer: str) ->
             value = value.get("name") if choices is keys.BRAND else value.get("code")
         is_an_id = isinstance(value, Number) and choices is not keys.SKU
         if isinstance(value, str) and not is_an_id and 0 < len(text := clean(without_surrogates(value))) <= 400:
-            return Value(text, f"{pointer}{'.' if ': ' in pointer else ': '}{key}")
+            return Value(text, pointer + key)
     return None
 
 
 def _stock_in(members: dict[str, Any], pointer: str) -> Value | None:
     for key in (*keys.SOLD_OUT, *keys.IN_STOCK):
         if isinstance(flag := members.get(key), bool):
-            return Value("in_stock" if flag == (key in keys.IN_STOCK) else "out_of_stock", f"{pointer}: {key}")
+            return Value("in_stock" if flag == (key in keys.IN_STOCK) else "out_of_stock", pointer + key)
     status = _text_in(members, keys.STOCK_STATUS, pointer)
     availability = status and parse_status(status.raw)
     return Value(availability, status.pointer) if status and availability else None
 
 
 def read_embedded(
-    document: Document, products: list[StateObject], shown: Amount | None, currency: Value | None
+    document: Document, products: list[StateObject], showcase: Showcase | None, markup: list[Reading]
 ) -> Reading | None:
-    """`currency` is the page's own. An offer that has nothing else carries it, for a price from any source."""
+    """An offer that has nothing but a currency holds the page's own, for a price from any source."""
+    shown = showcase.price.amount if showcase and showcase.price else None
+    is_known = shown is not None and (shown.code or code_stated_with(shown.value, markup))
+    currency = None if is_known else stated_currency(document, shown)
     reading = _shopify_reading(document, products, shown, currency) or _general_reading(products, shown, currency)
+    if showcase:
+        _defer_to_page(reading, showcase)
+    reading.offers = [offer for offer in reading.offers if offer != Offer()]
     return reading if reading.fields or reading.offers else None
+
+
+def _defer_to_page(reading: Reading, showcase: Showcase) -> None:
+    """State outranks the page in the merge, but where they differ it is the page that the shopper sees."""
+    if (
+        "sku" in showcase.labelled
+        and "sku" in reading.fields
+        and reading.fields["sku"].raw != showcase.labelled["sku"].text
+    ):
+        del reading.fields["sku"]
+    if showcase.stock and len(reading.offers) == 1:
+        stated = reading.offers[0].availability
+        if stated and stated.raw != showcase.stock.availability:
+            reading.offers[0].availability = None
 
 
 def _shopify_reading(
     document: Document, products: list[StateObject], shown: Amount | None, currency: Value | None
 ) -> Reading | None:
-    from workbench.extraction.shopify import read_product
-
-    product = next((each for each in products if _is_shopify_product(each.members) and "handle" in each.members), None)
-    if product is None and "shopify-digital-wallet" in document.meta:
-        product = shopify_analytics_product(document)
-    if product is None or not _is_shopify_product(product.members):
+    shaped = [each for each in products if _is_shopify_product(each.members)]
+    if not shaped:
         return None
+    product = max(shaped, key=lambda each: "handle" in each.members)
     reading = read_product(
         product.members, url=document.url, source="embedded", pointer=product.pointer, currency=currency
     )
@@ -111,27 +164,51 @@ def _shopify_reading(
 
 
 def _is_shopify_product(members: dict[str, Any]) -> bool:
-    return "vendor" in members and isinstance(members.get("variants"), list)
+    """The Storefront API's products have a vendor too, but their prices are objects."""
+    variants = members.get("variants")
+    return (
+        "vendor" in members
+        and isinstance(variants, list)
+        and all(isinstance(each.get("price"), str) for each in _variants_of(members))
+    )
 
 
 def _general_reading(products: list[StateObject], shown: Amount | None, currency: Value | None) -> Reading:
-    priced = [(product, price) for product in products if (price := price_in(product))]
+    priced = [(each, prices) for each in products if (prices := _prices_in(each))]
     if shown:
-        priced = [(product, price) for product, price in priced if shown.value in price.meanings]
-    elif len({price.meanings[-1] for _, price in priced}) > 1:
+        priced = [(each, prices) for each, prices in priced if any(shown.value in price.meanings for price in prices)]
+    elif len({prices[0].meanings[-1] for _, prices in priced}) > 1:
         return Reading("embedded")  # products of one name, and nothing tells which is the page's own
     offer = Offer(currency=currency)
     if priced:
-        price = min((price for _, price in priced), key=lambda price: len(price.meanings))
-        if shown or len(price.meanings) == 1:
-            offer.price = Value(f"{shown.value if shown else price.meanings[0]:f}", price.pointer, exact=True)
-        if price.currency and (not shown or shown.allows(price.currency.raw)):
-            offer.currency = price.currency
+        offer = _offer(
+            min((prices for _, prices in priced), key=lambda prices: len(prices[0].meanings)), shown, currency
+        )
     fields: dict[str, Value] = {}
     for product in [product for product, _ in priced] or products[:1]:
-        members = by_plain_key(product.members)
-        offer.availability = offer.availability or _stock_in(members, product.pointer)
+        members, path = by_plain_key(product.members), f"{product.pointer}: "
+        offer.availability = offer.availability or _stock_in(members, path) or _best_stock(product)
         for field, choices in (("title", keys.NAME), ("sku", keys.SKU), ("brand", keys.BRAND)):
-            if field not in fields and (value := _text_in(members, choices, product.pointer)):
+            if field not in fields and (value := _text_in(members, choices, path)):
                 fields[field] = value
-    return Reading("embedded", fields=fields, offers=[offer] if offer != Offer() else [])
+    return Reading("embedded", fields=fields, offers=[offer])
+
+
+def _offer(prices: list[StatePrice], shown: Amount | None, currency: Value | None) -> Offer:
+    low, high = prices[0], prices[-1]
+    if shown:
+        low = next(price for price in prices if shown.value in price.meanings)
+    offer = Offer(currency=low.currency if low.currency and (not shown or shown.allows(low.currency.raw)) else currency)
+    if shown or len(low.meanings) == 1:
+        offer.price = Value(f"{shown.value if shown else low.meanings[0]:f}", low.pointer, exact=True)
+        if low is prices[0] and len(high.meanings) == len(low.meanings) == 1 and high.meanings > low.meanings:
+            offer.high_price = Value(f"{high.meanings[0]:f}", high.pointer, exact=True)
+    return offer
+
+
+def _best_stock(product: StateObject) -> Value | None:
+    """That of a variant for sale; sold out only if every variant says so."""
+    variants = enumerate(_variants_of(product.members))
+    stated = [_stock_in(by_plain_key(variant), f"{product.pointer}: variants[{index}].") for index, variant in variants]
+    for_sale = next((value for value in stated if value and value.raw not in SOLD_OUT), None)
+    return for_sale or (stated[0] if stated and all(stated) else None)

@@ -11,8 +11,10 @@ from workbench.extraction.unmarked.vocabulary.names import HINT_OF_WORD, PRICE_S
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PRICE_STEM = re.compile("|".join(PRICE_STEMS))
-TEST_ATTRIBUTES = ("data-testid", "data-test", "data-test-id", "data-qa")
-_TESTED = ", ".join(f"[{name}]" for name in TEST_ATTRIBUTES)
+# A font size, or a utility class that applies only in some state.
+_STYLING = re.compile(r"[:\[]|(?:font|text)-size|size-(?:mini|small|base|medium|large|extra|x?[sl]|sm|md|lg|full|\d)")
+TEST_ATTRIBUTES = ("data-testid", "data-test", "data-test-id", "data-qa", "data-qa-qualifier", "data-hook", "data-cy")
+TESTED = ", ".join(f"[{name}]" for name in TEST_ATTRIBUTES)
 _NO_HINTS: frozenset[Hint] = frozenset()
 
 
@@ -26,7 +28,7 @@ def words_in(name: str) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def _hints_in(name: str) -> frozenset[Hint]:
-    if ":" in name or "[" in name:  # a utility class that applies only in some state
+    if _STYLING.search(name):
         return _NO_HINTS
     words = words_in(name)
     hints = {HINT_OF_WORD.get(word) for word in (*words, *map("".join, pairwise(words)))}
@@ -42,7 +44,7 @@ def _hints_in_all(names: str) -> frozenset[Hint]:
 
 def hints_of(element: Element) -> frozenset[Hint]:
     names = f"{element.attr('class') or ''} {element.attr('id') or ''}"
-    if element.matches(_TESTED):
+    if element.matches(TESTED):
         names = " ".join([names, *(element.attr(name) or "" for name in TEST_ATTRIBUTES)])
     return _hints_in_all(names[:400])
 

@@ -3,24 +3,29 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from turbohtml import Element
 
-from workbench.evidence import Value
+from workbench.evidence import Reading, Value
+from workbench.extraction.document import Document
 from workbench.extraction.unmarked.hints import hints_of
 from workbench.extraction.unmarked.neighbours import Neighbours
-from workbench.extraction.unmarked.region import SEAM, tidy
+from workbench.extraction.unmarked.region import SEAM, lines_saying, tidy
 from workbench.extraction.unmarked.vocabulary import fold
-from workbench.extraction.unmarked.vocabulary.pages import BRAND_LABEL, SKU_LABEL, WEAK_SKU_LABEL
+from workbench.extraction.unmarked.vocabulary.pages import ANY_LABEL, BRAND_LABEL, PROMOTION, SKU_LABEL, WEAK_SKU_LABEL
 
 _LINES_BEFORE, _LINES_AFTER = 12, 150
-_CODE = (
-    r"(?=[\w./-]{0,39}\d|[A-Z]+-[A-Z]|[A-Z]{4,}\b)[A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9](?:(?<=\d)(?: \d{2,4})+)?"
-)
-_CODE_LAST = re.compile(rf"(?<![A-Za-z0-9_./-])({_CODE})[\s).|]*$")
+_LONGEST_LINE = 80
+_MOST_CODES = 20
+_CODE = r"(?=[\w./-]{0,39}\d|[A-Z]+-[A-Z]|[A-Z]{4,}\b)[A-Za-z0-9А-Я][A-Za-z0-9А-Я_./-]{1,38}[A-Za-z0-9А-Я](?:(?<=\d)(?: \d{2,4})+)?"
+_CODE_LAST = re.compile(rf"(?<![A-Za-z0-9А-Я_./-])({_CODE})[\s).|]*$")
 _CODE_FIRST = re.compile(rf"[\s:：#№.]*({_CODE})(?= *$| *[{SEAM}|,;)]| +[|/•·–-] )")
+_CODE_ALONE = re.compile(rf"{SEAM} ?#?({_CODE}) ?(?=[\n{SEAM}])")
 _LABEL_END = re.compile(r"[:：#№]")
+_CLEAR, _VAGUE = 2, 1
+_CELL = "dt, th, td"
 _PUNCTUATION = " .:#()|"
 
 _ID_PARAMETERS = (
@@ -38,7 +43,7 @@ _ID_PARAMETERS = (
 _ID_PARAMETERS += ("productno", "itemno", "articleid", "icode", "id")
 _EXTENSION = re.compile(r"\.(?:s?html?|php|aspx?|jsp|do|prd)$", re.IGNORECASE)
 _WHOLE_STEP = re.compile(r"(?:[A-Za-z]-|p|id)?(\d{5,20})|((?=.*\d)(?=.*[A-Z])[A-Z0-9]{6,20})")
-_END_OF_SLUG = re.compile(r"[-_.,][a-z]{0,2}(\d{5,20})$")
+_END_OF_SLUG = re.compile(r"[-_.,](?!\d{3}00$)[a-z]{0,2}(\d{5,20})$")
 _START_OF_SLUG = re.compile(r"(?:[A-Za-z]-)?(\d{5,20})[-_]")
 _PRODUCT_STEP = frozenset({"product", "products", "prod", "p", "item", "itm", "dp", "ip", "goods", "listing"})
 _GROUPING_STEP = re.compile(r"categor|^cat$|^c$|^store$|^shop$|^seller$|^brand$|^page$", re.IGNORECASE)
@@ -54,21 +59,29 @@ def find_labelled(neighbours: Neighbours) -> dict[str, Labelled]:
     """The `sku` and the `brand`: of each, the first under the clearest label."""
     region = neighbours.region
     found: dict[str, tuple[int, Labelled]] = {}
-    lines = [(offset, text) for _, offset, text in region.lines(_LINES_BEFORE, _LINES_AFTER) if len(text) < 100]
-    for (offset, text), following in zip(lines, [*lines[1:], (0, "")], strict=True):
-        below = following if following[0] == offset + len(text) + 1 else (0, "")
-        for field, clarity, value, place in _pairs_in(text, offset, *below):
-            if clarity > found.get(field, (0,))[0] and not neighbours.is_foreign(place):
+    lines = region.lines(_LINES_BEFORE, _LINES_AFTER)
+    for index in lines_saying(ANY_LABEL, lines, _LONGEST_LINE):
+        _, offset, text = lines[index]
+        below = lines[index + 1][2] if index + 1 < len(lines) else ""
+        for field, clarity, value, place in _pairs_in(text, offset, below):
+            is_loose = field == "brand" and not _LABEL_END.search(text) and not region.element_at(offset).closest(_CELL)
+            if clarity > found.get(field, (0,))[0] and not is_loose and not neighbours.is_foreign(place):
                 found[field] = clarity, Labelled(value, region.element_at(place))
-        is_bare_code = "sku" not in found and len(text) < 40 and (code := _CODE_FIRST.fullmatch(text.rstrip()))
-        if is_bare_code and code and not neighbours.is_foreign(offset):
-            element = region.element_at(offset + code.start(1))
-            if "sku" in hints_of(element):
-                found["sku"] = 1, Labelled(code[1], element)
-    return {field: labelled for field, (_, labelled) in found.items()}
+    labelled = {field: pair[1] for field, pair in found.items()}
+    if "sku" not in labelled and (named := _code_named_as_sku(neighbours)):
+        labelled["sku"] = named
+    return labelled
 
 
-def _pairs_in(text: str, offset: int, below_offset: int, below: str) -> Iterator[tuple[str, int, str, int]]:
+def _code_named_as_sku(neighbours: Neighbours) -> Labelled | None:
+    for code in islice(_CODE_ALONE.finditer(neighbours.region.text), _MOST_CODES):
+        element = neighbours.region.element_at(code.start(1))
+        if "sku" in hints_of(element) and not neighbours.is_foreign(code.start(1)):
+            return Labelled(code[1], element)
+    return None
+
+
+def _pairs_in(text: str, offset: int, below: str) -> Iterator[tuple[str, int, str, int]]:
     """Field, clarity, value and its place, for `Label: value`, `Label value` and a label above its value."""
     splits = [mark.start() for mark in _LABEL_END.finditer(text)]
     if not splits:
@@ -78,7 +91,9 @@ def _pairs_in(text: str, offset: int, below_offset: int, below: str) -> Iterator
         label = fold(text[:split]).strip(_PUNCTUATION)
         if text[split : split + 1] in ("#", "№"):
             label += " #"
-        rest, place = (text[split:], offset + split) if text[split + 1 :].strip(f" :{SEAM}") else (below, below_offset)
+        rest, place = (
+            (text[split:], offset + split) if text[split + 1 :].strip(f" :{SEAM}") else (below, offset + len(text) + 1)
+        )
         if BRAND_LABEL.fullmatch(label):
             name = rest.lstrip(f" :：{SEAM}")
             if 1 < len(brand := tidy(name.partition(SEAM)[0])) <= 40 and ":" not in name:
@@ -89,12 +104,19 @@ def _pairs_in(text: str, offset: int, below_offset: int, below: str) -> Iterator
 
 def _sku_clarity(label: str, text: str) -> int:
     if SKU_LABEL.fullmatch(label) or SKU_LABEL.fullmatch(label.removesuffix(" #")):
-        return 3
+        return _CLEAR
     if WEAK_SKU_LABEL.fullmatch(label.removesuffix(" #")):
-        return 2
+        return _VAGUE
     # Several labels may share a line, as in "Model: X1 | SKU: 204".
     last = re.split(f"[{SEAM}|]", text.rstrip(f" {SEAM}"))[-1]
-    return 3 if len(last) + 2 < len(text) and SKU_LABEL.fullmatch(fold(last).strip(_PUNCTUATION)) else 0
+    clarity = _sku_clarity(fold(last).strip(_PUNCTUATION), last) if len(last) + 3 < len(text) else 0
+    return 0 if clarity < _CLEAR and PROMOTION.search(label) else clarity
+
+
+def read_url(document: Document) -> Reading | None:
+    identifiers = (identifier_in_url(url) for url in (document.url, *document.own_urls) if url)
+    identifier = next(filter(None, identifiers), None)
+    return Reading("url", fields={"sku": identifier}) if identifier else None
 
 
 def identifier_in_url(url: str) -> Value | None:

@@ -1,17 +1,22 @@
 """What kind of page this is."""
 
 import re
-from urllib.parse import urlsplit
+from collections.abc import Sequence
+from itertools import islice
+
+from turbohtml import Element
 
 from workbench.codes import PageKind
 from workbench.evidence import Reading
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.heading import page_title
+from workbench.extraction.unmarked.hints import hints_of
+from workbench.extraction.unmarked.identifiers import read_url
 from workbench.extraction.unmarked.region import shown_text
-from workbench.extraction.unmarked.showcase import Showcase
-from workbench.extraction.unmarked.stock import SOLD_OUT
+from workbench.extraction.unmarked.showcase import Showcase, count_cards
 from workbench.extraction.unmarked.vocabulary import fold
-from workbench.extraction.unmarked.vocabulary.pages import BLOCKED, NOT_FOUND
+from workbench.extraction.unmarked.vocabulary.pages import BLOCKED, CART, NOT_FOUND
+from workbench.vocabulary import family
 
 _BARE_404 = re.compile(r"(?:^|[|–:-] )(?:oops\W+)?404(?:$| ?[|–:!.-])")
 _CHALLENGE = (
@@ -21,50 +26,84 @@ _CHALLENGE = (
 _SHORT_PAGE = 1500  # characters of text
 _ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting)"')
 _ARTICLE_PATH = re.compile(r"/(?:blogs?|news|magazine?|journal|stories|20\d\d/\d\d)/.")
+_PRODUCT_TYPES = ("product", "og:product", "product.item")
 _LISTING_CARDS = 3
+_FEW_LINKS = 25
 
 
 def page_kind(document: Document, showcase: Showcase | None, markup: list[Reading], has_state: bool) -> PageKind:
-    sells = bool(showcase and showcase.price and showcase.buttons)
-    if not sells and not (showcase and showcase.price and showcase.price.line <= 3):
-        if refusal := refusal_kind(document, showcase.heading.text if showcase else ""):
-            return refusal
-    subjects = [reading for reading in markup if reading.verdict in ("subject", "ambiguous")]
-    if any(reading.source != "opengraph" or reading.offers for reading in subjects):
+    """`has_state` says that the page's scripts hold a product that has the page's own name."""
+    claims = [reading for reading in markup if _claims_a_product(reading)]
+    is_sold = showcase is not None and showcase.is_plain and bool(showcase.buttons or "sku" in showcase.labelled)
+    if is_sold or any(map(_is_one_product, claims)):
         return "product"
-    if any(reading.verdict == "listing" for reading in markup) and not (sells and showcase and showcase.is_plain):
+    if refusal := refusal_kind(document, showcase.heading.text if showcase else "", _opening_words(document, showcase)):
+        return refusal
+    if any(reading.verdict == "listing" for reading in markup):
         return "listing"
-    declared = document.meta.get("og:type", "").lower()
-    if has_state and not (showcase and showcase.cards >= _LISTING_CARDS):
-        return "product"
+    kind = _kind_by_layout(document, showcase)
+    return "product" if kind == "other" and (claims or has_state) else kind
+
+
+def _claims_a_product(reading: Reading) -> bool:
+    """An event counts only where the layout shows tickets for sale, and OpenGraph tags are on every page."""
+    is_claim = reading.verdict in ("subject", "ambiguous") and reading.entity_type not in family("Event")
+    return is_claim and (reading.source != "opengraph" or bool(reading.offers))
+
+
+def _is_one_product(reading: Reading) -> bool:
+    """Category pages dress up as a product with a range of prices."""
+    return reading.identified and ("sku" in reading.fields or any(not offer.aggregate for offer in reading.offers))
+
+
+def _opening_words(document: Document, showcase: Showcase | None) -> list[str]:
+    """Where a page whose heading is "Oops!", or which has none, says what is wrong."""
     if showcase is None:
-        return "article" if _is_article(document, declared) else "other"
-    return "product" if sells and showcase.is_plain else _kind_by_layout(document, showcase, declared)
+        return [element.text[:200] for element in document.tree.select("h2")[:3]]
+    is_bare = not (showcase.price or showcase.labelled or showcase.stock or showcase.buttons)
+    return [text for _, _, text in showcase.region.lines(0, 3)] if is_bare else []
 
 
-def _kind_by_layout(document: Document, showcase: Showcase, declared: str) -> PageKind:
-    says_product = "product" in declared and "group" not in declared
-    has_sku = "sku" in showcase.labelled
-    is_sold_out = bool(showcase.stock and showcase.stock.availability in SOLD_OUT and showcase.stock.line <= 12)
-    if not has_sku and not says_product and _is_article(document, declared) and not showcase.is_plain:
-        return "article"
-    is_offered = bool(showcase.buttons) or bool(showcase.stock and showcase.stock.is_named)
-    if showcase.cards >= _LISTING_CARDS and not (has_sku or is_sold_out or is_offered or showcase.is_plain):
-        return "listing"
-    if showcase.price or says_product or has_sku or is_sold_out:
+def _kind_by_layout(document: Document, showcase: Showcase | None) -> PageKind:
+    declared = document.meta.get("og:type", "").lower()
+    if showcase is None:
+        is_article = _is_article(document, declared)
+        return "article" if is_article else "listing" if count_cards(document) >= _LISTING_CARDS else "other"
+    if CART.fullmatch(fold(showcase.heading.text)):
+        return "other"
+    heading = showcase.heading.element
+    if _is_product_title(heading) and (showcase.price or heading.tag == "h1"):
         return "product"
-    return "product" if showcase.buttons and showcase.stock else "other"
+    has_sku = "sku" in showcase.labelled
+    if not showcase.is_plain and not (has_sku and showcase.price) and _is_article(document, declared):
+        return "article"
+    has_stock = showcase.stock is not None and (showcase.stock.is_named or showcase.is_sold_out)
+    signs = has_sku + has_stock + bool(showcase.buttons)
+    # Beside a grid of products, a range of prices is a filter.
+    has_price = showcase.is_priced and showcase.price is not None and showcase.price.high is None
+    if showcase.cards >= _LISTING_CARDS and not (signs or has_price):
+        return "listing"
+    signs += showcase.is_sold_out + (signs > 0 and read_url(document) is not None)
+    return "product" if showcase.price or signs >= 2 or declared in _PRODUCT_TYPES else "other"
 
 
-def refusal_kind(document: Document, heading: str) -> PageKind | None:
+def _is_product_title(heading: Element) -> bool:
+    return any("product_title" in hints_of(element) for element in islice(heading.iter_elements(include_self=True), 4))
+
+
+def refusal_kind(document: Document, heading: str, opening: Sequence[str] = ()) -> PageKind | None:
     """`not_found` or `blocked`, for a page that says so whatever its HTTP status."""
     titles = [fold(text) for text in (heading, page_title(document)) if 0 < len(text) < 120]
     if any(NOT_FOUND.search(title) or _BARE_404.search(title) for title in titles):
         return "not_found"
-    body = next(document.tree.iter_elements("body"), None)
-    if body is None or len(text := shown_text(body)) > _SHORT_PAGE or body.select_one("nav a ~ a, nav li ~ li"):
+    if any(len(text) < 120 and NOT_FOUND.search(fold(text)) for text in opening):
+        return "not_found"
+    body = document.tree.select_one("body")
+    if body is None or len(document.tree.select("a")) > _FEW_LINKS or len(text := shown_text(body)) > _SHORT_PAGE:
         return None
-    if any(BLOCKED.search(each) for each in (*titles, fold(text[:400]))) or body.select_one(_CHALLENGE):
+    if any(BLOCKED.search(each) for each in (*titles, fold(text) if len(text) < 400 else "")) or body.select_one(
+        _CHALLENGE
+    ):
         return "blocked"
     return "not_found" if not heading and NOT_FOUND.search(fold(text[:300])) else None
 
@@ -72,7 +111,7 @@ def refusal_kind(document: Document, heading: str) -> PageKind | None:
 def _is_article(document: Document, declared: str) -> bool:
     if declared == "article" or "article:published_time" in document.meta:
         return True
-    if document.url and "//[" not in document.url and _ARTICLE_PATH.search(urlsplit(document.url).path):
+    if _ARTICLE_PATH.search(document.url or ""):
         return True
     blocks = (script.text for script in document.scripts if "ld+json" in (script.attr("type") or ""))
     return any(map(_ARTICLE_TYPE.search, blocks)) or bool(

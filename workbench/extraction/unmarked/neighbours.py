@@ -1,9 +1,10 @@
 """Tells the main product's part of a region from what belongs to other products."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from workbench.extraction.unmarked.amounts import Amount
 from workbench.extraction.unmarked.hints import hints_of
@@ -12,6 +13,7 @@ from workbench.extraction.unmarked.vocabulary import fold
 from workbench.extraction.unmarked.vocabulary.pages import OTHER_PRODUCTS
 
 _LINK = "a[href]:not([href^='#'], [href^=javascript i], [href=''], [href*=cart i], [href*='variant='])"
+_DIGITS = re.compile(r"\d+")
 _CARD_WORDS = 90
 
 
@@ -19,7 +21,7 @@ class Neighbours:
     def __init__(self, region: Region, amounts: list[Amount]) -> None:
         self.region = region
         # For each element beside the heading, the amounts that it holds.
-        self.amounts_in: dict[Element, list[Amount]] = {}
+        self.amounts_in: dict[Node | None, list[Amount]] = {}
         for amount in amounts:
             for element in region.branch(region.element_at(amount.digits)):
                 self.amounts_in.setdefault(element, []).append(amount)
@@ -55,14 +57,33 @@ class Neighbours:
         return self._is_card(element)
 
     def _is_card(self, element: Element) -> bool:
-        """One of several alike boxes that each have a price, and lead to a page of their own."""
-        beside = [*islice(element.previous_siblings, 4), *islice(element.next_siblings, 4)]
-        twins = [node for node in beside if node in self.amounts_in and _kind_of(node) == _kind_of(element)]
-        if not twins or not (link := element.select_one(_LINK)) or len(element.text.split()) > _CARD_WORDS:
+        """One of several alike boxes that each lead to a page of their own, and then give its price."""
+        if self.amounts_in[element] == self.amounts_in.get(element.parent):  # no sibling has a price
             return False
-        targets = {twin_link.attr("href") for twin in twins if (twin_link := twin.select_one(_LINK))}
-        is_tile = element.tag in ("li", "article") or len(twins) > 1 or element.select_one("img, h2, h3, h4")
-        return bool(is_tile and targets - {link.attr("href")})
+        twins = [twin for twin in _twins(element) if twin in self.amounts_in]
+        if not twins or len(element.text.split()) > _CARD_WORDS:
+            return False
+        if target := self._target_of(element):
+            return any(self._target_of(twin) not in (None, target) for twin in twins)
+        return len(twins) > 1 and all(
+            box.select_one("img") and box.select_one("h2, h3, h4") for box in (element, *twins)
+        )
+
+    def is_in_tile(self, element: Element) -> bool:
+        """Whether the element is in a card that shows no price, as that of a sold-out product often does."""
+        for box in self.region.branch(element)[:5]:
+            if box.select_one(f"{_LINK} img") and len(box.text.split()) <= _CARD_WORDS:
+                return any(twin.select_one(f"{_LINK} img") for twin in _twins(box))
+        return False
+
+    def _target_of(self, box: Element) -> str | None:
+        """A link after the price, to the terms of delivery say, does not make a card."""
+        link = box if box.matches(_LINK) else box.select_one(_LINK)
+        if link is None:
+            return None
+        price = self.region.element_at(self.amounts_in[box][0].digits)
+        leads = price == box or (link.position or ()) < (price.position or ()) or box.select_one("img, h2, h3, h4")
+        return link.attr("href") if leads else None
 
     def _sections_of_others(self) -> Iterator[tuple[int, int]]:
         """From a heading such as "You may also like" to the end of the nearest box that holds it and an amount."""
@@ -73,6 +94,13 @@ class Neighbours:
                 yield offset, region.text.find("\n", self.amounts_in[box][-1].end) if box else len(region.text)
 
 
-def _kind_of(node: object) -> tuple[str, list[str]]:
-    assert isinstance(node, Element)
-    return node.tag, (node.attr("class") or "").split()[:1]
+def _twins(element: Element) -> list[Element]:
+    """The nearest siblings that have the same tag and much the same classes."""
+    beside = (*islice(element.previous_siblings, 4), *islice(element.next_siblings, 4))
+    same_tag = [node for node in beside if isinstance(node, Element) and node.tag == element.tag]
+    ours = _classes(element) if same_tag else set()
+    return [node for node in same_tag if 2 * len(ours & (theirs := _classes(node))) >= max(len(ours), len(theirs))]
+
+
+def _classes(element: Element) -> set[str]:
+    return set(_DIGITS.sub("", element.attr("class") or "").split())

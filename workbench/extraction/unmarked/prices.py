@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -11,9 +10,10 @@ from turbohtml import Element
 
 from workbench.evidence import PriceRole
 from workbench.extraction.unmarked.amounts import Amount
-from workbench.extraction.unmarked.hints import hints_of
+from workbench.extraction.unmarked.hints import hints_of, named_as
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.roles import Label, label_of, role_of
+from workbench.extraction.unmarked.vocabulary import fold
 from workbench.extraction.unmarked.vocabulary import prices as words
 from workbench.extraction.unmarked.vocabulary.names import Hint
 
@@ -42,26 +42,40 @@ class Price:
 
     @property
     def is_before_tax(self) -> bool:
-        return "before_tax" in self.hints or bool(
-            words.BEFORE_TAX.search(f"{self.label.before} {self.label.after[:20]}")
-        )
+        return "before_tax" in self.hints or self.label.says_before_tax
 
 
-def weigh_prices(
-    neighbours: Neighbours, amounts: list[Amount], buy_lines: list[int], echoes: Collection[Decimal]
-) -> list[Price]:
-    """The amounts that belong to no other product, best first. `echoes` are amounts that the page's state holds."""
+def weigh_prices(neighbours: Neighbours, amounts: list[Amount], buy_lines: list[int]) -> list[Price]:
+    """The amounts that belong to no other product, best first."""
     region = neighbours.region
     nearest = sorted(range(len(amounts)), key=lambda index: abs(amounts[index].start - region.start))
     own = [index for index in nearest if amounts[index].value and not neighbours.is_foreign(amounts[index].digits)]
     prices = [_described(neighbours, amounts, index) for index in sorted(own[:_MOST_WEIGHED])]
     repeats = Counter(price.value for price in prices if price.role == "current")
     for price in prices:
-        price.score = _score(price, buy_lines) + 0.5 * (repeats[price.value] > 1) + 1.5 * (price.value in echoes)
+        price.score = _score(price, buy_lines) + 0.5 * min(max(repeats[price.value] - 1, 0), 3)
+    named = (
+        price
+        for price in prices
+        if price.role == "current" and price.hints & {"price", "option"} == {"price"} and price.line >= 0
+    )
+    if leading := next(named, None):
+        leading.score += 0.75  # editions, bundles and add-ons come after the product itself
     for first, second in _pairs(prices):
         _settle_pair(first, second, neighbours)
     _promote_only_way_to_buy(prices)
     return sorted(prices, key=lambda price: (price.role != "current", -price.score))
+
+
+def is_free(neighbours: Neighbours, before_line: int) -> bool:
+    """Whether the place of the price says "Free" before any amount does."""
+    region = neighbours.region
+    for _, offset, text in region.lines(0, before_line):
+        if len(text) < 20 and words.NO_CHARGE.fullmatch(fold(text)):
+            element = region.element_at(offset)
+            if "price" in hints_of(element) and not named_as("aside", element):
+                return True
+    return False
 
 
 def _described(neighbours: Neighbours, amounts: list[Amount], index: int) -> Price:
@@ -85,6 +99,9 @@ def _score(price: Price, buy_lines: list[int]) -> float:
     label = price.label
     lines = price.line if price.line >= 0 else 2 - 2 * price.line
     score = -math.log2(1 + lines / 4)
+    if buy_lines and buy_lines[-1] - buy_lines[0] < 8 and 0 <= buy_lines[0] - price.line <= 15:
+        score = max(score, -4.0)  # the page's one buy box may lie far from the heading in the source
+    score -= 2.5 * ("option" in price.hints)
     score += 2 * ("price" in price.hints) + 0.5 * ("current" in price.hints)
     score += 1.5 * any(-2 <= line - price.line <= 12 for line in buy_lines)
     is_labelled = len(label.leading) < 30 and words.PRICE.search(label.leading) is not None
@@ -105,7 +122,9 @@ def _pairs(prices: list[Price]) -> list[tuple[Price, Price]]:
         (first, second)
         for index, first in enumerate(current)
         for second in current[index + 1 : index + 4]
-        if second.line - first.line <= 3 and first.value != second.value and first.amount.sign == second.amount.sign
+        if second.line - first.line <= 3
+        and first.value != second.value
+        and first.amount.sign in (None, second.amount.sign)
     ]
 
 

@@ -7,7 +7,7 @@ from turbohtml import Element
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.heading import find_heading
-from workbench.extraction.unmarked.hints import words_in
+from workbench.extraction.unmarked.hints import hints_of, words_in
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import Region, region_around, shown_text, tidy
 
@@ -45,16 +45,22 @@ def _is_personal(element: Element) -> bool:
     return not _PERSONAL_WORDS.isdisjoint(words_in(f"{element.attr('class') or ''} {element.attr('id') or ''}"))
 
 
-def find_description(document: Document, region: Region) -> tuple[Element, str] | None:
+def find_description(region: Region) -> tuple[Element, str] | None:
     """The fullest element that the theme calls the product's description, if it holds nothing else."""
     found = []
-    for element in document.tree.select(DESCRIPTIONS)[:6]:
+    prose = (element.closest(DESCRIPTIONS) for text, element in region.pieces if len(text) > 30)
+    for element in dict.fromkeys(filter(None, prose)):
         if element in region.around_anchor or element.select_one(
             "form, button, h1, [class*=price i], [class*=review i]"
         ):
             continue
         branch = region.branch(element)
-        if any(_is_personal(box) or box.matches("a, li, article, [class*=miniature], [class*=card]") for box in branch):
+        if any(
+            _is_personal(box)
+            or "foreign" in hints_of(box)
+            or box.matches("a, li, article, [class*=miniature], [class*=card]")
+            for box in branch
+        ):
             continue
         lines = [line for line in map(tidy, shown_text(element, budget=600).split("\n")) if line]
         has_title = len(lines) > 1 and len(lines[0]) < 25 and element.select_one(":scope > h2:first-child")
@@ -71,11 +77,12 @@ def main_text(document: Document) -> str:
     if anchor is None:
         return ""
     region = region_around(anchor, 40 if heading else 0, 1000)
-    neighbours = Neighbours(region, list(find_amounts(region)))
+    neighbours = Neighbours(region, find_amounts(region))
     lines = [
         tidy(text)
         for _, offset, text in region.lines(8, 300)
-        if not neighbours.is_foreign(offset)
+        if text
+        and not neighbours.is_foreign(offset)
         and not _CONTACT.search(text)
         and not any(map(_is_personal, region.branch(region.element_at(offset))))
     ]

@@ -4,9 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, count
 
 from turbohtml import Element, Node, Text
+
+from workbench.extraction.unmarked.vocabulary import fold
 
 # Where two elements meet within a line. Regular expressions and `str.split` count it as white space.
 SEAM = "\x1f"
@@ -72,6 +74,7 @@ _HIDDEN_CLASS = re.compile(
     r"(?<!\S)(?:(?!visually|sr-|mobile|sm|xs|print|overflow)(?:[a-z]{1,4}[-_])?hid(?:e|den)|d-none|modal|invisible)(?!\S)"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|desktop)[:-](?:block|flex|inline|grid|table)|visible-(?:md|lg)")
+_STRUCK = "del, s, strike, [style*=line-through i], .line-through"
 _CONTROLS = frozenset({"button", "input", "a"})
 _LANDMARKS = _CONTROLS | {"h2", "h3", "h4", "h5"}
 _BUTTON_LIKE = (
@@ -85,12 +88,18 @@ _LONGEST_PIECE = 160  # prose is only context, and patterns must stay quick on i
 
 def is_hidden(element: Element) -> bool:
     """Whether a visitor at a desk misses the element. Text for screen readers counts as shown."""
+    if not element.matches(_MAYBE_HIDDEN):
+        return False
     names = element.attr("class") or ""
     return bool(
         element.matches("[hidden], [role=dialog], [role=navigation], [role=tooltip]")
         or _HIDDEN_STYLE.search(element.attr("style") or "")
         or (_HIDDEN_CLASS.search(names) and not _SHOWN_WHEN_WIDE.search(names))
     )
+
+
+def is_struck(element: Element) -> bool:
+    return element.closest(_STRUCK) is not None
 
 
 def lineage(element: Element) -> Iterator[Element]:
@@ -107,6 +116,7 @@ def tidy(text: str) -> str:
 
 Piece = tuple[str, Element]
 Place = tuple[int, Element]
+Line = tuple[int, int, str]  # its distance from the anchor, its offset and its text
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +131,6 @@ class Region:
     around_anchor: frozenset[Element]  # the anchor and its ancestors
     controls: list[Place]  # buttons, and links that may be drawn as buttons
     subheadings: list[Place]
-    is_complete: bool  # it reaches the end of the page
 
     def element_at(self, offset: int) -> Element:
         return self.pieces[bisect_right(self.offsets, offset) - 1][1]
@@ -138,14 +147,13 @@ class Region:
             return -self.text.count("\n", offset, self.start)
         return self.text.count("\n", self.start, offset)
 
-    def lines(self, before: int, after: int) -> Iterator[tuple[int, int, str]]:
-        """The distance, offset and text of so many lines on either side of the anchor."""
+    def lines(self, before: int, after: int) -> list[Line]:
+        """So many lines on either side of the anchor."""
         earlier = self.text[: self.start].split("\n")[-before - 1 : -1]
-        offset = self.start - sum(len(line) + 1 for line in earlier)
-        for distance, line in enumerate([*earlier, *self.text[self.start :].split("\n")[:after]], -len(earlier)):
-            if line:
-                yield distance, offset, line
-            offset += len(line) + 1
+        texts = earlier + self.text[self.start :].split("\n", after)[:after]
+        first = self.start - sum(map(len, earlier)) - len(earlier)
+        offsets = accumulate([len(text) + 1 for text in texts], initial=first)
+        return list(zip(count(-len(earlier)), offsets, texts))
 
     def branch(self, element: Element) -> list[Element]:
         """The element and those of its ancestors that do not hold the anchor too."""
@@ -246,8 +254,13 @@ def region_around(anchor: Element, before: int, after: int) -> Region:
         around_anchor=frozenset(lineage(anchor)),
         controls=[place for place in landmarks if place[1].tag in _CONTROLS],
         subheadings=[place for place in landmarks if place[1].tag not in _CONTROLS],
-        is_complete=later.budget >= 0,
     )
+
+
+def lines_saying(pattern: re.Pattern[str], lines: list[Line], longest: int) -> list[int]:
+    """The indexes of the short lines that hold a phrase. They are folded and searched together, which is far quicker."""
+    folded = fold("\0".join([text if len(text) <= longest or not distance else "" for distance, _, text in lines]))
+    return sorted({folded.count("\0", 0, match.start()) for match in pattern.finditer(folded)})
 
 
 def region_of_text(text: str) -> Region:

@@ -7,16 +7,16 @@ from turbohtml import Element
 
 from workbench.evidence import PriceRole
 from workbench.extraction.unmarked.amounts import Amount
-from workbench.extraction.unmarked.region import SEAM, Region
+from workbench.extraction.unmarked.region import Region, is_struck
 from workbench.extraction.unmarked.vocabulary import fold
 from workbench.extraction.unmarked.vocabulary import prices as words
 from workbench.extraction.unmarked.vocabulary.names import Hint
 
-_STRUCK = "del, s, strike, [style*=line-through i], .line-through"
 _LABEL_LENGTH = 60
 _TIMES = re.compile(r"(?<![\w.,])\d\d? ?[x×](?: de| of| от| по)?$")
-_SIGNED = re.compile(r"(?:^|[ (])[+]$|^\(?[-−–]$")
-_SINCE_LAST_NUMBER = re.compile(r"(?<=[\d%])[^\d%]*$")
+_TIMES_AFTER = re.compile(r"[x×] ?\d")
+_ENDS_IN_NUMBER = re.compile(r"[\d%]\)?(?: off)?$")
+_PREPOSITION = re.compile(r"^\(?(?:for|with|de|di|fur|pour|para|en) ")
 _UNIT_FIRST = re.compile(r"\b1(?:00)? ?(?:kg|g|l|ml|m|liter|stuck) ?[=:]$")
 _ROLE_OF_HINT: dict[Hint, PriceRole] = {
     "former": "former",
@@ -34,14 +34,19 @@ class Label:
     before: str
     after: str
     above: str  # the line before, where the amount starts its own and that line is a short one
+    first: bool  # on its line
+    last: bool
 
     @property
     def leading(self) -> str:
         return self.before or self.above
 
-
-def is_struck(element: Element) -> bool:
-    return element.closest(_STRUCK) is not None
+    @property
+    def says_before_tax(self) -> bool:
+        """Words between two amounts go with the second if the line starts with a label, else with the first."""
+        before = self.before if self.first or not self.after else ""
+        after = self.after if self.last or not (self.first and self.before) else ""
+        return bool(words.BEFORE_TAX.search(f"{before} {after[:20]}"))
 
 
 def label_of(region: Region, amount: Amount, since: int, until: int) -> Label:
@@ -54,10 +59,7 @@ def label_of(region: Region, amount: Amount, since: int, until: int) -> Label:
         is_heading = region.start <= above_start < region.end
         if since <= above_start and line_start - above_start < _LABEL_LENGTH and not is_heading:
             above = fold(text[above_start:line_start])
-    after = text[amount.end : min(line_end, until)]
-    if until < line_end and ":" in after:  # it labels the next amount
-        after = after.rstrip().rpartition(SEAM)[0]
-    return Label(before, fold(after), above)
+    return Label(before, fold(text[amount.end : min(line_end, until)]), above, since <= line_start, until >= line_end)
 
 
 def role_of(element: Element, hints: frozenset[Hint], label: Label, above_is_label: bool) -> PriceRole:
@@ -65,8 +67,9 @@ def role_of(element: Element, hints: frozenset[Hint], label: Label, above_is_lab
     if is_struck(element):
         return "former"
     leading = label.before or (label.above if above_is_label or label.above.endswith(":") else "")
-    role = _role_from_words_after(label.after) or _role_from_words_before(leading[-_LABEL_LENGTH:])
-    if role:
+    if label.before.endswith("+") or (label.first and label.before in ("-", "−", "–", "(-")):
+        return "other"
+    if role := _role_from_words_after(label) or _role_from_words_before(leading[-_LABEL_LENGTH:]):
         return role
     if "current" in hints:
         hints -= {"aside"}
@@ -74,7 +77,7 @@ def role_of(element: Element, hints: frozenset[Hint], label: Label, above_is_lab
 
 
 def _role_from_words_before(text: str) -> PriceRole | None:
-    if not text:
+    if not text or words.SALE_PRICE.fullmatch(text.rstrip(": ")):
         return None
     if words.FORMER.search(text):
         return "former"
@@ -86,16 +89,25 @@ def _role_from_words_before(text: str) -> PriceRole | None:
         return "unit"
     if words.USED.search(text):
         return "used"
-    # In "Save 20% $80" the word is spent on the percentage.
-    nearest = tail[0] if (tail := _SINCE_LAST_NUMBER.search(text)) and len(tail[0]) < 3 else text
-    if aside := words.ASIDE.search(nearest):
-        calls_it_price = words.PRICE.match(nearest) and words.FREE.search(nearest, 0, aside.start())
-        return None if calls_it_price else "other"
-    return "other" if _SIGNED.search(text) else None
+    return "other" if _introduces_an_aside(text) else None
 
 
-def _role_from_words_after(text: str) -> PriceRole | None:
-    text = text[:_LABEL_LENGTH].lstrip("*) ")
+def _introduces_an_aside(text: str) -> bool:
+    """
+    >>> [_introduces_an_aside(text) for text in ("free delivery over", "free delivery", "save", "save 20%")]
+    [True, False, True, False]
+    """
+    asides = list(words.ASIDE.finditer(text))
+    if not asides or _ENDS_IN_NUMBER.search(text):
+        return False
+    free = words.FREE.search(text)
+    if free and len(asides) == 1 and free.span() != asides[0].span():
+        return max(free.end(), asides[0].end()) < len(text.rstrip(": !"))
+    return True
+
+
+def _role_from_words_after(label: Label) -> PriceRole | None:
+    text = label.after[:_LABEL_LENGTH].lstrip("*) ")
     if not text:
         return None
     per = words.PER.match(text)
@@ -105,11 +117,19 @@ def _role_from_words_after(text: str) -> PriceRole | None:
             return "instalment"
         if words.MEASURE.match(rest):
             return "unit"
-    if re.match(r"[x×] ?\d", text) or words.INSTALMENT.match(text):
+    if _TIMES_AFTER.match(text):
         return "instalment"
-    text = re.sub(r"^\(?(?:for|with|de|di|fur|pour|para|en) ", "", text)
+    if not label.last:  # the words may introduce the next amount
+        return "other" if text == "off" else None
+    return _role_from_closing_words(_PREPOSITION.sub("", text))
+
+
+def _role_from_closing_words(text: str) -> PriceRole | None:
+    if words.INSTALMENT.match(text):
+        return "instalment"
     if words.MEMBER.match(text):
         return "member"
     if words.FORMER.fullmatch(text):
         return "former"
-    return "other" if words.ASIDE.match(text) and not words.FREE.search(text) and "%" not in text else None
+    is_a_remark = words.FREE.search(text) or any(map(str.isdigit, text[:12])) or "%" in text
+    return "other" if words.ASIDE.match(text) and not is_a_remark else None

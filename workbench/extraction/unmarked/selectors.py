@@ -1,28 +1,32 @@
 """Selectors that are likely to hold on a shop's other pages, and after its markup is gone."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from turbohtml import Element, Node
+from turbohtml import Element
 
-from workbench.extraction.unmarked.hints import TEST_ATTRIBUTES, words_in
-from workbench.extraction.unmarked.region import lineage, tidy
+from workbench.extraction.unmarked.hints import TEST_ATTRIBUTES, TESTED, words_in
+from workbench.extraction.unmarked.region import lineage
 from workbench.extraction.unmarked.vocabulary.names import UNSTABLE_WORDS
 
+_TAG = re.compile(r"[a-z][a-z0-9-]*")
 _WORDS_ONLY = re.compile(r"[A-Za-z][A-Za-z_-]{2,60}")
 _GENERATED = re.compile(
     r"^(?:css|sc|jsx|svelte|ng|emotion)-|[A-Z]{2}[a-z]|[a-z][A-Z]{2}|[A-Z][a-z]?[A-Z]|[^aeiouyAEIOUY_-]{6}"
 )
+# A CSS module keeps its author's name in front of a hash that changes with each release.
+_CSS_MODULE = re.compile(r"(?<!\S)[A-Za-z][A-Za-z-]+_[A-Za-z-]+__(?=[\w-]{5}(?!\S))")
 _UTILITY = re.compile(r"(?:[mp][trblxy]?|[wh]|d|text|bg|border|items|justify|gap|leading|tracking|align|rounded)-")
 _MEANINGFUL = re.compile(
     r"product|price|pdp|detail|summary|main|buy|offer|stock|avail|sku|title|name|info", re.IGNORECASE
 )
 _MOST_CLASSES = 2
 _MOST_SCOPES = 2
-_SCOPE_LEVELS = 8
+_MOST_COMPARED = 12
+_SCOPE_LEVELS = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,60 +50,72 @@ def is_stable(name: str) -> bool:
     return UNSTABLE_WORDS.isdisjoint(words_in(name))
 
 
-def _own_selectors(element: Element) -> list[str]:
+def _names(element: Element) -> list[str]:
     """Microdata attributes are left out: they vanish with the markup, just when a selector is needed."""
-    selectors = [f"#{name}"] if (name := element.attr("id")) and is_stable(name) else []
-    selectors += [f'[{key}="{name}"]' for key in TEST_ATTRIBUTES if (name := element.attr(key)) and is_stable(name)]
-    classes = sorted(
-        filter(is_stable, (element.attr("class") or "").split()), key=lambda name: not _MEANINGFUL.search(name)
-    )
-    return selectors + [f".{name}" for name in classes[:_MOST_CLASSES]]
+    names = [f"#{name}"] if (name := element.attr("id")) and is_stable(name) else []
+    if element.matches(TESTED):
+        names += [f'[{key}="{name}"]' for key in TEST_ATTRIBUTES if (name := element.attr(key)) and is_stable(name)]
+    return names + _class_names((element.attr("class") or "")[:400])
 
 
-def _candidates(element: Element) -> Iterator[tuple[str, str]]:
-    """Each selector, after its last step."""
-    own = _own_selectors(element)
-    tag = element.tag if re.fullmatch("[a-z][a-z0-9-]*", element.tag) else "*"
-    if tag == "h1" or "-" in tag:
-        own.append(tag)
-    yield from ((selector, selector) for selector in own)
-    step = own[0] if own else tag
-    if step.startswith("#"):
-        return
-    named = (names[0] for box in islice(lineage(element), 1, _SCOPE_LEVELS) if (names := _own_selectors(box)))
-    scopes = list(named)
-    for scope in dict.fromkeys([*scopes[:1], *filter(_MEANINGFUL.search, scopes)][: _MOST_SCOPES + 1]):
-        yield step, f"{scope} {step}"
+@lru_cache(maxsize=4096)
+def _class_names(classes: str) -> list[str]:
+    stable = sorted(filter(is_stable, classes.split()), key=lambda name: not _MEANINGFUL.search(name))
+    modules = [f'[class*="{match[0]}"]' for match in _CSS_MODULE.finditer(classes)]
+    return [*(f".{name}" for name in stable), *modules][:_MOST_CLASSES]
+
+
+def _scopes(element: Element) -> list[str]:
+    """The nearest ancestor with a name, and the nearest few whose names speak of the product."""
+    named = [names[0] for box in islice(lineage(element), 1, _SCOPE_LEVELS) if (names := _names(box))]
+    scopes = [
+        f"{scope} " for scope in list(dict.fromkeys([*named[:1], *filter(_MEANINGFUL.search, named)]))[:_MOST_SCOPES]
+    ]
     previous = next((node for node in element.previous_siblings if isinstance(node, Element)), None)
-    if previous is not None and previous.tag == "h1":
-        yield step, f"h1 + {step}"
-
-
-def unambiguous_selectors(root: Node, spots: Iterable[Spot]) -> dict[str, dict[str, str]]:
-    """Field, then selector, then value, for each selector whose every match on the page shows that value."""
-    trials = [(spot, step, selector) for spot in spots for step, selector in _candidates(spot.element)]
-    if not trials:
-        return {}
-    # One pass over the page serves them all.
-    pool = root.select(", ".join(dict.fromkeys(step if step[0] in "#.[" else whole for _, step, whole in trials)))
-    found: dict[str, dict[str, str]] = {}
-    for spot, _, selector in trials:
-        rivals = (element for element in pool if element.matches(selector) and element != spot.element)
-        if all(tidy(rival.text) == tidy(spot.element.text) for rival in rivals):
-            found.setdefault(spot.field, {}).setdefault(selector, spot.value)
-    return found
+    return [*scopes, "h1 + "] if previous is not None and previous.tag == "h1" else scopes
 
 
 def robust_selectors(element: Element) -> list[str]:
-    """CSS selectors for the element, best first, with no generated name, position or product's own id.
+    """CSS selectors, best first, whose every match on the page reads as this element does.
+
+    None has a generated name, a position or a product's own id.
 
     >>> import turbohtml
     >>> page = turbohtml.parse('<div class="buy-box"><b class="css-1x9 price">5</b></div><b class="price">9</b>')
     >>> robust_selectors(page.select_one("b"))
-    ['.buy-box .price']
+    ['.buy-box b.price']
     """
+    tag = element.tag
+    if not _TAG.fullmatch(tag):
+        return []
     *_, root = lineage(element)
-    return list(unambiguous_selectors(root, [Spot("", element, "")]).get("", ()))
+    # The parser keeps an index of tags, so a selector that names one is found without a pass over the page.
+    steps = [tag + name for name in _names(element)] + [tag] * (tag == "h1" or "-" in tag)
+    rivals = {step: _rivals(element, root.select(step)) for step in steps}
+    selectors = [step for step in steps if not rivals[step]]
+    if tag == "h1" and selectors:
+        return selectors
+    for scope in _scopes(element):
+        selector = scope + (steps[0] if steps else tag)
+        others = rivals[steps[0]] if steps else _rivals(element, root.select(selector))
+        if not any(other.matches(selector) for other in others):
+            selectors.append(selector)
+    return selectors
+
+
+def _rivals(element: Element, matches: list[Element]) -> list[Element]:
+    if len(matches) > _MOST_COMPARED:
+        return [match for match in matches if match != element]
+    return [match for match in matches if match != element and match.text.split() != element.text.split()]
+
+
+def selector_table(spots: Iterable[Spot]) -> dict[str, dict[str, str]]:
+    """Field, then selector, then the value that it finds."""
+    table: dict[str, dict[str, str]] = {}
+    for spot in spots:
+        for selector in robust_selectors(spot.element):
+            table.setdefault(spot.field, {}).setdefault(selector, spot.value)
+    return table
 
 
 def path_to(element: Element) -> str:

@@ -10,18 +10,15 @@ from typing import Any
 from turbohtml import Element
 
 from workbench.extraction.document import Document
-from workbench.extraction.text import clean, same_name
+from workbench.extraction.markup.blocks import Number
+from workbench.extraction.text import clean, same_name, words
 from workbench.extraction.unmarked.vocabulary import state as keys
 
-
-class Number(str):
-    """A JSON number as it was written, so that it never passes through a float."""
-
-    __slots__ = ()
-
+Script = tuple[Element, str]
 
 _DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=lambda _: None)
 _NAME_KEY = re.compile(r'"\w{0,8}(?:[nN]ame|[tT]itle)(\\?)"\s?:\s*\\?"')
+_PRODUCT_KEY = re.compile(r'"product(?:Data|Details?)?": ?(?=\{)')
 _PLAIN_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ]{4,40}")
 _JSON_IN_STRING = re.compile(r'(?:\(\[1,|parse\(|=) ?"(?=[\[{]|\w+:)')
 _SEPARATORS = re.compile(r"[_-]")
@@ -41,26 +38,48 @@ def by_plain_key(members: dict[str, Any]) -> dict[str, Any]:
     return {_SEPARATORS.sub("", key).lower(): value for key, value in members.items() if value not in (None, "")}
 
 
-def is_markup(script: Element) -> bool:
+def _is_markup(script: Element) -> bool:
     return "ld+json" in (script.attr("type") or "").lower().replace("%2b", "+")
 
 
-def objects_named(document: Document, names: list[str]) -> Iterator[StateObject]:
-    """The first few JSON objects whose name or title is one of these."""
+def find_products(document: Document, names: list[str]) -> list[StateObject]:
+    """The first few objects that have one of these names, else one called `product` that the URL or a name fits."""
+    scripts = [
+        (script, text) for script in document.scripts if len(text := script.text) > 30 and not _is_markup(script)
+    ]
     needles = list(dict.fromkeys(needle for name in names for needle in _needles(name)))[:2]
-    mentions = islice(_mentions(document, needles), _MOST_MENTIONS)
-    found = (_named_object(script, text, key, names) for script, text, key in mentions)
-    return islice(filter(None, found), _MOST_OBJECTS)
+    mentions = islice(_mentions(scripts, needles), _MOST_MENTIONS)
+    named = filter(None, (_named_object(script, text, key, names) for script, text, key in mentions))
+    products = list(islice(named, _MOST_OBJECTS)) or list(
+        islice(_called_product(scripts, names, document.url or ""), 1)
+    )
+    return products + (_shopify_analytics_product(scripts) if "shopify-digital-wallet" in document.meta else [])
 
 
-def shopify_analytics_product(document: Document) -> StateObject | None:
-    """Every Shopify theme has this, even one that has no product JSON of its own."""
-    for script in document.scripts:
-        text = script.text
+def _called_product(scripts: list[Script], names: list[str], url: str) -> Iterator[StateObject]:
+    steps = set(re.split(r"[/?=&.]", url)[3:]) - {""}
+    for script, text in scripts:
+        is_state = "json" in (script.attr("type") or "") or "__" in text[:40]  # as in `window.__INITIAL_STATE__ =`
+        for key in islice(_PRODUCT_KEY.finditer(text), 3) if is_state else ():
+            members = _decoded(text, key.end())[0] or {}
+            plain = {name: value for name, value in by_plain_key(members).items() if isinstance(value, str)}
+            title = next((plain[name] for name in keys.NAME if name in plain), "")
+            if any(plain.get(name) in steps for name in keys.ADDRESS) or any(_nearly(title, name) for name in names):
+                yield StateObject(members, _pointer(script))
+
+
+def _nearly(title: str, name: str) -> bool:
+    """A heading may add the brand or a size to the name that the state has."""
+    return len(words(title)) > 1 and set(words(title)) <= set(words(name))
+
+
+def _shopify_analytics_product(scripts: list[Script]) -> list[StateObject]:
+    """Every Shopify product page has this, even with a theme that has no product JSON of its own."""
+    for script, text in scripts:
         if (start := text.find(_SHOPIFY_ANALYTICS, 0, 2000)) >= 0:
             product, _ = _decoded(text, start + len(_SHOPIFY_ANALYTICS))
-            return StateObject(product, _pointer(script)) if isinstance(product, dict) else None
-    return None
+            return [StateObject(product, _pointer(script))] if isinstance(product, dict) else []
+    return []
 
 
 def _needles(name: str) -> list[str]:
@@ -71,11 +90,10 @@ def _needles(name: str) -> list[str]:
     return [word, json.dumps(word)[1:-1]] if len(word) > 1 else []
 
 
-def _mentions(document: Document, needles: list[str]) -> Iterator[tuple[Element, str, int]]:
+def _mentions(scripts: list[Script], needles: list[str]) -> Iterator[tuple[Element, str, int]]:
     """Each place where a key such as `name` is followed closely by a needle, with JSON in a string unpacked."""
-    for script in document.scripts:
-        text = script.text
-        if len(text) < 30 or is_markup(script):
+    for script, text in scripts:
+        if not any(needle in text for needle in needles):
             continue
         for key in _keys_before(text, needles):
             if not key[1]:

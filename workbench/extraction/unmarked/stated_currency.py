@@ -1,12 +1,14 @@
 """The currency code that a page states in its scripts or attributes, away from any price."""
 
 import re
+from decimal import Decimal
+from itertools import islice
 
 from workbench.currencies import EXPONENTS
-from workbench.evidence import Value
+from workbench.evidence import Reading, Value
+from workbench.extraction.amounts import possible_amounts
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.amounts import Amount
-from workbench.extraction.unmarked.state import is_markup
 from workbench.extraction.unmarked.vocabulary.state import OTHER_DOLLAR_DOMAINS
 from workbench.urls import host_of
 
@@ -15,24 +17,34 @@ _QUOTE = r"""(?:\\*["']|&quot;|&\#0?34;)"""
 _STATEMENT = re.compile(
     rf"""urrency(?:[-_]?(?:[cC]ode|[iI]so(?:_?[cC]ode)?|I[dD]|[sS]ymbol|[uU]nit|OfPreference))?
     (?:{_QUOTE}?\s?[:=]\s?\[?|"\ value=|{_QUOTE}?\s?[:=]\s?\{{"(?P<inner>active|code|iso_code|isoCode)":)
-    {_QUOTE}(?P<code>[A-Z]{{3}}){_QUOTE}""",
+    {_QUOTE}?(?P<code>[A-Z]{{3}})(?:{_QUOTE}|&)""",
     re.VERBOSE,
 )
 _PREFIX = re.compile(r"[\w-]*$")
 # What the shop keeps its books in, or could switch to, is not what this page charges.
 _NOT_THIS_PAGE = re.compile(r"base|default|shop_?c|store|original|from|fallback|ship|^price_?c", re.IGNORECASE)
-_MOST_STATEMENTS = 2000
+_MOST_STATEMENTS = 300
+_LONGEST_BLOCK = 50_000
+
+
+def code_stated_with(amount: Decimal, markup: list[Reading]) -> Value | None:
+    """The code that the markup gives for this very amount."""
+    for offer in (offer for reading in markup for offer in reading.offers):
+        if (
+            offer.price
+            and offer.currency
+            and offer.currency.raw in EXPONENTS
+            and amount in possible_amounts(offer.price)
+        ):
+            return offer.currency
+    return None
 
 
 def stated_currency(document: Document, shown: Amount | None) -> Value | None:
     """The only code that the page states and that the sign beside its price allows."""
     html = document.html
-    for script in document.scripts:
-        if is_markup(script) and "urrency" in (block := script.text):
-            html = html.replace(block, "", 1)  # a block that cannot be parsed is never salvaged
-            break
     stated: dict[str, str] = {}
-    for _, match in zip(range(_MOST_STATEMENTS), _STATEMENT.finditer(html), strict=False):
+    for match in islice(_STATEMENT.finditer(html), _MOST_STATEMENTS):
         code = match["code"]
         if code not in EXPONENTS or (shown and not shown.allows(code)):
             continue
@@ -40,8 +52,18 @@ def stated_currency(document: Document, shown: Amount | None) -> Value | None:
         key = f"{prefix[0] if prefix else ''}urrency"
         if match["inner"] == "active":  # Shopify's word for what the visitor pays in
             return Value(code, "Shopify.currency.active")
-        if not _NOT_THIS_PAGE.search(key):
-            stated.setdefault(code, key)
+        if code not in stated and not _NOT_THIS_PAGE.search(key) and not _is_in_markup(html, match.start()):
+            stated[code] = key
     if host_of(document.url).endswith(OTHER_DOLLAR_DOMAINS) and set(stated) == {"USD"}:
         return None
     return next(Value(code, f"page state: {key}") for code, key in stated.items()) if len(stated) == 1 else None
+
+
+def _is_in_markup(html: str, offset: int) -> bool:
+    """What a JSON-LD block says is for its own reader, which never salvages a block that it cannot parse."""
+    opening = html.rfind("<script", max(0, offset - _LONGEST_BLOCK), offset)
+    return (
+        opening >= 0
+        and "ld+json" in html[opening : html.find(">", opening)]
+        and html.find("</script", opening, offset) < 0
+    )

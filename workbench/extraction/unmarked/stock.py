@@ -2,21 +2,24 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from turbohtml import Element
 
 from workbench.codes import Availability
-from workbench.extraction.unmarked.hints import hints_of
+from workbench.extraction.unmarked.hints import hints_of, named_as
 from workbench.extraction.unmarked.neighbours import Neighbours
-from workbench.extraction.unmarked.region import Region
+from workbench.extraction.unmarked.region import SEAM, Region, lines_saying
 from workbench.extraction.unmarked.vocabulary import fold
 from workbench.extraction.unmarked.vocabulary import stock as words
 
 SOLD_OUT: frozenset[Availability] = frozenset({"out_of_stock", "discontinued"})
 
 _LINES_BEFORE, _LINES_AFTER = 10, 45
-_LONGEST_STATEMENT = 90
-_NONE_LEFT = re.compile(r"(?<![\d.,-])0(?![\d.,-])")
+_LONGEST_LINE = 140
+_CLAUSE_END = re.compile(rf"[.!|,](?=[ {SEAM}])|[。！]|\s[-–—]\s")
+_SIZE_FIRST = re.compile(r"\s*(?:[SML]|\d\d)\s*[-–—(:]")
+_NONE_LEFT = re.compile(r"(?<![\d.,-])0(?![\d.,%-])")
 _WORD_START = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _DISABLED = "[disabled], [aria-disabled=true]"
 
@@ -47,10 +50,9 @@ def parse_stock(text: str) -> Availability | None:
         if match := pattern.search(folded):
             if availability != "in_stock":
                 return availability
-            if _NONE_LEFT.search(folded):
+            if _NONE_LEFT.search(folded) or words.NEGATION.search(folded, max(0, match.start() - 20), match.start()):
                 return "out_of_stock"
-            is_negated = words.NEGATION.search(folded, max(0, match.start() - 25), match.end() + 8)
-            return None if is_negated else availability
+            return None if words.LATER.search(folded) else availability
     return None
 
 
@@ -66,13 +68,18 @@ def parse_status(text: str) -> Availability | None:
 def find_buy_buttons(neighbours: Neighbours) -> list[Button]:
     region, buttons = neighbours.region, []
     for offset, element in region.controls:
-        caption = fold(element.attr("value") or "" if element.tag == "input" else element.text[:300])
+        caption = _caption(element)
         says_buy = len(caption) < 50 and words.BUY.search(caption)
         if not (says_buy or _is_named_buy(element)) or words.NOT_BUY.search(caption) or neighbours.is_foreign(offset):
             continue
-        enabled = not element.matches(_DISABLED) and "disabled" not in hints_of(element)
+        is_off = element.matches(_DISABLED) or "disabled" in hints_of(element)
+        enabled = not (is_off or words.NOTIFY.search(caption) or words.STATEMENTS["out_of_stock"].search(caption))
         buttons.append(Button(element, region.distance(offset), enabled))
     return buttons
+
+
+def _caption(control: Element) -> str:
+    return fold((control.attr("value") or control.attr("alt") or "") if control.tag == "input" else control.text[:300])
 
 
 def _is_named_buy(element: Element) -> bool:
@@ -80,31 +87,62 @@ def _is_named_buy(element: Element) -> bool:
 
 
 def find_statements(neighbours: Neighbours) -> list[Statement]:
-    """Short lines near the heading that speak of the product's own stock, nearest first."""
-    region, statements = neighbours.region, []
-    for line, offset, text in region.lines(_LINES_BEFORE, _LINES_AFTER):
-        if len(text) > _LONGEST_STATEMENT or not words.ANY_STATEMENT.search(folded := fold(text)):
-            continue
-        availability = parse_stock(text)
-        is_aside = "?" in text or (availability != "in_store_only" and words.ELSEWHERE.search(folded))
-        if availability and line and not is_aside and not neighbours.is_foreign(offset):
-            statements += _statement(region, availability, offset, text, line)
-    return sorted(statements, key=lambda statement: abs(statement.line))
+    """Short sentences near the heading that speak of the product's own stock, nearest first."""
+    lines = neighbours.region.lines(_LINES_BEFORE, _LINES_AFTER)
+    found = (lines[index] for index in lines_saying(words.ANY_STATEMENT, lines, _LONGEST_LINE))
+    statements = (_statement(neighbours, *line) for line in found if not neighbours.is_foreign(line[1]))
+    return sorted(filter(None, statements), key=lambda statement: abs(statement.line))
 
 
-def _statement(region: Region, availability: Availability, offset: int, text: str, line: int) -> list[Statement]:
+def _statement(neighbours: Neighbours, line: int, offset: int, text: str) -> Statement | None:
+    region = neighbours.region
+    claim = _first_claim(text.rpartition(SEAM)[2] if line == 0 else text)
+    availability = claim and parse_stock(claim)
+    if not availability or "?" in claim or _SIZE_FIRST.match(claim):
+        return None
+    if availability != "in_store_only" and words.ELSEWHERE.search(fold(claim)):
+        return None
+    if line == 0 and not words.ANY_STATEMENT.fullmatch(fold(claim).strip("[]() ")):
+        return None  # a word of the product's name
     pieces = region.pieces_between(offset, offset + len(text))
     element = next((element for piece, element in pieces if parse_stock(piece)), pieces[0][1])
     branch = region.branch(element)[:4]
     hints = frozenset().union(*map(hints_of, branch))
     on_button = any(box.tag in ("button", "input") and _is_named_buy(box) for box in branch)
     if not on_button and ("option" in hints or any(box.tag == "label" for box in branch)):
-        return []
-    is_named = on_button or ("stock" in hints and "badge" not in hints)
+        return None
+    if neighbours.is_in_tile(element):
+        return None
+    is_named = on_button or ("stock" in hints and "badge" not in hints) or _is_labelled(region, offset, text)
     # "Available" is too common a word to believe inside a sentence.
-    if not is_named and len(text.split()) > (8 if availability in SOLD_OUT else 4):
-        return []
-    return [Statement(availability, element, line, is_named)]
+    if not is_named and len(claim.split()) > (10 if availability in SOLD_OUT else 4):
+        return None
+    return Statement(availability, element, line, is_named)
+
+
+def _is_labelled(region: Region, offset: int, text: str) -> bool:
+    label, colon, _ = fold(text).partition(":")
+    if not colon:
+        label = fold(region.text[region.text.rfind("\n", 0, offset - 1) + 1 : offset])
+    return words.STOCK_LABEL.fullmatch(label.rstrip(": ")) is not None
+
+
+def _first_claim(text: str) -> str:
+    """The text up to the end of its first clause on stock: "Sold out - notify me when available" is sold out."""
+    ends = [clause_end.start() for clause_end in islice(_CLAUSE_END.finditer(text), 3)]
+    return next((text[:end] for end in ends if parse_stock(text[:end])), text)
+
+
+def implied_sold_out(neighbours: Neighbours, heading: Element) -> Statement | None:
+    """For a page with no message and no buy button: WooCommerce's class, or an offer of word when stock returns."""
+    region = neighbours.region
+    if box := heading.closest(".product.outofstock"):
+        return Statement("out_of_stock", box, 0, True)
+    for offset, element in region.controls:
+        line = region.distance(offset)
+        if 0 < line < _LINES_AFTER and words.NOTIFY.search(_caption(element)) and not neighbours.is_foreign(offset):
+            return None if named_as("option", element) else Statement("out_of_stock", element, line, True)
+    return None
 
 
 def decisive_statement(statements: list[Statement], buttons: list[Button]) -> Statement | None:

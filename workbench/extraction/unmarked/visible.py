@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from turbohtml import Element
 
 from workbench.evidence import Offer, PriceRole, Reading, ShownPrice, Value
-from workbench.extraction.document import Document
 from workbench.extraction.unmarked.configured import amount_in, without_label
+from workbench.extraction.unmarked.hints import hints_of
 from workbench.extraction.unmarked.prices import SURE, Price
 from workbench.extraction.unmarked.prose import find_description
-from workbench.extraction.unmarked.region import region_around, tidy
-from workbench.extraction.unmarked.roles import is_struck
+from workbench.extraction.unmarked.region import is_struck, region_around, tidy
 from workbench.extraction.unmarked.selectors import Spot, path_to
 from workbench.extraction.unmarked.showcase import Showcase
 from workbench.extraction.unmarked.stock import parse_stock
@@ -20,12 +19,12 @@ _MOST_PRICE_SPOTS = 3
 _PLAUSIBLE = SURE - 1.5  # a price from this score can confirm the markup
 
 
-def read_visible(document: Document, showcase: Showcase, markup_states_stock: bool) -> Reading:
+def read_visible(showcase: Showcase, stock_is_stated: bool) -> Reading:
     fields = {"title": Value(showcase.heading.text, path_to(showcase.heading.element))}
     fields |= {field: Value(found.text, path_to(found.element)) for field, found in showcase.labelled.items()}
-    if description := find_description(document, showcase.region):
+    if description := find_description(showcase.region):
         fields["description"] = Value(description[1], path_to(description[0]))
-    offer = Offer(availability=_availability(showcase, markup_states_stock))
+    offer = Offer(availability=_availability(showcase, stock_is_stated))
     if price := showcase.price:
         pointer = path_to(price.element)
         offer.price = Value(f"{price.value:f}", pointer, exact=True)
@@ -36,12 +35,12 @@ def read_visible(document: Document, showcase: Showcase, markup_states_stock: bo
     return Reading("visible", fields=fields, offers=[offer] if offer != Offer() else [])
 
 
-def _availability(showcase: Showcase, markup_states_stock: bool) -> Value | None:
+def _availability(showcase: Showcase, stock_is_stated: bool) -> Value | None:
     if showcase.stock:
         return Value(showcase.stock.availability, path_to(showcase.stock.element))
     # Scripts often disable the button later, so it fills a gap but is too weak to contradict the markup.
     button = next((button for button in showcase.buttons if button.enabled), None)
-    if button and showcase.price and not showcase.statements and not markup_states_stock:
+    if button and showcase.price and not showcase.statements and not stock_is_stated:
         return Value("in_stock", path_to(button.element))
     return None
 
@@ -71,8 +70,15 @@ def shown_prices(showcase: Showcase) -> list[ShownPrice]:
 def spots_of(showcase: Showcase) -> Iterator[Spot]:
     """The elements that might show each field, sure or not: the markup decides among them when selectors are learned."""
     yield Spot("title", showcase.heading.element, showcase.heading.text)
-    for price in [price for price in showcase.prices if not is_struck(price.element)][:_MOST_PRICE_SPOTS]:
-        for element in price.holders[:2] or [price.element]:
+    first_of_value = {price.value: price for price in reversed(showcase.prices) if not is_struck(price.element)}
+    candidates = [price for price in showcase.prices if first_of_value.get(price.value) is price]
+    for rank, price in enumerate(candidates[:_MOST_PRICE_SPOTS]):
+        # The boxes around a price keep their names when a sale changes what is inside them.
+        boxes = [
+            box for box in showcase.region.branch(price.element)[:5] if box == price.element or "price" in hints_of(box)
+        ]
+        named = [box for box in boxes if box.attr("class") or box.attr("id")] or boxes
+        for element in dict.fromkeys(named[:1] + named[-1:] if rank == 0 else named[:1]):
             if _opens_with(showcase, element, price):
                 yield Spot("price", element, f"{price.value:f}")
                 if price.amount.code and price.amount.code in element.text:
@@ -87,8 +93,6 @@ def spots_of(showcase: Showcase) -> Iterator[Spot]:
 
 def _opens_with(showcase: Showcase, element: Element, price: Price) -> bool:
     """Whether a selector for the element would read this price, and not a part of it or one before it."""
-    if element in showcase.region.around_anchor:
-        return False
     whole = tidy(showcase.region.text[price.amount.digits : price.amount.end])
     if element in price.holders and whole in element.text:
         return True

@@ -5,6 +5,7 @@ Phrases are separated by commas or line ends, and a closing `*` takes any ending
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 # The scripts that put spaces between words: Latin, Greek, Cyrillic, Armenian, Hebrew and Arabic.
 LETTER = "[A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0370-\u05ff\u0620-\u064a\u066e-\u06d3]"
@@ -22,14 +23,19 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def phrases(listing: str) -> re.Pattern[str]:
+def phrases(*listings: str) -> re.Pattern[str]:
     """A pattern for folded text, which prefers the longest phrase.
 
-    >>> phrases("sold out, agotad*").findall(fold("Agotada, unsold outfit"))
-    ['agotada']
+    >>> phrases("sold, sold out, agotad*").findall(fold("Agotada, unsold outfit, sold out"))
+    ['agotada', 'sold out']
     """
-    entries = sorted(
-        {fold(entry) for entry in re.split("[,\n]", listing)} - {""}, key=lambda entry: (-len(entry), entry)
-    )
-    choices = "|".join(re.escape(entry).replace(r"\*", r"\w*") for entry in entries)
-    return re.compile(f"(?<!{LETTER})(?:{choices})(?!(?<={LETTER}){LETTER})")
+    entries = {fold(entry) for listing in listings for entry in re.split("[,\n]", listing)} - {""}
+    return re.compile(f"(?<!{LETTER})(?:{any_of(entries)})(?!(?<={LETTER}){LETTER})")
+
+
+def any_of(entries: Iterable[str]) -> str:
+    """Alternatives grouped by first character, since `re` would otherwise try hundreds in turn at every word."""
+    endings: dict[str, list[str]] = {}
+    for entry in sorted(entries, key=lambda entry: (-len(entry), entry)):
+        endings.setdefault(entry[0], []).append(re.escape(entry[1:]).replace(r"\*", r"\w*"))
+    return "|".join(f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in endings.items())

@@ -4,7 +4,7 @@ from typing import Literal
 
 Hint = Literal[
     "price", "current", "former", "regular", "member", "unit", "instalment", "aside", "cents", "before_tax",
-    "foreign", "slides", "buy", "stock", "badge", "option", "disabled", "sku",
+    "foreign", "slides", "buy", "stock", "badge", "option", "disabled", "sku", "product_title",
 ]  # fmt: skip
 
 # Also found inside longer words.
@@ -37,6 +37,7 @@ _WORDS: dict[Hint, str] = {
     "badge": "badge badges ribbon sticker flag overlay",
     "option": "swatch swatches option options size sizes sizeselector variantinput chip picker store stores pickup",
     "disabled": "disabled",
+    "product_title": "producttitle productname productheading pdptitle itemtitle goodsname",
     "sku": "sku productcode itemcode itemnumber articlenumber productnumber artnr productref productreference",
 }
 HINT_OF_WORD: dict[str, Hint] = {word: hint for hint, words in _WORDS.items() for word in words.split()}

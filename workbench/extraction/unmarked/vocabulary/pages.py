@@ -2,7 +2,7 @@
 
 from workbench.extraction.unmarked.vocabulary import phrases
 
-SKU_LABEL = phrases("""
+_SKU = """
     sku, sku code, sku id, sku no, item no, item number, item code, item id, item #, item#, product code, product id, product no
     product number, product #, article no, article number, article code, art. no, art no, art.no, stock code, stock no
     stock number, catalog number, catalogue number, catalogue no, cat. no, cat no, web code, web id, listing id, post id, ad id
@@ -19,17 +19,30 @@ SKU_LABEL = phrases("""
     код на продукта, продуктов код, מק"ט, מק״ט, מקט, קוד מוצר, קוד פריט, מספר פריט, رمز المنتج, رقم المنتج, كود المنتج
     رقم الصنف, کد محصول, کد کالا, شناسه محصول, รหัสสินค้า, mã sản phẩm, mã sp, mã hàng, kode produk
     商品番号, 商品コード, 商品管理番号, 品番, 商品编号, 商品编码, 货号, 商品編號, 商品貨號, 貨號, 品號, 상품코드, 상품번호
-""")
+"""
 # Also the start of longer labels, or used for the maker's number.
-WEAK_SKU_LABEL = phrases("""
+_WEAK_SKU = """
     ref, reference, referencia, referenz, referentie, riferimento, rif, code, cod, código, codice, kod, kods, kodas, kood
     indeks, symbol, šifra, κωδικός, код, id, item, article, art, style, style no, style #
-""")
-BRAND_LABEL = phrases("""
+"""
+_BRAND = """
     brand, manufacturer, marke, hersteller, marque, fabricant, marca, fabricante, produttore, merk, märke, varumärke, mærke
     merke, merkki, tuotemerkki, kaubamärk, tootja, zīmols, ražotājs, gamintojas, marka, producent, značka, výrobce, výrobca
     gyártó, producător, brend, μάρκα, бренд, производитель, виробник, марка, מותג, יצרן, الماركة, العلامة التجارية, برند
     แบรนด์, ยี่ห้อ, thương hiệu, merek, ブランド, メーカー, 品牌, 브랜드
+"""
+SKU_LABEL, WEAK_SKU_LABEL, BRAND_LABEL = phrases(_SKU), phrases(_WEAK_SKU), phrases(_BRAND)
+ANY_LABEL = phrases(_SKU, _WEAK_SKU, _BRAND)
+# In front of "code", these make it a voucher's or the maker's.
+PROMOTION = phrases("""
+    use, with, promo*, coupon, voucher, discount, off, zip, post*, bar, colour, color, manufacturer, supplier, mit, rabatt*
+    gutschein*, avec, con, com, met, промо*, штрих
+""")
+
+CART = phrases("""
+    cart, your cart, shopping cart, your shopping cart, basket, your basket, shopping basket, your bag, shopping bag, checkout
+    warenkorb, ihr warenkorb, panier, votre panier, carrito, cesta, carrinho, carrello, winkelwagen, varukorg, koszyk, košík
+    sepetim, корзина, кошик, סל קניות, سلة التسوق, ショッピングカート, 购物车, 購物車, 장바구니
 """)
 
 OTHER_PRODUCTS = phrases("""

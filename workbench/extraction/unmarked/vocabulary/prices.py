@@ -3,11 +3,18 @@
 from workbench.extraction.unmarked.vocabulary import phrases
 
 PRICE = phrases("""
-    price, now, only, our price, sale, from, starting at, bid, buy it now, each, ea, pc, pcs
+    price, now, only, our price, sale, from, starting at, as low as, bid, buy it now, each, ea, pc, pcs
     preis, jetzt, nur, ab, stk, stück, prix, à partir de, dès, precio, ahora, desde, preço, por, a partir de, prezzo, da
     prijs, nu, vanaf, pris, fra, från, hinta, hind, cena, kaina, od, ár, ára, preț, cijena, fiyat*, τιμή, tk, ks, szt, gab
     цена, ціна, стоимость, от, від, шт, מחיר, السعر, سعر, قیمت, ราคา, giá, harga, कीमत, मूल्य
     価格, 値段, 税込, 价格, 價格, 售价, 售價, 特價, 特价, 现价, 優惠價, 促销价, 판매가, 가격, 할인가
+""")
+
+# Labels of the selling price that hold a word for a saving.
+SALE_PRICE = phrases("""
+    discount price, price after discount, price with discount, prix après remise, precio con descuento, preço com desconto
+    prezzo con sconto, preis nach rabatt, cena po rabacie, cena po slevě, цена со скидкой, со скидкой, ціна зі знижкою
+    מחיר לאחר הנחה, السعر بعد الخصم, 割引価格, giá đã giảm, harga diskon
 """)
 
 FORMER = phrases("""
@@ -42,7 +49,7 @@ MEMBER = phrases("""
 """)
 
 INSTALMENT = phrases("""
-    instalment*, installment*, payments of, interest-free, interest free, financ*, per month, a month, monthly, as low as
+    instalment*, installment*, payments of, interest-free, interest free, financ*, per month, a month, monthly
     pay in, klarna, afterpay, clearpay, affirm, sezzle, tabby, tamara, scalapay, raten, rate, monatlich*, mtl, finanzier*
     par mois, mensualité*, sans frais, fois, cuota*, al mes, meses, sin interes*, plazos, parcela*, sem juros, rata, al mese
     per maand, termijn*, delbetal*, per månad, osamaks*, järelmaks*, kuumakse, raty, miesięcznie, splátk*, měsíčně
@@ -92,6 +99,8 @@ FREE = phrases("""
     free, incl*, inkl*, included, kostenlos*, gratis, gratuit*, offert*, calculated, compris*, darmow*, zdarma, zadarmo
     ücretsiz, бесплатн*, безкоштовн*, חינם, مجان*, ฟรี, 無料, 込, 免, 무료
 """)
+
+NO_CHARGE = phrases("free, free to play, free download, gratis, kostenlos, gratuit*, бесплатно, 無料, 免费, 免費, 무료")
 
 BEFORE_TAX = phrases("""
     ex vat, ex. vat, exc vat, exc. vat, excl*, ex tax, ex gst, ex. gst, + vat, plus vat, without vat, before tax, net, netto

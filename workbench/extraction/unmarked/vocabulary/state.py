@@ -2,6 +2,7 @@
 
 NAME = ("name", "title", "productname", "producttitle", "itemname", "displayname")
 SKU = ("sku", "productsku", "skucode", "articlenumber", "itemnumber", "productnumber", "productcode")
+ADDRESS = ("slug", "handle", "urlkey", "id", "productid", "sku")  # what a URL may name the product by
 BRAND = ("brand", "brandname", "vendor", "itembrand", "manufacturer")
 CURRENCY = ("currency", "currencycode", "currencyiso", "pricecurrency", "currencyunit")
 
@@ -12,6 +13,7 @@ PRICE = (
     *("pricecents", "priceincents"),
 )
 AMOUNT = ("current", "sale", "sales", "final", "now", "discounted", "withtax", "gross", "centamount", "amount", "value")
+FORMATTED = ("formatted", "formattedvalue", "formattedprice", "priceformatted", "pricestring", "displayprice", "text")
 IN_MINOR_UNITS = frozenset({"centamount", "pricecents", "priceincents"})
 
 IN_STOCK = ("availableforsale", "instock", "isinstock", "available", "isavailable")

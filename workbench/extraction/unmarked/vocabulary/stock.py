@@ -7,7 +7,7 @@ from workbench.extraction.unmarked.vocabulary import phrases
 
 _OUT_OF_STOCK = """
     out of stock, out-of-stock, outofstock, sold out, sold-out, soldout, unavailable, not available, not in stock, no stock
-    not currently available, not currently in stock, has been sold, has sold, 0 in stock, listing has ended, listing was ended
+    not currently available, not currently in stock, has been sold, has sold, listing has ended, listing was ended
     ausverkauft, vergriffen, nicht verfügbar, nicht lieferbar, nicht auf lager, nicht vorrätig, nicht erhältlich
     nicht mehr auf lager, nicht am lager, nicht lagernd, épuisé*, rupture, indisponible, non disponible, pas disponible
     plus en stock, pas en stock, hors stock, victime de son succès, agotad*, sin stock, sin existencias, no disponible
@@ -94,19 +94,37 @@ STATEMENTS: dict[Availability, Pattern[str]] = {
     "in_stock": phrases(_IN_STOCK),
 }
 ANY_STATEMENT = phrases(
-    "\n".join(
-        [_DISCONTINUED, _OUT_OF_STOCK, _PREORDER, _BACKORDER, _MADE_TO_ORDER, _IN_STORE_ONLY, _LIMITED, _IN_STOCK]
-    )
+    _DISCONTINUED, _OUT_OF_STOCK, _PREORDER, _BACKORDER, _MADE_TO_ORDER, _IN_STORE_ONLY, _LIMITED, _IN_STOCK
 )
 
+# Before a word for "in stock". Spanish "no" and Romanian "nu" are other words elsewhere, so their phrases are listed.
 NEGATION = phrases("""
-    not, no, nicht, kein*, pas, non, não, niet, geen, inte, ej, ikke, ei, nav, nėra, nie, není, nem, nincs, nu, nije, değil
-    δεν, не, нет, немає, לא, אין, غير, ليس, ไม่, không, tidak, soon, bald, bientôt, скоро
+    not, isn't, no longer, nicht, kein*, pas, non, não, niet, geen, inte, ej, ikke, ei, pole, nav, nėra, nie, není, nem, nincs
+    nu este, nu mai, nije, δεν, не, нет, немає, לא, אין, אינו, אינה, غير, ليس, ไม่, không, tidak
+""")
+LATER = phrases("""
+    soon, again, from, expected, bald, wieder, ab, bientôt, à partir, pronto, próximamente, em breve, a breve, binnenkort
+    weer, snart, wkrótce, brzy, скоро, ожидается, בקרוב, قريبا
+""")
+
+STOCK_LABEL = phrases("""
+    availability, stock, stock status, status, verfügbarkeit, lagerbestand, lieferstatus, disponibilité, disponibilidad
+    disponibilidade, disponibilità, beschikbaarheid, voorraad, lagerstatus, saatavuus, saadavus, laoseis, pieejamība
+    prieinamumas, dostępność, dostupnost*, elérhetőség, készlet*, disponibilitate, stok durumu, διαθεσιμότητα, наличие
+    доступность, наявність, наличност, זמינות, מלאי, التوفر, حالة التوفر, สถานะสินค้า, tình trạng, 在庫, 在庫状況, 库存, 庫存, 재고
+""")
+
+NOTIFY = phrases("""
+    when available, when in stock, when back in stock, when it's back, when it's available, back in stock, restock*
+    join the waitlist, join waitlist, wenn verfügbar, sobald verfügbar, bei verfügbarkeit, wieder verfügbar, retour en stock
+    lorsque le produit est disponible, cuando esté disponible, quando chegar, quando disponibile, weer op voorraad
+    powiadom o dostępności, hlídat dostupnost, gelince haber ver, о поступлении, о наличии, про наявність, коли з'явиться
+    כשחוזר למלאי, عند التوفر, عند توفره, 再入荷, 入荷お知らせ, 入荷通知, 到货通知, 貨到通知, 到貨通知, 재입고
 """)
 
 # The statement is about a branch, a variant, a service or the future, and not about the product now.
 ELSEWHERE = phrases("""
-    store, stores, pickup, pick-up, pick up, collect*, delivery, size, sizes, colour*, color*, option*, combination, variant*
+    paypal, shipping, express, service, xs, xl, xxl, store, stores, pickup, pick-up, pick up, collect*, delivery, size, sizes, colour*, color*, option*, combination, variant*
     image, video, chat, review*, when, if, notify, alert, almost, nearly, until, before, back in stock, payment*, financ*
     offer*, seller*, coupon*, discount*, wrap*, language*, filiale*, markt, abholung, größe*, farbe*, bild, wenn, sobald, fast
     benachrichtig*, magasin*, retrait, taille*, couleur*, vendeur*, lorsque, quand, presque, tienda*, talla*, cuando, casi
