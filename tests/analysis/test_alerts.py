@@ -109,6 +109,12 @@ def test_a_change_that_extraction_survived_is_a_note(crawls):
     assert "Microdata now carries the price" in note.text
 
 
+def test_a_host_too_small_to_alert_gets_a_note_that_does_not_call_it_well(crawls):
+    review = crawls.add(HEALTHY, [GOOD] * 2).add(5, [REMOVED] * 2).review(5)
+    assert review.findings == []
+    assert "Coverage fell from 100% to 0%" in review.notes[0].text
+
+
 def test_a_past_week_uses_no_later_data(crawls):
     earlier = crawls.add(HEALTHY, [GOOD] * 20).add(5, [REMOVED] * 20).review(5)
     later = crawls.add(6, [GOOD] * 40).add(6, [GOOD] * 9, url="https://late.example/p/{}").review(5)
@@ -129,6 +135,16 @@ def test_prices_that_jump_by_a_common_factor_alert_until_they_return(crawls, fac
 def test_a_sale_is_no_alert_when_it_starts_or_ends(crawls, scale, columns):
     crawls.add(HEALTHY, [GOOD] * 30).add([5, 6], [GOOD] * 30, scale=scale, **columns).add(7, [GOOD] * 30)
     assert crawls.told(5) == crawls.told(7) == []
+
+
+def test_the_end_of_a_sale_is_no_alert_on_urls_that_came_during_it(crawls):
+    crawls.add(HEALTHY, [GOOD] * 30).add(5, [GOOD] * 30, first=25, scale=0.5).add(6, [GOOD] * 30, first=25)
+    assert crawls.told(6) == []
+
+
+def test_a_price_jump_recovers_on_a_sample_that_rotates(crawls):
+    crawls.add(HEALTHY, [GOOD] * 60).add(5, [GOOD] * 20, scale=100).add(6, [GOOD] * 20, first=15)
+    assert crawls.told(6) == [("price_jump", "recovered")]
 
 
 def test_a_changed_currency_alerts_until_it_returns(crawls):
@@ -154,6 +170,12 @@ def test_a_host_that_is_no_longer_collected_is_not_expected(crawls):
 def test_a_host_is_expected_by_its_own_rhythm(crawls):
     crawls.add([1, 3, 5], [GOOD] * 20)
     assert (crawls.told(6), crawls.told(7)) == ([], [("silent", "new")])
+
+
+def test_pages_from_long_ago_make_no_host_silent_unless_it_was_a_feed(crawls):
+    crawls.add(1, [GOOD] * 20).add([1, 20], [GOOD] * 20, url="https://seldom.example/p/{}")
+    crawls.add(HEALTHY, [GOOD] * 20, url="https://feed.example/p/{}")
+    assert [finding.host for finding in crawls.review(45).findings] == ["feed.example"]
 
 
 def test_hosts_that_cannot_be_judged_are_counted_apart(crawls):

@@ -10,7 +10,7 @@ from workbench.analysis.rates import interval
 from workbench.analysis.review import WeeklyReview
 from workbench.codes import STRUCTURED_SOURCES
 
-NAMED_HOSTS = 3
+NAMED_HOSTS = 2
 
 
 def host_weeks(review: WeeklyReview, hosts: Sequence[str]) -> pd.DataFrame:
@@ -40,6 +40,12 @@ def hosts_to_watch(review: WeeklyReview, limit: int) -> list[str]:
     trouble = (1 - hosts["coverage"]).fillna(0) + hosts[["null_price", "warnings", "failed"]].sum(axis=1)
     worst = hosts.assign(trouble=trouble.round(2)).sort_values(["trouble", "pages"], ascending=False, kind="stable")
     return list(dict.fromkeys([*(finding.host for finding in review.findings), *worst["host"]]))[:limit]
+
+
+def earlier_hosts(review: WeeklyReview) -> pd.DataFrame:
+    """The hosts that are not expected this week, each with the rates of its latest week."""
+    latest = review.rates.drop_duplicates("host", keep="last")
+    return latest[~latest["host"].isin(review.hosts["host"])].sort_values(["week", "host"], ascending=[False, True])
 
 
 def tracked_sources(review: WeeklyReview) -> pd.DataFrame:

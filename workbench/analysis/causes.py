@@ -143,7 +143,7 @@ def _price_move(change: Change) -> Cause:
         return Cause("currency_changed", f"Prices changed from {old} to {new}{example}. {hint}{paths}")
     size = max(factor, 1 / factor)
     text = f"Prices were {'multiplied' if factor > 1 else 'divided'} by {float(f'{size:.3g}'):,g}{example}"
-    hint = ": cents and whole units have probably been confused" if same_factor(size, 100) else ""
+    hint = ": cents mixed up with whole units, most likely" if same_factor(size, 100) else ""
     return Cause("price_factor", f"{text}{hint}.{paths}")
 
 
@@ -161,7 +161,7 @@ def _mismatch(change: Change) -> Cause:
         if sum(same_factor(ratio, factor) for ratio in ratios) > len(pages) / 2:
             return Cause("price_factor", f"The markup's price is off by a factor of 100: {example}.")
     if _commonest(earlier.price == page.price for earlier, page in change.pairs):
-        return Cause("stale_price", f"The markup is stale: its prices stood still while the page's moved ({example}).")
+        return Cause("stale_price", f"The markup's prices stood still while the page's moved ({example}).")
     if _commonest(earlier.displayed_price == page.displayed_price for earlier, page in change.pairs):
         return Cause("markup_price_moved", f"The markup's prices moved while the page's stood still ({example}).")
     return Cause("mismatch", _with_message("markup and page disagree", change, "price_mismatch"))
@@ -200,8 +200,9 @@ def _markup_fault(change: Change) -> Cause:
     reason = _commonest(page.markup_null_reason for page in change.turned)
     losses = [path for path in paths if path.is_loss]
     if _has_more_invalid_blocks(change):
-        state = f"has been invalid JSON since {when(episode.since, episode.last_broken)}"
-        text = f"the JSON-LD block {'was invalid JSON' if episode.ended else state}"
+        if episode.ended:
+            return Cause("invalid_json", "The JSON-LD block was invalid JSON.")
+        text = f"the JSON-LD block has been invalid JSON since {when(episode.since, episode.last_broken)}"
         return Cause("invalid_json", _with_message(text, change, "invalid_json"))
     if code := _new_warning(change):
         kind = "placeholder" if code in {"placeholder", "non_positive_price"} else "invalid_value"

@@ -55,8 +55,8 @@ def is_large(before: float, after: float) -> bool:
 
 
 def can_judge(pages: int, baseline_pages: int) -> bool:
-    """Whether even a fault on every page would be caught."""
-    return pages >= LEAST_URLS and baseline_pages > 0 and chance(pages, pages, 0, baseline_pages) < SIGNIFICANCE
+    """Whether a fault on half the pages of a flawless host would be caught at once."""
+    return pages // 2 >= LEAST_URLS and chance(pages // 2, pages, 0, baseline_pages) < SIGNIFICANCE
 
 
 @dataclass
@@ -66,6 +66,7 @@ class _Watch:
     history: History
     column: int
     floor: int = 0  # periods before this one were made by other code or settings, and are no baseline
+    baseline: list[int] = field(default_factory=list)  # of the latest episode
     episodes: list[Episode] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
 
@@ -137,7 +138,7 @@ class _Watch:
             self.episodes.append(
                 Episode(self.metric, since, period, healthy, before, after, self.total[now], period, after)
             )
-            self.episodes[-1].same_urls = same_urls
+            self.episodes[-1].same_urls, self.baseline = same_urls, baseline
         return True
 
     def _since_last_improvement(self, baseline: list[int]) -> list[int]:
@@ -167,16 +168,21 @@ class _Watch:
             return  # a few good pages early in a week prove nothing
         episode.after, episode.pages, episode.worst = rate, self.total[now], max(episode.worst, rate)
 
-        excess = (rate - episode.before) * self.total[now]
-        near_baseline = not is_large(episode.before, rate) or excess < LEAST_URLS - 1
-        is_back = near_baseline and rate - episode.before <= (episode.worst - episode.before) / 2
         turned, healed = _sum(self.worsened, range(onset, now + 1)), _sum(self.healed, range(onset + 1, now + 1))
-        mended = episode.same_urls and healed >= 0.75 * turned and rate < (episode.before + episode.worst) / 2
-        if is_back or (mended and self.chance([now], [periods.index(episode.baseline)]) >= SIGNIFICANCE):
+        if self._is_back(episode, now, mended=healed / turned if episode.same_urls else 0):
             episode.ended = periods[now]
             episode.left_sample = episode.same_urls and healed < turned / 4
         else:
             episode.last_broken = periods[now]
+
+    def _is_back(self, episode: Episode, now: int, mended: float) -> bool:
+        """Most of the rise is gone, and the rest is small, or chance, or a drift of the sample."""
+        rate = self.rate([now])
+        rest = (rate - episode.before) / (episode.worst - episode.before)
+        is_small = not is_large(episode.before, rate) or (rate - episode.before) * self.total[now] < LEAST_URLS - 1
+        is_chance = (rest <= 1 / 3 or mended >= 0.75) and self.chance([now], self.baseline) >= SIGNIFICANCE
+        is_drift = mended >= 0.9 and rate < 3 * episode.before
+        return rest <= 1 / 2 and (is_small or is_chance or is_drift)
 
 
 def _sum(counts: list[int], rows: Sequence[int]) -> int:

@@ -9,15 +9,16 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from workbench.analysis.causes import Cause, Change, explain
-from workbench.analysis.episodes import Episode
 from workbench.analysis.examples import Example, examples_of
 from workbench.analysis.incidents import Incident, State
-from workbench.analysis.metrics import FIELD_PREFIX, METRICS, WARNING_CODES
+from workbench.analysis.metrics import FIELD_PREFIX, WARNING_CODES, predicate
 from workbench.analysis.samples import SampledPage, Samples
 from workbench.analysis.wording import listed, percent, sentence, when
 from workbench.settings import Settings
 
 ALERT_COLUMNS = ["host", "week", "metric", "state", "since", "before", "after", "pages", "cause"]
+
+MOST_MESSAGES = 3  # per page
 
 _STATE_ORDER = ("new", "ongoing", "recovered")
 
@@ -139,27 +140,24 @@ def _silence(incident: Incident, period: str) -> Finding:
     return _finding(incident, Cause("silent", cause), summary, period)
 
 
-def predicate(episodes: Sequence[Episode], lead: Episode) -> str:
-    """What is wrong with the pages, to follow "40% of pages"."""
-    if lead.metric in METRICS:
-        return METRICS[lead.metric].predicate
-    if lead.metric.startswith(FIELD_PREFIX):
-        fields = [e.metric.removeprefix(FIELD_PREFIX) for e in episodes if e.metric.startswith(FIELD_PREFIX)]
-        return f"lack a structured {listed(fields)}"
-    return "changed currency" if lead.currencies else "jumped in price by a common factor"
+def _what_is_wrong(incident: Incident) -> str:
+    if not incident.lead.metric.startswith(FIELD_PREFIX):
+        return predicate(incident.lead.metric)
+    metrics = [episode.metric for episode in incident.episodes if episode.metric.startswith(FIELD_PREFIX)]
+    return predicate(FIELD_PREFIX + listed([metric.removeprefix(FIELD_PREFIX) for metric in metrics]))
 
 
 def _summary(incident: Incident, period: str) -> str:
     lead = incident.lead
     is_move = lead.factor or lead.currencies
-    wrong = predicate(incident.episodes, lead)
+    wrong = _what_is_wrong(incident)
     if lead.left_sample:
         return f"The pages that {wrong} are no longer among those fetched; the site may not have been mended."
     if incident.state == "recovered":
         if is_move:
             return f"{'The currency is' if lead.currencies else 'Prices are'} back as before."
         return f"The share of pages that {wrong} is back from {percent(lead.worst)} to {percent(lead.after)}."
-    text = f"{percent(lead.after)} of {lead.pages:,} pages {wrong}"
+    text = f"{'all' if lead.after == 1 else f'{percent(lead.after)} of'} {lead.pages:,} pages {wrong}"
     if not is_move:
         text += f", up from {percent(lead.before)}"
     if lead.last_broken != period:
@@ -183,4 +181,5 @@ def _row(page: SampledPage, change: Change) -> dict[str, Any]:
         "null_reason": page.null_reason,
         "markup_null_reason": page.markup_null_reason,
         "warnings": " ".join(sorted({notice["code"] for notice in page.warnings})),
+        "messages": "; ".join(notice["message"] for notice in page.warnings[:MOST_MESSAGES]),
     }

@@ -109,8 +109,8 @@ def replay(tallies: Tallies, settings: Settings) -> Iterator[HostHistory]:
     columns = {name: column.to_numpy() for name, column in tallies.periods.items() if name != "last_fetched_at"}
     for key, rows in tallies.periods.groupby("host").indices.items():
         host, site = str(key), settings.site(str(key))
-        periods, makers, priced, tried, seen = (
-            columns[name][rows].tolist() for name in ("period", "makers", "priced_twice", "pages_tried", "pages_seen")
+        periods, makers, tried, seen = (
+            columns[name][rows].tolist() for name in ("period", "makers", "pages_tried", "pages_seen")
         )
         applies = [
             name.removeprefix(FIELD_PREFIX) in site.tracked
@@ -120,7 +120,7 @@ def replay(tallies: Tallies, settings: Settings) -> Iterator[HostHistory]:
         ]
         metrics = [name for name, kept in zip(names, applies, strict=True) if kept]
         history = History(periods, makers, metrics, **{key: count[rows][:, applies] for key, count in counts.items()})
-        by_period = zip(periods, makers, priced, (moves[host, period] for period in periods), strict=True)
+        by_period = zip(periods, makers, (moves[host, period] for period in periods), strict=True)
         jumps, price_steps = price_episodes(list(map(PricePeriod._make, by_period)))
         episodes, steps = rate_episodes(history, jumps)
         is_large_enough = can_judge(tried[-1], sum(tried[-BASELINE_PERIODS - 1 : -1]))

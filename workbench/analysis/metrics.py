@@ -19,7 +19,9 @@ METRICS: dict[str, Metric] = {
     "gated": Metric("status = 'gated'", "are behind a paywall or login"),
     "null_price": Metric("null_reason IS NOT NULL", "have no usable price"),
     "markup_null_price": Metric("markup_null_reason IS NOT NULL", "have no usable price in their markup"),
-    "mismatch": Metric("list_contains(warning_codes, 'price_mismatch')", "show another price than their markup states"),
+    "mismatch": Metric(
+        "list_contains(warning_codes, 'price_mismatch')", "show a price that differs from their markup's"
+    ),
     "quarantined": Metric("status = 'quarantined'", "are quarantined"),
     **{
         code: Metric(f"list_contains(warning_codes, '{code}')", f"have the warning {code}")
@@ -33,3 +35,11 @@ ACCESS_METRICS = ("failed", "gated")  # shares of the pages tried; the others ar
 PRICE_METRICS = ("null_price", "markup_null_price", "mismatch", "quarantined")
 # These say that the markup is untidy. While no value is lost, their rise is a note.
 STRUCTURE_WARNINGS = ("invalid_json", "unresolved_reference", "conflicting_definition", "invalid_structure")
+
+
+def predicate(metric: str) -> str:
+    """What is wrong with the pages, to follow "40% of pages"."""
+    if metric.startswith(FIELD_PREFIX):
+        return f"lack a structured {metric.removeprefix(FIELD_PREFIX)}"
+    moves = {"currency_change": "changed currency", "price_jump": "jumped in price by a common factor"}
+    return moves.get(metric) or METRICS[metric].predicate

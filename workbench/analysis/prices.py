@@ -4,17 +4,21 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from workbench.analysis.detection import BASELINE_PERIODS, LEAST_RISE, LEAST_URLS
+from workbench.analysis.detection import BASELINE_PERIODS, LEAST_RELATIVE_RISE, LEAST_URLS
 from workbench.analysis.episodes import Episode, Step
 
 BEYOND_SALES = 8  # no ordinary sale starts or ends with such a factor, unless a list price says so
 DEEPEST_SALE = 20  # even with one
 LEAST_FACTOR = 1.8  # a smaller jump is a price rise
+LEAST_MODEST_URLS = 10
 SETTLED_PERIODS = 4  # before so many, a modest jump may be the end of a sale that began before our data
 TOLERANCE = 1.08
 
 
 class Move(NamedTuple):
+    """Pages whose prices did the same since their URL last had one."""
+
+    since: str
     factor: float
     seen_before: bool  # a rise to a price that the URL has had
     list_price_explains: bool
@@ -26,23 +30,35 @@ class Move(NamedTuple):
 class PricePeriod(NamedTuple):
     period: str
     maker: int
-    priced_twice: int  # URLs with a price now and at an earlier fetch
     moves: Sequence[Move]
+
+    @property
+    def priced_twice(self) -> int:
+        return sum(move.pages for move in self.moves)
 
 
 def same_factor(one: float, other: float) -> bool:
     return 1 / TOLERANCE <= one / other <= TOLERANCE
 
 
-def _is_suspect(move: Move, settled: bool) -> bool:
+def _is_far(factor: float) -> bool:
+    return not 1 / BEYOND_SALES < factor < BEYOND_SALES
+
+
+def _is_suspect(move: Move) -> bool:
     if move.new_currency or (move.list_price_explains and 1 / DEEPEST_SALE <= move.factor <= DEEPEST_SALE):
         return False
-    extreme = not 1 / BEYOND_SALES < move.factor < BEYOND_SALES
-    return extreme or (settled and move.factor >= LEAST_FACTOR and not move.seen_before)
+    return _is_far(move.factor) or (move.factor >= LEAST_FACTOR and not move.seen_before)
 
 
-def _common_factor(now: PricePeriod, settled: bool) -> tuple[float, int] | None:
-    suspects = [move for move in now.moves if _is_suspect(move, settled)]
+def _may_end_a_sale(factor: float, earlier: Sequence[PricePeriod]) -> bool:
+    """URLs that were first fetched during a sale have no earlier price to return to, so ask the others."""
+    falls = (move.factor for period in earlier for move in period.moves if move.factor < 1)
+    return len(earlier) < SETTLED_PERIODS or any(same_factor(1 / fall, factor) for fall in falls)
+
+
+def _common_factor(now: PricePeriod, earlier: Sequence[PricePeriod]) -> tuple[float, int] | None:
+    suspects = [move for move in now.moves if _is_suspect(move)]
     support = {
         move.factor: sum(other.pages for other in suspects if same_factor(move.factor, other.factor))
         for move in sorted(suspects, key=lambda move: -move.pages)[:20]
@@ -50,8 +66,12 @@ def _common_factor(now: PricePeriod, settled: bool) -> tuple[float, int] | None:
     if not support:
         return None
     factor = max(support, key=support.__getitem__)
-    least_share = 0.5 if 1 < factor < BEYOND_SALES else LEAST_RISE / 2
-    return (factor, support[factor]) if support[factor] >= max(LEAST_URLS, least_share * now.priced_twice) else None
+    pages = support[factor]
+    if _is_far(factor):
+        is_common = pages >= max(LEAST_URLS, LEAST_RELATIVE_RISE * now.priced_twice)
+    else:
+        is_common = pages >= max(LEAST_MODEST_URLS, now.priced_twice / 2) and not _may_end_a_sale(factor, earlier)
+    return (factor, pages) if is_common else None
 
 
 def _currency_changes(now: PricePeriod) -> Mapping[tuple[str, str], int]:
@@ -68,21 +88,23 @@ def _pages_moving(episode: Episode, now: PricePeriod, back: bool) -> int:
         return _currency_changes(now).get((new, old) if back else (old, new), 0)
     factor = (episode.factor or 1) ** (-1 if back else 1)
     # A sale may start or end in the very week of the repair, so a far jump need not be undone exactly.
-    slack = 2.5 if not 1 / BEYOND_SALES < factor < BEYOND_SALES else TOLERANCE
+    slack = min(4, max(factor, 1 / factor) ** 0.4) if _is_far(factor) else TOLERANCE
     return sum(move.pages for move in now.moves if not move.new_currency and 1 / slack <= move.factor / factor <= slack)
 
 
-def _candidates(now: PricePeriod, baseline: str, settled: bool) -> list[Episode]:
+def _candidates(now: PricePeriod, earlier: Sequence[PricePeriod]) -> list[Episode]:
+    baseline = earlier[-1].period
+
     def episode(metric: str, pages: int) -> Episode:
         share = pages / now.priced_twice
         return Episode(metric, now.period, now.period, baseline, 0.0, share, now.priced_twice, now.period, share)
 
     found = []
-    if common := _common_factor(now, settled):
+    if common := _common_factor(now, earlier):
         found.append(episode("price_jump", common[1]))
         found[-1].factor = common[0]
     changes = _currency_changes(now)
-    if changes and max(changes.values()) >= max(LEAST_URLS, LEAST_RISE / 2 * now.priced_twice):
+    if changes and max(changes.values()) >= max(LEAST_URLS, LEAST_RELATIVE_RISE * now.priced_twice):
         found.append(episode("currency_change", max(changes.values())))
         found[-1].currencies = max(changes, key=changes.__getitem__)
     return found
@@ -90,10 +112,14 @@ def _candidates(now: PricePeriod, baseline: str, settled: bool) -> list[Episode]
 
 def _follow(episode: Episode, now: PricePeriod) -> None:
     back = _pages_moving(episode, now, back=True)
-    share = episode.after + (_pages_moving(episode, now, back=False) - back) / now.priced_twice
-    episode.after, episode.pages = min(max(share, 0.0), 1.0), now.priced_twice
+    # A URL that was last fetched during the episode shows a repair by jumping back; any other, by not jumping.
+    carried = episode.after * sum(move.pages for move in now.moves if move.since >= episode.since)
+    still_off = max(carried + _pages_moving(episode, now, back=False) - back, 0)
+    if not back and not still_off and now.priced_twice * episode.after < LEAST_URLS:
+        return  # too few pages to tell
+    episode.after, episode.pages = min(still_off / now.priced_twice, 1.0), now.priced_twice
     episode.worst = max(episode.worst, episode.after)
-    if back and (episode.after <= episode.worst / 3 or episode.after * now.priced_twice < LEAST_URLS - 1):
+    if episode.after <= episode.worst / 5 or (back > still_off and still_off < LEAST_URLS):
         episode.ended = now.period
     else:
         episode.last_broken = now.period
@@ -117,7 +143,7 @@ def price_episodes(periods: Sequence[PricePeriod]) -> tuple[list[Episode], list[
             if episode.ended is None:
                 _follow(episode, now)
         last, recent = periods[number - 1], periods[max(number - BASELINE_PERIODS, 0)].period
-        for candidate in _candidates(now, last.period, settled=number >= SETTLED_PERIODS):
+        for candidate in _candidates(now, periods[:number]):
             if any(_is_echo(candidate, earlier, now, recent) for earlier in episodes):
                 continue
             if now.maker != last.maker:

@@ -35,10 +35,13 @@ _PRICE_RANGES = f"""{_PRICES}
         min(amount) AS lowest, quantile_disc(amount, 0.5) AS median, max(amount) AS highest
     FROM priced GROUP BY currency ORDER BY pages DESC, currency"""
 
-# A price that is missing for a reason with a warning of its own is not listed twice.
+# A price that is missing for a reason with a warning of its own is not listed twice, and an amount from the
+# visible page that lacks a currency code is no defect of the markup.
 _DEFECTS = """
     WITH product AS (FROM classified WHERE role = 'product' AND week = $week), defects AS (
-        SELECT url_key, source_url, unnest(warnings, recursive := true) FROM product
+        SELECT * EXCLUDE (markup_null_reason) FROM (
+            SELECT url_key, source_url, markup_null_reason, unnest(warnings, recursive := true) FROM product)
+        WHERE code <> 'missing_currency' OR markup_null_reason = 'missing_currency'
         UNION ALL SELECT url_key, source_url, markup_null_reason, 'price', NULL FROM product
         WHERE $sells_products
             AND markup_null_reason IN ('no_markup', 'not_stated', 'restricted_price', 'ambiguous_subject'))
@@ -53,7 +56,7 @@ class HostProfile:
     host: str
     review: WeeklyReview
     shape_weeks: pd.DataFrame = field(repr=False)  # pages per week and shape
-    shapes: pd.DataFrame = field(repr=False)  # the commonest, each told by how it differs from the first
+    shapes: pd.DataFrame = field(repr=False)  # the commonest, each told by how it differs from a commoner one
     price_bins: pd.DataFrame = field(repr=False)
     price_ranges: pd.DataFrame = field(repr=False)
     defects: pd.DataFrame = field(repr=False)  # a row per warning code or reason for a missing price, with an example
@@ -103,21 +106,30 @@ def _named_shapes(rows: list[tuple[str, Shape, int, str]]) -> tuple[pd.DataFrame
     described = []
     for shape, name in names.items():
         seen = [(week, url) for week, other, _, url in rows if other == shape]
-        described.append((name, _description(shape, named[0]), totals[shape], seen[0][0], *seen[-1]))
+        described.append(
+            (
+                name,
+                _description(shape, {other: names[other] for other in named[: named.index(shape)]}),
+                totals[shape],
+                seen[0][0],
+                *seen[-1],
+            )
+        )
     columns = ["shape", "description", "pages", "first_week", "last_week", "example"]
     return weekly.groupby(["week", "shape"], as_index=False).sum(), pd.DataFrame(described, columns=columns)
 
 
-def _description(shape: Shape, first: Shape) -> str:
+def _description(shape: Shape, commoner: dict[Shape, str]) -> str:
     if not shape:
         return "No markup."
-    changes = changed_paths({first if first and shape != first else (): 1}, {shape: 1}, least=1)
+    nearest = min(commoner, key=lambda other: len(set(other) ^ set(shape)), default=())
+    changes = changed_paths({nearest: 1}, {shape: 1}, least=1)
+    if not nearest or any(change.is_block and change.is_loss for change in changes):
+        return sentence(_some([path_name(block.path) for block in changed_paths({(): 1}, {shape: 1}, least=1)]))
     gained = [path_name(change.path) for change in changes if not change.is_loss]
     lost = [path_name(change.path) for change in changes if change.is_loss]
-    if shape == first or not first:
-        return sentence(f"has {_some(gained)}")
     differences = [f"{word} {_some(names)}" for word, names in (("without", lost), ("with", gained)) if names]
-    return f"Like {NAMED_SHAPES[0]}, but {', and '.join(differences) or 'with other members'}."
+    return f"Like {commoner[nearest]}, but {', and '.join(differences) or 'with other members'}."
 
 
 def _some(names: list[str], most: int = 4) -> str:

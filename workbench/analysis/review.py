@@ -37,7 +37,7 @@ _SOURCES = """
 # Each host's first is taken before any host's second, so that one large shop cannot fill the sample.
 _MISMATCHES = """
     SELECT host, source_url AS url, title, price, displayed_price, currency,
-        list_filter(warnings, lambda warning: warning.code = 'price_mismatch')[1].message AS message
+        split_part(list_filter(warnings, lambda one: one.code = 'price_mismatch')[1].message, '; ', -1) AS message
     FROM classified WHERE week = $week AND role = 'product' AND list_contains(warning_codes, 'price_mismatch')
     ORDER BY row_number() OVER (PARTITION BY host ORDER BY hash(url_key)), hash(url_key) LIMIT 12
 """
@@ -114,7 +114,7 @@ def review_week(
         incidents = [found for history in histories for found in _incidents(history, week, finished)]
         findings = find(connection, incidents, rates, settings, week)
         sources = connection.execute(_SOURCES, {"first": shift_week(week, 1 - TREND_WEEKS)}).df()
-        notes = notes_on(connection, histories, sources, week, finished)
+        notes = notes_on(connection, histories, rates, sources, week, finished)
         mismatches = connection.execute(_MISMATCHES, {"week": week}).df()
     fetched = tallies.periods["last_fetched_at"]
     last_fetched_at = fetched.max().to_pydatetime().astimezone(UTC) if len(fetched) else None
@@ -126,7 +126,8 @@ def _incidents(history: HostHistory, week: str, finished: bool) -> list[Incident
     found = [incident for incident in history.incidents(week) if not incident.was_survived]
     quiet = silence(history.periods, history.pages_seen, week, finished)
     if quiet is None:
-        return found
+        is_expected = history.periods[-1] == week or (next_due(history.periods, history.pages_seen) or "") >= week
+        return found if is_expected else []
     if quiet.ended:
         return found or [Incident(history.host, "recovered", quiet, [quiet])]
     return [Incident(history.host, "new" if quiet.since == week else "ongoing", quiet, [quiet])]

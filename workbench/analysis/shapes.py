@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from workbench.analysis.wording import SOURCE_NAMES, percent, quoted
@@ -105,10 +106,13 @@ def describe(changes: Sequence[PathChange]) -> str:
     """
     losses = [change for change in changes if change.is_loss]
     gains = [change for change in changes if not change.is_loss]
-    named = [change for side in (losses, gains) for change in side[: 1 if side and side[0].is_block else NAMED_PATHS]]
+    # Beside a whole block that went or came, the other paths are detail.
+    has_block = any(side[0].is_block for side in (losses, gains) if side)
+    pairs = list(zip_longest(losses, gains))[: 1 if has_block else NAMED_PATHS]
+    named = [change for pair in pairs for change in pair if change]
     clauses = [_clause(change, " of pages" if change is named[0] else "") for change in named]
-    more = len(changes) - len(named)
-    return "; ".join(clauses) + (f", among {len(changes)} changes" if more else "")
+    more = 0 if has_block else len(changes) - len(named)
+    return "; ".join(clauses) + (f"; {more} more changed" if more else "")
 
 
 def _clause(change: PathChange, unit: str) -> str:

@@ -9,6 +9,8 @@ from workbench.analysis.episodes import Episode
 from workbench.weeks import shift_week, week_start
 
 LEAST_PAGES = 5  # a host that was seen once, with fewer pages than this, was a look and not a feed
+LONGEST_RHYTHM = 5  # weeks; a host that comes more seldom is not waited for
+ESTABLISHED_WEEKS = 3  # with fewer weeks of pages, a host is missed for no longer than the longest rhythm
 
 
 def _weeks_between(first: str, last: str) -> int:
@@ -25,7 +27,8 @@ def next_due(weeks: Sequence[str], pages: Sequence[int]) -> str | None:
         return None
     gaps = sorted(_weeks_between(*pair) for pair in pairwise(weeks[-BASELINE_PERIODS - 1 :]))
     # The upper quartile suits a monthly rhythm of four or five weeks, and forgets a lone outage.
-    return shift_week(weeks[-1], gaps[(len(gaps) - 1) * 3 // 4] if gaps else 1)
+    rhythm = gaps[(len(gaps) - 1) * 3 // 4] if gaps else 1
+    return shift_week(weeks[-1], rhythm) if rhythm <= LONGEST_RHYTHM else None
 
 
 def silence(weeks: Sequence[str], pages: Sequence[int], week: str, finished: bool) -> Episode | None:
@@ -35,6 +38,8 @@ def silence(weeks: Sequence[str], pages: Sequence[int], week: str, finished: boo
     since = next_due(weeks[:earlier], pages[:earlier])
     last_judged = week if finished and not is_back else shift_week(week, -1)
     if since is None or since > last_judged:
+        return None
+    if earlier < ESTABLISHED_WEEKS and _weeks_between(since, week) > LONGEST_RHYTHM:
         return None
     usual = median_low(pages[:earlier][-BASELINE_PERIODS:])
     now = pages[-1] if is_back else 0

@@ -34,6 +34,7 @@ _CELLS = f"""
             lag(if(role <> 'other', kind, NULL) IGNORE NULLS) OVER history AS last_tried,
             lag(price IGNORE NULLS) OVER history AS last_price,
             lag(currency IGNORE NULLS) OVER history AS last_currency,
+            lag(if(price IS NULL, NULL, period) IGNORE NULLS) OVER history AS last_priced_in,
             lag(list_price) OVER history AS last_list_price,
             max(price) OVER (history ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS highest_price
         FROM slim WINDOW history AS (PARTITION BY url ORDER BY period)
@@ -43,7 +44,7 @@ _CELLS = f"""
         FROM paired
     )
     SELECT host, period, role, kind, last_read, last_tried, maker,
-        price IS NOT NULL AND last_price IS NOT NULL AS priced_twice,
+        if(price IS NULL, NULL, last_priced_in) AS priced_before_in,
         round(ratio, 2 - floor(log10(ratio))::INT) AS factor,
         ratio > 1 AND price <= 1.25 * highest_price AS seen_before,
         coalesce(if(ratio < 1, list_price / last_price, price / last_list_price) BETWEEN 0.8 AND 1.25
@@ -59,14 +60,14 @@ _PERIODS = """
     SELECT row_number() OVER (ORDER BY host, period) - 1 AS row, host, period, sum(pages)::BIGINT AS pages_seen,
         coalesce(sum(pages) FILTER (role = 'product'), 0)::BIGINT AS pages,
         coalesce(sum(pages) FILTER (role <> 'other'), 0)::BIGINT AS pages_tried,
-        coalesce(sum(pages) FILTER (priced_twice), 0)::BIGINT AS priced_twice,
         bit_xor(DISTINCT maker) AS makers, max(last_fetched_at) AS last_fetched_at
     FROM cells GROUP BY host, period
 """
 
 _PRICE_MOVES = """
-    SELECT host, period, factor, seen_before, list_price_explains, old_currency, new_currency, sum(pages)::INT AS pages
-    FROM cells WHERE factor IS NOT NULL OR new_currency IS NOT NULL GROUP BY ALL ORDER BY ALL
+    SELECT host, period, priced_before_in, coalesce(factor, 1), coalesce(seen_before, false), list_price_explains,
+        old_currency, new_currency, sum(pages)::INT AS pages
+    FROM cells WHERE priced_before_in IS NOT NULL GROUP BY ALL ORDER BY ALL
 """
 
 Counts = NDArray[np.int32]
@@ -105,7 +106,7 @@ class Tallies:
     kinds: pd.DataFrame  # a row per kind of page, with a column per metric
     read: Transitions  # product pages
     tried: Transitions  # product, failed and gated pages
-    price_moves: list[tuple[Any, ...]]  # same-URL prices that moved far or changed currency
+    price_moves: list[tuple[Any, ...]]  # how prices on the same URLs moved; a modest move counts as none
 
     @property
     def fields(self) -> list[str]:

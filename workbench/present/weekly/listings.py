@@ -6,13 +6,22 @@ from workbench.analysis import breakdowns
 from workbench.analysis.rates import pooled
 from workbench.analysis.review import WeeklyReview
 from workbench.analysis.wording import percent, when
-from workbench.present.html import Html, badge, code, counted, join, link, muted, tag, tile, tiles
+from workbench.present.html import Html, badge, code, counted, heading, join, link, muted, tag, tile, tiles
 from workbench.present.tables import table
-from workbench.present.weekly.words import RATE_NAMES, TONES
+from workbench.present.weekly.meanings import explained
+from workbench.present.weekly.words import TONES
 from workbench.weeks import shift_week
 
 RANKED_HOSTS = 10
+EARLIER_HOSTS = "Hosts from earlier weeks"
 
+_KEY_FIGURES = {
+    "coverage": "structured coverage",
+    "markup_null_price": "no price in markup",
+    "null_price": "no usable price",
+    "warnings": "with a warning",
+    "failed": "failed to load",
+}
 _HOST_RATES = {
     "coverage": "Coverage",
     "completeness": "Complete",
@@ -32,11 +41,11 @@ def key_figures(review: WeeklyReview) -> Html:
     rates = pooled(review.rates[review.rates["week"].isin([last_week, review.week])]).set_index("week")
     rates = rates.reindex([last_week, review.week])
     figures = []
-    for metric in ("coverage", "markup_null_price", "null_price", "warnings", "failed"):
+    for metric, label in _KEY_FIGURES.items():
         before, now = rates[metric]
         earlier = None if pd.isna(before) else [tag("br"), f"{percent(before)} in {when(last_week, review.week)}"]
         if pd.notna(now):
-            figures.append(tile(percent(now), join(RATE_NAMES[metric].lower(), earlier)))
+            figures.append(tile(percent(now), join(label, earlier)))
     return tiles(figures) if figures else muted("No product pages this week.")
 
 
@@ -46,11 +55,11 @@ def _for_review(frame: pd.DataFrame, review: WeeklyReview) -> pd.DataFrame:
 
 
 def null_prices(review: WeeklyReview) -> Html:
-    labels = {"reason": "No price, because", "markup": "Pages, markup alone", "final": "Pages, after fallbacks"}
+    labels = {"reason": "Pages without a price, by reason", "markup": "In markup", "final": "After fallbacks"}
     has_prices = review.hosts["null_price"].notna().any()
     return table(
         _for_review(breakdowns.null_price_reasons(review), review),
-        formats={"reason": code, "markup": ",", "final": ","},
+        formats={"reason": explained, "markup": ",", "final": ","},
         labels=labels | {"hosts": "Mostly on"},
         empty="Every product page has a usable price in its markup."
         if has_prices
@@ -61,7 +70,7 @@ def null_prices(review: WeeklyReview) -> Html:
 def warnings(review: WeeklyReview) -> Html:
     return table(
         _for_review(breakdowns.warning_counts(review), review),
-        formats={"code": code, "pages": ",", "share": percent},
+        formats={"code": explained, "pages": ",", "share": percent},
         labels={"code": "Warning", "pages": "Pages", "share": "Share", "hosts": "Mostly on"},
         empty="No page has a warning.",
     )
@@ -100,18 +109,37 @@ def mismatches(review: WeeklyReview) -> Html:
             _for_review(shown, review),
             formats={"title": lambda position: pages[int(position)]},
             labels=labels | {"message": "What it looks like"},
-            empty="No page shows another price than its markup states.",
+            empty="No page shows a price that differs from its markup's.",
         ),
     )
 
 
-def all_hosts(review: WeeklyReview) -> Html:
-    hosts = review.hosts
+def _host_table(hosts: pd.DataFrame, second_column: str) -> Html:
+    """A rate that applies to no host gets no column, and nor does `gated` while no page is."""
     rates = [name for name in _HOST_RATES if hosts[name].notna().any() and (name != "gated" or hosts[name].any())]
     return table(
-        hosts[["host", "standing", "pages_seen", *rates]],
+        hosts[["host", second_column, "pages_seen", *rates]],
         formats={"standing": lambda name: badge(name, TONES.get(name, "neutral")), "pages_seen": "{:,}".format}
         | dict.fromkeys(rates, percent),
-        labels={"host": "Host", "standing": "Standing", "pages_seen": "Pages"} | _HOST_RATES,
-        empty="No host has pages yet.",
+        labels={"host": "Host", "standing": "Standing", "week": "Last seen", "pages_seen": "Pages"} | _HOST_RATES,
+        empty="No host has pages this week.",
+    )
+
+
+def all_hosts(review: WeeklyReview) -> Html:
+    return _host_table(review.hosts, "standing")
+
+
+def earlier_hosts(review: WeeklyReview) -> Html:
+    hosts = breakdowns.earlier_hosts(review)
+    if hosts.empty:
+        return join()
+    fullest = hosts.groupby("week")["pages_seen"].sum().idxmax()
+    return join(
+        heading(EARLIER_HOSTS),
+        muted(
+            "These are not expected this week, and are shown as they were last seen. Any week has a report of its own: ",
+            code(f"workbench report --week {fullest}"),
+        ),
+        _host_table(hosts, "week"),
     )

@@ -5,9 +5,10 @@ import altair as alt
 from workbench.analysis.profile import NAMED_SHAPES, OTHER_SHAPES, HostProfile
 from workbench.analysis.wording import percent
 from workbench.present.charts import GREY, PALETTE, figure
-from workbench.present.html import Html, code, code_block, counted, join, link, muted, tag
+from workbench.present.html import Html, code_block, counted, join, link, muted, tag
 from workbench.present.session import attach
 from workbench.present.tables import table
+from workbench.present.weekly.meanings import MARKUP_DEFECTS, explained
 from workbench.present.weekly.trends import source_colours, week_axis
 from workbench.present.weekly.verdict import masthead
 from workbench.present.weekly.words import days_of, prose
@@ -27,32 +28,6 @@ _STANDINGS = {
     "awaited": "This week's pages are not in yet.",
 }
 
-# In the operator's terms. What is not here, such as a failed fetch, is no defect of their markup.
-_DEFECTS = {
-    "no_markup": "There is no product markup",
-    "not_stated": "The markup has no price in a standard property, such as offers.price",
-    "restricted_price": "The markup has no price that is open to every visitor",
-    "ambiguous_subject": "The markup describes several products without saying which is the page's own",
-    "invalid_json": "A JSON-LD block is not valid JSON, so readers skip all of it",
-    "unresolved_reference": "An @id is referred to but not defined on the page",
-    "conflicting_definition": "One @id is defined twice, with different values",
-    "invalid_structure": "A property is not where or what schema.org expects",
-    "placeholder": "A value is a placeholder",
-    "non_positive_price": "The price is zero or negative",
-    "invalid_price": "The price is not a number",
-    "missing_currency": "The price has no priceCurrency",
-    "unknown_currency": "The currency is not an ISO 4217 code",
-    "ambiguous_number": "The price can be read in two ways; it should have a decimal point and no grouping",
-    "price_mismatch": "The markup's price is not the one that visitors see",
-    "stock_mismatch": "The markup's availability is not the one that visitors see",
-    "source_conflict": "Two kinds of markup on the page disagree",
-    "unknown_availability": "The availability is not one of schema.org's values",
-    "invalid_gtin": "The GTIN is not valid",
-    "invalid_date": "A date is not in ISO 8601",
-    "future_date": "A date that should be past lies in the future",
-    "expired_price": "The price's validity has ended",
-    "rating_out_of_range": "The rating lies outside its scale",
-}
 _NOT_THEIRS = {"silent", "http_error", "blocked", "unreadable", "gated", "fallback_lost", "warning", "unknown"}
 
 
@@ -77,7 +52,7 @@ def sources_over_time(profile: HostProfile) -> Html:
     pages = sources["week"].map(review.rates.set_index("week")["pages"])
     shares = sources.assign(share=sources["pages"] / pages, place=sources["source"].map(places)).drop(columns="host")
     axis = alt.Axis(format=".0%", title=None, tickCount=2)
-    bars = alt.Chart(shares, width=265, height=70).mark_bar()
+    bars = alt.Chart(shares, width=285, height=70).mark_bar()
     chart = bars.encode(
         week_axis(review.weeks),
         alt.Y("share:Q", scale=alt.Scale(domain=[0, 1]), axis=axis),
@@ -94,7 +69,7 @@ def shapes(profile: HostProfile) -> Html:
         return muted("No product pages to take shapes from.")
     names = [name for name in (*NAMED_SHAPES, OTHER_SHAPES) if name in set(profile.shape_weeks["shape"])]
     colours = [GREY if name == OTHER_SHAPES else colour for name, colour in zip(names, PALETTE, strict=False)]
-    bars = alt.Chart(profile.shape_weeks, width=min(780, 65 * len(profile.review.weeks)), height=150).mark_bar()
+    bars = alt.Chart(profile.shape_weeks, width=min(840, 70 * len(profile.review.weeks)), height=150).mark_bar()
     chart = bars.encode(
         week_axis(profile.review.weeks),
         alt.Y("pages:Q", title="Pages", axis=alt.Axis(tickCount=4, tickMinStep=1)),
@@ -116,7 +91,7 @@ def prices(profile: HostProfile) -> Html:
         return muted("No usable prices this week.")
     panels = [
         alt.Chart(
-            bins[bins["currency"] == currency], width=780 if len(ranges) == 1 else 380, height=110, title=currency
+            bins[bins["currency"] == currency], width=880 if len(ranges) == 1 else 420, height=110, title=currency
         )
         .mark_rect(stroke="white")
         .encode(
@@ -140,8 +115,10 @@ def prices(profile: HostProfile) -> Html:
 
 
 def defects(profile: HostProfile) -> Html:
-    labels = {"code": "Defect", "pages": "Pages", "url": "Example", "message": "There"}
-    return table(profile.defects, formats={"code": code, "pages": ","}, labels=labels, empty="No defects this week.")
+    labels = {"code": "Defect", "pages": "Pages", "url": "Example", "message": "Detail"}
+    return table(
+        profile.defects, formats={"code": explained, "pages": ","}, labels=labels, empty="No defects this week."
+    )
 
 
 def operator_note(profile: HostProfile) -> str | None:
@@ -154,11 +131,13 @@ def operator_note(profile: HostProfile) -> str | None:
             example = [f"Example: {page['url']}" for page in finding.failing[:1] if page["url"]]
             points.append([f"A change in the week of {days_of(finding.since)}. {finding.fault}", *example])
     for name, pages, url, message in profile.defects.head(NOTED_DEFECTS).itertuples(index=False):
-        if name in _DEFECTS:
+        if name in MARKUP_DEFECTS:
             detail = [
                 f"{label}: {text}" for label, text in (("Example", url), ("Detail", message)) if isinstance(text, str)
             ]
-            points.append([f"{_DEFECTS[name]}: {pages:,} of {total:,} pages ({percent(pages / total)}).", *detail])
+            points.append(
+                [f"{MARKUP_DEFECTS[name]}: {pages:,} of {total:,} pages ({percent(pages / total)}).", *detail]
+            )
     if not points:
         return None
     numbered = [

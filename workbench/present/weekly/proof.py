@@ -21,7 +21,7 @@ from workbench.rows import write_csv
 LISTED_URLS = 8
 EMBEDDED_BYTES = 60_000  # a CSV up to this size is also inside the page, so it survives forwarding
 COMPARED_LINES = 2_000
-SHOWN_LINES = 24
+SHOWN_LINES = 18
 CONTEXT_LINES = 3
 LINE_LENGTH = 300
 

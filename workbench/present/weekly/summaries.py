@@ -10,13 +10,13 @@ import pandas as pd
 
 from workbench.analysis.findings import ALERT_COLUMNS, Finding
 from workbench.analysis.review import WeeklyReview
-from workbench.analysis.wording import quoted, when
+from workbench.analysis.wording import quoted
 from workbench.present.document import page_html
 from workbench.present.html import Html, badge, counted, join, muted, tag
 from workbench.present.session import attach
 from workbench.present.tables import table
 from workbench.present.weekly.proof import csv_name
-from workbench.present.weekly.words import attendance, days_of, freshness, headline, leading
+from workbench.present.weekly.words import attendance, days_of, freshness, headline, leading, onset
 
 SUMMARY_JSON, SUMMARY_MARKDOWN = "summary.json", "summary.md"
 
@@ -64,9 +64,8 @@ def markdown(review: WeeklyReview) -> str:
         "",
     ]
     for finding in told:
-        state = f"{finding.state}, {'broke in' if finding.state == 'recovered' else 'since'}"
         story = _markdown_prose(f"{finding.summary} {finding.cause}")
-        lines.append(f"- {quoted(finding.host, 260)} ({state} {when(finding.since, review.week)}): {story}")
+        lines.append(f"- {quoted(finding.host, 260)} ({finding.state}, {onset(finding)}): {story}")
     if rest:
         lines.append(f"- The report has {counted(len(rest), 'more finding')}.")
     if review.notes:

@@ -1,5 +1,6 @@
 """The charts. Weeks are ordinal labels, so no browser's time zone can shift them and a missing week is a gap."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 
 import altair as alt
@@ -14,7 +15,7 @@ from workbench.present.charts import AMBER, BLUE, GREY, INK, MUTED, RED, figure
 from workbench.present.html import Html, counted, heading, join, muted
 from workbench.present.weekly.words import leading, rate_name
 
-PANEL_WIDTH, PANEL_HEIGHT, PANELS_A_ROW = 250, 96, 3
+PANEL_WIDTH, PANEL_HEIGHT, PANELS_A_ROW = 268, 92, 3
 HEATMAP_HOSTS = 40
 
 # Structured sources are blue or green, and those that depend on the page's layout are warm.
@@ -35,17 +36,24 @@ SOURCE_COLOURS = {
 
 
 def week_axis(weeks: Sequence[str]) -> alt.X:
-    ticks = list(weeks[::-1][:: 2 if len(weeks) > 6 else 1])
+    ticks = list(weeks[::-1][:: 3 if len(weeks) > 8 else 2 if len(weeks) > 5 else 1])
     axis = alt.Axis(values=ticks, labelExpr="slice(datum.value, 5)", title=None, ticks=False, labelPadding=5)
     return alt.X("week:O", scale=alt.Scale(domain=list(weeks)), axis=axis)
 
 
+def _axis_top(points: pd.DataFrame, is_count: bool) -> float:
+    """A round number with a round half. A rate that is always 0 gets the whole scale, or its interval would loom."""
+    if not is_count and not points["value"].any():
+        return 1
+    tops = (step * 10.0**power for power in itertools.count(0 if is_count else -2) for step in (2, 4, 6, 10))
+    return next(top for top in tops if top >= points["high"].fillna(0).max())
+
+
 def _panel(points: pd.DataFrame, weeks: Sequence[str], title: str, subtitle: str, is_count: bool) -> alt.LayerChart:
     """One rate over the weeks with its interval. `points` has week, value, low, high, pages and is_off."""
-    top = max(points["high"].fillna(0).max(), 1 if is_count else 0.05)
-    form = ",.0f" if is_count else ".0%"
-    scale = alt.Scale(domain=[0, top if is_count or top < 0.6 else 1], nice=True)
-    axis = alt.Axis(format=form, tickCount=2 if top >= 0.6 else 3, title=None, minExtent=36)
+    top, form = _axis_top(points, is_count), ",.0f" if is_count else ".0%"
+    scale = alt.Scale(domain=[0, top], nice=False)
+    axis = alt.Axis(format=form, values=[0, top / 2, top], title=None, minExtent=36)
     base = alt.Chart(points).encode(week_axis(weeks))
     value = alt.Y("value:Q", scale=scale, axis=axis)
     tips = [
@@ -68,7 +76,7 @@ def _panel(points: pd.DataFrame, weeks: Sequence[str], title: str, subtitle: str
         ],
         width=PANEL_WIDTH,
         height=PANEL_HEIGHT,
-        title=alt.Title(title, subtitle=subtitle, limit=PANEL_WIDTH + 30, subtitleFontSize=11),
+        title=alt.Title(title, subtitle=subtitle, limit=PANEL_WIDTH + 30, subtitleFontSize=11, frame="group"),
     )
 
 
@@ -81,7 +89,7 @@ def flagged_trends(review: WeeklyReview) -> Html:
         points = trend(review, finding)
         return _panel(points, review.weeks, finding.host, rate_name(finding.metric), finding.metric == "silent")
 
-    told, _ = leading(review)
+    told = [finding for finding in leading(review)[0] if trend(review, finding)["pages"].any()]
     if not told:
         return join()
     return join(
@@ -113,10 +121,10 @@ def heatmap(review: WeeklyReview, metrics: Sequence[str], limit: int = HEATMAP_H
     shown = [metric for metric in metrics if rates[metric].notna().any()]
     if not shown:
         return muted("No product pages to draw.")
-    width = 720 // max(len(shown), 2) - 16
+    width = 800 // max(len(shown), 2) - 14
     panels = [_heat_panel(rates, metric, hosts, review.weeks, width, metric == shown[0]) for metric in shown]
     capped = f"The {len(hosts)} hosts most in need of attention, of {counted(len(review.hosts), 'host')}."
-    chart = alt.hconcat(*panels, spacing=16).resolve_scale(color="independent")
+    chart = alt.hconcat(*panels, spacing=14).resolve_scale(color="independent")
     return join(muted(capped) if len(hosts) < len(review.hosts) else None, figure(chart, "Rates per host and week"))
 
 
@@ -145,7 +153,9 @@ def _heat_panel(
         is_dark = f"abs(datum.rate - {good}) > 0.7"
         ink = alt.condition(is_dark, alt.value("white"), alt.value(INK))
         layers.append(known.mark_text(fontSize=10).encode(alt.Text("rate:Q", format=".0%"), color=ink))
-    return alt.LayerChart(layer=layers, width=width, height=16 * len(hosts), title=rate_name(metric))
+    return alt.LayerChart(
+        layer=layers, width=width, height=16 * len(hosts), title=alt.Title(rate_name(metric), frame="group")
+    )
 
 
 def source_colours(sources: pd.Series) -> tuple[alt.Color, Mapping[str, int]]:
@@ -161,7 +171,7 @@ def sources_by_field(review: WeeklyReview) -> Html:
     if mix.empty:
         return muted("No product pages this week.")
     colour, places = source_colours(mix["source"])
-    bars = alt.Chart(mix.assign(place=mix["source"].map(places)), width=780, height=alt.Step(24))
+    bars = alt.Chart(mix.assign(place=mix["source"].map(places)), width=870, height=alt.Step(24))
     chart = bars.mark_bar(stroke="white", strokeWidth=0.5).encode(
         alt.X(
             "share:Q", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format=".0%", title=None, tickCount=5, grid=False)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from workbench.analysis.breakdowns import trend
+from workbench.analysis.breakdowns import earlier_hosts, trend
 from workbench.analysis.findings import Finding
 from workbench.analysis.review import STALE_AFTER, WeeklyReview
-from workbench.analysis.wording import percent, when
+from workbench.analysis.wording import percent
 from workbench.present.html import (
     Html,
     badge,
@@ -18,13 +18,25 @@ from workbench.present.html import (
     join,
     muted,
     paragraph,
+    slug,
     tag,
     tile,
     tiles,
 )
 from workbench.present.tables import table
+from workbench.present.weekly.listings import EARLIER_HOSTS
 from workbench.present.weekly.proof import failing_csv, proof
-from workbench.present.weekly.words import TONES, attendance, days_of, freshness, headline, leading, prose, rate_name
+from workbench.present.weekly.words import (
+    TONES,
+    attendance,
+    days_of,
+    freshness,
+    headline,
+    leading,
+    onset,
+    prose,
+    rate_name,
+)
 
 MOST_NOTES = 8
 
@@ -43,7 +55,7 @@ def masthead(review: WeeklyReview, title: str, *facts: str) -> Html:
 
 def verdict(review: WeeklyReview) -> Html:
     standings = review.standings
-    labels = {"too small": "too small to judge", "first week": "in their first week", "awaited": "not in yet"}
+    labels = {"too small": "too small to judge", "first week": "first seen", "awaited": "not in yet"}
     shown = [name for name, count in standings.items() if count or name not in {"first week", "awaited"}]
     counts = tiles(
         tile(
@@ -52,10 +64,13 @@ def verdict(review: WeeklyReview) -> Html:
         for name in shown
     )
     pages = counted(int(review.hosts["pages_seen"].sum()), "page")
+    earlier = len(earlier_hosts(review))
+    to_earlier = tag("a", f"{counted(earlier, 'host')} from earlier weeks", href=f"#{slug(EARLIER_HOSTS)}")
     return join(
         masthead(review, f"Weekly markup report, {review.week}", attendance(review), pages),
         tag("p", headline(review), class_="wr-headline"),
         counts if standings["first week"] < len(review.hosts) else None,
+        muted("Not expected this week: ", to_earlier, ".") if earlier else None,
     )
 
 
@@ -67,17 +82,16 @@ def findings(review: WeeklyReview) -> Html:
 
 
 def _finding(review: WeeklyReview, finding: Finding) -> Html:
-    tone = TONES[finding.state]
-    since = tag("span", f"since {when(finding.since, review.week)}", class_="wr-since")
-    if finding.state == "recovered":
-        since = tag("span", f"broke in {when(finding.since, review.week)}", class_="wr-since")
+    tone = "bad" if finding.state == "new" else "warn"
+    label = "silent" if finding.metric == "silent" and finding.state != "recovered" else finding.state
+    since = tag("span", onset(finding), class_="wr-since")
     words = [
-        paragraph(tag("b", finding.host), ": ", prose(finding.summary)),
+        paragraph(tag("b", finding.host), ": ", prose(finding.summary[0].lower() + finding.summary[1:])),
         tag("p", prose(finding.cause), class_="wr-why"),
     ]
     return tag(
         "li",
-        tag("div", badge(finding.state, tone), " ", since, class_="wr-state"),
+        tag("div", badge(label, TONES[label]), " ", since, class_="wr-state"),
         tag("div", words),
         _sparkline(review, finding),
         proof(finding),
@@ -115,14 +129,13 @@ def _table_of(rest: list[Finding]) -> Html:
 
 
 def notes(review: WeeklyReview) -> Html:
-    """Changes that need no action."""
     if not review.notes:
         return join()
     items = [tag("li", tag("b", note.host), ": ", prose(note.text)) for note in review.notes]
     more = items[MOST_NOTES:]
     return join(
-        heading("Changed, but not broken"),
-        muted("Markup that extraction survived, a different sample of URLs, or a change of our own."),
+        heading("Changes that raised no alert"),
+        muted("A new template that extraction survived, a different sample of URLs, or a change of our own."),
         tag("ul", items[:MOST_NOTES]),
         details(counted(len(more), "more note"), tag("ul", more)) if more else None,
     )

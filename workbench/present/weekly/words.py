@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from workbench.analysis.findings import Finding
 from workbench.analysis.review import WeeklyReview
-from workbench.analysis.wording import listed, sentence
+from workbench.analysis.wording import listed, sentence, when
 from workbench.present.html import Html, Tone, code, counted, join
 from workbench.weeks import week_start
 
@@ -73,6 +73,12 @@ def headline(review: WeeklyReview) -> str:
     if standings["first week"]:
         return f"A first look at {counted(standings['first week'], 'host')}: changes show from the second week."
     return "No pages have arrived for this week."
+
+
+def onset(finding: Finding) -> str:
+    if finding.since == finding.week:
+        return "this week"
+    return f"{'broke in' if finding.state == 'recovered' else 'since'} {when(finding.since, finding.week)}"
 
 
 def days_of(week: str) -> str:

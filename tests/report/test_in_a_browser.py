@@ -1,0 +1,107 @@
+import csv
+import json
+from datetime import timedelta
+
+import pytest
+
+from benchmarks.alerts_pages import Kind, html_of
+from tests.analysis.crawls import week
+from workbench import Workspace
+from workbench.weeks import week_start
+
+HOSTILE = (
+    "=1+1 </script></style><img src=/x onerror=\"document.title='taken'\"><b id=planted>`[a](//e.example) $5 and $6"
+)
+
+
+def opened(browser, path, **options):
+    """The page, and every request that it makes for anything but itself."""
+    page, requests = browser.new_context(offline=True, **options).new_page(), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: message.type == "error" and requests.append(message.text))  # a blocked one
+    page.goto(path.as_uri())
+    requests.remove(path.as_uri())
+    return page, requests
+
+
+@pytest.fixture(scope="module")
+def demo_report(demo_workspace):
+    return max((demo_workspace / "reports").glob("????-W??/index.html"))
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_the_demo_report_draws_its_charts_and_requests_nothing(browser, demo_report, scripts):
+    page, requests = opened(browser, demo_report, java_script_enabled=scripts)
+    charts = page.locator(".wb-chart img").all()
+    assert len(charts) == 4
+    for chart in charts:
+        assert chart.evaluate("image => image.naturalWidth") > 600
+        assert len(chart.screenshot()) > 8_000  # a blank picture of this size compresses to less
+    assert page.locator(".wr-finding").first.bounding_box()["y"] < 300
+    page.locator(".wr-finding summary").first.click()
+    assert page.get_by_text("workbench run investigate").first.is_visible()
+    assert page.get_by_text("umber-ceramics.example").last.is_visible()
+    assert requests == []
+
+
+def test_tooltips_and_sorting_work_where_scripts_run(browser, demo_report):
+    page, _ = opened(browser, demo_report)
+    page.get_by_alt_text("Rates per host and week").hover(position={"x": 250, "y": 100})
+    assert ".example" in page.get_by_role("tooltip").inner_text()
+    hosts = page.locator("table").last
+    hosts.locator("th", has_text="Pages").click()
+    assert hosts.locator("tbody td").first.inner_text() == "ironwood-games.example"
+
+
+@pytest.fixture(scope="module")
+def hostile_workspace(tmp_path_factory):
+    """Shops whose titles, URLs, property names and one host are all hostile, and which then break."""
+    folder = tmp_path_factory.mktemp("hostile")
+    faults = {"a.example": "price moved", "b.example": "block invalid", "c<b id=planted>.example": "stale prices"}
+    with (folder / "pages.jsonl").open("w", encoding="utf-8") as manifest:
+        for number in (1, 2, 3):
+            for host, fault in faults.items():
+                for position in range(9):
+                    url = f"https://{host}/products/{position}\"><b id=planted>?q='{HOSTILE}"
+                    html = html_of(Kind(event=fault if number == 3 else "none"), url, HOSTILE)
+                    html = html.replace('"cost"', '"cost`<b id=planted>"')
+                    moment = week_start(week(number)) + timedelta(days=1)
+                    print(json.dumps({"url": url, "html": html, "fetched_at": moment.isoformat()}), file=manifest)
+    workspace = Workspace(folder / "workspace")
+    workspace.ingest(folder / "pages.jsonl", workers=1)
+    return workspace
+
+
+def assert_all_text(browser, path):
+    page, requests = opened(browser, path)
+    for summary in page.locator("summary").all():
+        summary.click()
+    for chart in page.locator(".wb-chart img").all():
+        chart.hover(position={"x": 250, "y": 40})
+    assert "<b id=planted>" in page.locator("body").inner_text()
+    assert (
+        page.locator(
+            "#planted, img:not([src^='data:']), a[href*='//e.example']:not([href^='data:'], [href^='http'])"
+        ).count()
+        == 0
+    )
+    assert (page.title() != "taken", requests) == (True, [])
+    return page
+
+
+def test_hostile_titles_and_urls_stay_text_in_the_report(browser, hostile_workspace):
+    report = hostile_workspace.report()
+    assert len(report.alerts) == 3
+    page = assert_all_text(browser, report.html)
+    with page.expect_download() as download:
+        page.get_by_text("CSV of").first.click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        assert {row["title"][:5] for row in csv.DictReader(file)} == {"'=1+1"}
+    outside_code = "".join((report.folder / "summary.md").read_text("utf-8").split("`")[::2])
+    assert "<" not in outside_code
+
+
+def test_hostile_titles_and_urls_stay_text_in_a_profile(browser, hostile_workspace):
+    run = hostile_workspace.profile("c<b id=planted>.example")
+    assert run.folder.parent == hostile_workspace.path / "reports" / "hosts"
+    assert_all_text(browser, run.html)

@@ -1,0 +1,83 @@
+"""Both notebooks run on any selection. Their cells are run here directly, which spares a kernel for each case."""
+
+import ast
+import json
+
+import pytest
+
+from tests.analysis.crawls import GOOD, LISTING, ON_REQUEST, Crawls, broken
+from workbench import Workspace
+from workbench.present.html import Html
+from workbench.present.notebooks import packaged_notebooks
+from workbench.present.session import OUTPUT_VARIABLE
+from workbench.present.weekly.words import leading
+from workbench.store.generated import append_generated
+
+
+@pytest.fixture
+def shown(tmp_path, monkeypatch):
+    monkeypatch.setenv(OUTPUT_VARIABLE, str(tmp_path / "published"))
+
+    def run(notebook):
+        names, outputs = {"workspace": str(tmp_path), "week": "", "host": ""}, []
+        for cell in json.loads(packaged_notebooks()[notebook].read_bytes())["cells"]:
+            if cell["cell_type"] == "code" and "parameters" not in cell["metadata"].get("tags", []):
+                *statements, last = ast.parse("".join(cell["source"])).body
+                exec(ast.unparse(statements), names)
+                outputs.append((eval if isinstance(last, ast.Expr) else exec)(ast.unparse(last), names))
+        return Html("").join(filter(None, outputs))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("weeks", "kinds", "in_report", "in_profile"),
+    [
+        ([], [], "No pages have arrived", "It has no pages"),
+        ([1], [GOOD, ON_REQUEST], "A first look at 1 host", "This is its first week"),
+        ([1, 2], [GOOD], "No host has enough pages", "too few pages"),
+        ([1, 2, 4], [GOOD] * 20, "1 host has recovered", "It has recovered"),
+        ([1, 2], [GOOD] * 20, "Nothing broke on the 1 host", "Nothing broke this week"),
+        ([1, 2], [LISTING], "No product pages", "No product pages"),
+        ([1, 2], [broken("HTTP 403")] * 20, "100% failed to load", "100% failed to load"),
+    ],
+)
+def test_any_selection_gets_a_true_verdict(tmp_path, shown, weeks, kinds, in_report, in_profile):
+    append_generated(Crawls(tmp_path).add(weeks, kinds).stored(), [])
+    assert in_report in shown("weekly_report").striptags()
+    assert in_profile in shown("host_profile").striptags()
+
+
+def test_a_site_of_events_is_judged_by_its_own_fields_and_never_by_price(tmp_path, shown):
+    (tmp_path / "workbench.toml").write_text('[sites."hall.example"]\nentity = "Event"\n', "utf-8")
+    with (tmp_path / "pages.jsonl").open("w", encoding="utf-8") as manifest:
+        for day, date_key in ((5, "startDate"), (12, "startDate"), (19, "begins")):
+            for number in range(12):
+                event = {"@context": "https://schema.org", "@type": "Event", "name": f"Concert {number}"}
+                event |= {date_key: "2026-05-01", "location": {"@type": "Place", "name": "Hall"}}
+                html = f'<script type="application/ld+json">{json.dumps(event)}</script><h1>Concert {number}</h1>'
+                page = {"url": f"https://hall.example/events/{number}", "fetched_at": f"2026-01-{day:02}", "html": html}
+                print(json.dumps(page), file=manifest)
+    Workspace(tmp_path).ingest(tmp_path / "pages.jsonl", workers=1)
+    for notebook in ("weekly_report", "host_profile"):
+        text = shown(notebook).striptags()
+        assert "all 12 pages lack a structured startDate" in text
+        assert "usable price" not in text
+
+
+def test_six_hundred_hosts_that_mostly_break_fit_in_three_megabytes(tmp_path, shown):
+    crawls = Crawls(tmp_path)
+    for number in range(600):
+        url = f"https://a-shop-with-a-long-name-{number}.example/products/lamp-{{}}"
+        crawls.add(range(1 if number < 60 else 10, 12), [GOOD] * 6, url=url)
+        crawls.add(12, [broken("markup removed") if number % 3 == 0 else GOOD] * 6 * (number % 3 < 2), url=url)
+    told, rest = leading(crawls.review(12))
+    assert (len(told), len(rest)) == (10, 390)
+    assert len(shown("weekly_report").encode()) < 2_500_000
+
+
+def test_a_stopped_crawl_does_not_crowd_out_other_findings(tmp_path):
+    crawls = Crawls(tmp_path).add([1, 2], [GOOD] * 9).add(3, [broken("HTTP 403")] * 9)
+    for number in range(12):
+        crawls.add([1, 2], [GOOD] * 30, url=f"https://shop-{number}.example/p/{{}}")
+    assert "failed" in [finding.metric for finding in leading(crawls.review(3))[0]]
