@@ -28,7 +28,7 @@ def lost(page: Page, settings: Settings, reason: str) -> Evidence:
 
 def outcome_of(evidence: Evidence, site: Site, learned: dict[str, str], companion: Reading | None) -> Outcome:
     if evidence.entity != site.entity:  # it was read for another type, and cannot be read again
-        site = Site(**site.model_dump() | {"entity": evidence.entity})
+        site = Site.model_validate(site.model_dump() | {"entity": evidence.entity})
     try:
         outcome = _in_context(evidence, site, learned, companion)
         values = (value for record in (outcome.summary, *outcome.variants) for value in structs.astuple(record))

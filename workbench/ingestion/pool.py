@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import IO, cast
 
@@ -203,17 +204,17 @@ def _threads(workers: int | None, order: _Order) -> Iterator[tuple[Executor, Cal
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
     try:
-        from distributed import Client, KilledWorker
+        dask = import_module("distributed")
     except ImportError:
         raise UsageError("--scheduler needs Dask: pip install 'markup-workbench[cluster]'") from None
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = dask.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise WorkbenchError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         try:
             client.wait_for_workers(1, timeout=60)
             yield client.get_executor(pure=False), lambda: max(1, sum(client.nthreads().values()))
-        except (KilledWorker, CancelledError, TimeoutError, ConnectionError, ImportError) as error:
+        except (dask.KilledWorker, CancelledError, TimeoutError, ConnectionError, ImportError) as error:
             raise WorkbenchError(f"the Dask cluster at {address} failed, and nothing was stored: {error!r}") from None
         client.run(release_workers, on_error="ignore")

@@ -54,7 +54,7 @@ def _gathered(pages: Iterable[Page | Skipped], settings: Settings, folder: Path)
     """Each piece of evidence, with the key of a response, which settles a tie between two as it does in a store."""
     model = language_model(settings, folder, secrets.token_hex(8))
     skipped: Counter[str] = Counter()
-    examples = {}
+    examples: dict[str, str] = {}
     for page in pages:
         if isinstance(page, Skipped):
             skipped[page.reason] += 1

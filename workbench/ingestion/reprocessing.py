@@ -105,7 +105,8 @@ def _rebuild(
     """Returns the hosts concerned. Their pages' context is settled afterwards."""
     taught = Taught(change)
     staged: list[File] = []
-    hosts, done, remasked = set(), [], []
+    done: list[str] = []
+    hosts, remasked = set(), []
     for pages in change.pages_in_chunks(keys, week):
         blocks, rows = change.blocks(pages, week), Rows(settings)
         for key, page in pages.items():

@@ -4,7 +4,7 @@ import re
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,9 @@ def database(memory: str = "1GB") -> Iterator[DuckDBPyConnection]:
         "enable_external_file_cache": False,  # the system caches the files already
     }
     with duckdb.connect(config=config) as connection:
-        connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar_print = false")
+        connection.execute("SET TimeZone = 'UTC'")
+        with suppress(duckdb.InvalidInputException):  # raised in a kernel without ipywidgets, where it is off anyway
+            connection.execute("SET enable_progress_bar = false")
         yield connection
 
 
