@@ -7,12 +7,17 @@ TAGS = 500_000  # `<` characters, counted before the parse allocates anything
 ELEMENTS = 300_000
 HTML_DEPTH = 500  # the parser silently flattens what lies below 512 levels
 MARKUP_DEPTH = 128
+JSON_VALUES = 1_500_000  # commas in the JSON that is read, counted before the parse
 MARKUP_NODES = 200_000
 OFFERS = 20_000
 REFERENCES = 500_000  # values reached through `@id` or `itemref`, each visit counted
 PAGE_SECONDS = 60
 
 
+def past(limit: int, what: str) -> OverLimit:
+    return OverLimit(f"over the limit of {limit:,} {what}")
+
+
 def enforce(count: int, limit: int, what: str) -> None:
     if count > limit:
-        raise OverLimit(f"over the limit of {limit:,} {what}")
+        raise past(limit, what)

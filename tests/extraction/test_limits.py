@@ -17,6 +17,8 @@ def script(text):
 PAST_A_LIMIT = {
     "bytes": lambda: "x" * (limits.PAGE_BYTES + 1),
     "tags": lambda: "<p>" * (limits.TAGS + 1),
+    "NUL characters": lambda: "<p>" + "\0" * 2_000_000,
+    "JSON values": lambda: script("[" + "1," * (limits.JSON_VALUES + 1) + "1]"),
     "elements": lambda: "<p>" * (limits.ELEMENTS + 1),
     "levels of nested elements": lambda: "<div>" * 600,
     "levels of nested markup": lambda: script("[" * 100_000 + "]" * 100_000),

@@ -7,6 +7,7 @@ import turbohtml
 from workbench import limits
 from workbench.urls import absolute_url
 
+_TOO_SHORT_TO_COUNT = len("<p>") * limits.TAGS
 _TOO_DEEP = "/*" * (limits.HTML_DEPTH + 1)
 
 
@@ -23,33 +24,33 @@ class Document:
 
 
 def parse_document(html: str, url: str | None) -> Document:
-    limits.enforce(html.count("<"), limits.TAGS, "tags")
+    if len(html) > _TOO_SHORT_TO_COUNT:
+        limits.enforce(html.count("<"), limits.TAGS, "tags")
+        limits.enforce(html.count("\0"), limits.TAGS, "NUL characters")
     tree = turbohtml.parse(html, allow_declarative_shadow_roots=False)
     _check_size(tree)
     meta: dict[str, str] = {}
-    scripts = []
-    canonical = base = None
-    for element in tree.iter_elements(("meta", "link", "base", "script")):
-        tag = element.tag
-        if tag == "script":
-            scripts.append(element)
-        elif tag == "meta":
-            if name := element.attr("property") or element.attr("name"):
-                meta.setdefault(name.strip().lower(), element.attr("content") or "")
-        elif tag == "base":
-            base = base or element.attr("href")
-        elif canonical is None and (element.attr("rel") or "").lower() == "canonical":
-            canonical = element.attr("href")
-    base = absolute_url(base, url) if base else None
+    for element in tree.select("meta"):
+        if name := element.attr("property") or element.attr("name"):
+            meta.setdefault(name.strip().lower(), element.attr("content") or "")
+    canonical = _address(tree, "link[rel~=canonical i][href]")
+    base = absolute_url(written, url) if (written := _address(tree, "base[href]")) else None
     stated = (absolute_url(link, base or url) for link in (canonical, meta.get("og:url")) if link)
     own_urls = list(dict.fromkeys(link for link in stated if link.lower().startswith(("http://", "https://"))))
     language = tree.root.attr("lang") if tree.root else None
-    return Document(html, tree, url or next(iter(own_urls), None), own_urls, base, language, meta, scripts)
+    return Document(
+        html, tree, url or next(iter(own_urls), None), own_urls, base, language, meta, tree.select("script")
+    )
+
+
+def _address(tree: turbohtml.Document, selector: str) -> str | None:
+    found = tree.select(selector)  # which uses the index of tags, where `select_one` walks the page
+    return found[0].attr("href") if found else None
 
 
 def _check_size(tree: turbohtml.Document) -> None:
     count = tree.xpath("count(//*)")
     assert isinstance(count, float)
     limits.enforce(int(count), limits.ELEMENTS, "elements")
-    level: list[turbohtml.Node | str] | float | bool | str = tree.xpath(_TOO_DEEP) if count > limits.HTML_DEPTH else []
-    limits.enforce(limits.HTML_DEPTH + bool(level), limits.HTML_DEPTH, "levels of nested elements")
+    if count > limits.HTML_DEPTH and tree.xpath(_TOO_DEEP):
+        raise limits.past(limits.HTML_DEPTH, "levels of nested elements")

@@ -124,6 +124,7 @@ def _needs_model(evidence: Evidence, site: Site) -> bool:
 
 
 def _from_json(text: str, blank: Evidence, settings: Settings) -> list[Evidence]:
+    limits.enforce(text.count(","), limits.JSON_VALUES, "JSON values")
     block = jsonld_block(text, 1, 1)
     products = shopify.products_in(block.data)
     if products:

@@ -105,7 +105,7 @@ def _absorb(first: Node, later: Node) -> None:
     first.conflicts += later.conflicts
     for name, members in later.properties.items():
         kept = first.properties.get(name)
-        if kept is None or (first.value(name) is None and not any(isinstance(member, Node) for member in kept[:9])):
+        if kept is None or not any(isinstance(member, Node) or member.text for member in kept):
             first.properties[name], first.spellings[name] = members, later.spellings[name]
         elif name == "offers" and _rival_offers(first, later):
             first.conflicts.append(_conflict(first, later, name))
@@ -117,7 +117,10 @@ def _absorb(first: Node, later: Node) -> None:
 
 def _rival_offers(first: Node, later: Node) -> bool:
     """Whether two definitions put different prices on what nothing tells apart. Together they would fake a range."""
-    offers = [[offer for offer in node.properties["offers"][:9] if isinstance(offer, Node)] for node in (first, later)]
+    offers = [
+        [offer for offer in node.properties["offers"][:_MOST_NAMESAKES] if isinstance(offer, Node)]
+        for node in (first, later)
+    ]
     return any(
         _differ(one, other, "price")
         and not any(_differ(one, other, name) for name in ("sku", "url", "name", "pricecurrency", "itemcondition"))

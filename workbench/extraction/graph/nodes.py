@@ -50,7 +50,10 @@ class Node:
         return not family(*types).isdisjoint(self.types)
 
     def all(self, *names: str) -> list["Literal | Node"]:
-        return [member for name in names for member in self.properties.get(name.lower(), ())]
+        found: list[Literal | Node] = []
+        for name in names:
+            found += self.properties.get(name.lower(), ())
+        return found
 
     def nodes(self, *names: str) -> list["Node"]:
         return [member for member in self.all(*names) if isinstance(member, Node)]
@@ -62,17 +65,12 @@ class Node:
 
     def values(self, *names: str) -> Iterator[Value]:
         """Each text that is not empty. A link that leads nowhere on the page counts as its address."""
-        for member in self.all(*names):
-            if isinstance(member, Literal):
-                if text := member.text:
-                    yield Value(text, member.pointer)
-            elif member.is_reference and member.written_id:
-                yield Value(member.written_id, member.pointer)
+        return filter(None, map(_as_value, self.all(*names)))
 
     def value(self, *names: str) -> Value | None:
         for name in names:
-            if name.lower() in self.properties:
-                for value in self.values(name):
+            for member in self.properties.get(name.lower(), ()):
+                if value := _as_value(member):
                     return value
         return None
 
@@ -87,6 +85,11 @@ class Node:
             if word in ("true", "1", "false", "0"):
                 return word in ("true", "1")
         return None
+
+
+def _as_value(member: Literal | Node) -> Value | None:
+    text = member.text if isinstance(member, Literal) else member.written_id if member.is_reference else None
+    return Value(text, member.pointer) if text else None
 
 
 @dataclass(slots=True)

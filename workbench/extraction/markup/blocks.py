@@ -8,7 +8,6 @@ import msgspec
 
 from workbench import limits
 from workbench.codes import Source
-from workbench.errors import OverLimit
 from workbench.evidence import Block
 
 REPEATED = "@repeated"  # holds the values of a key that one JSON object gives more than once
@@ -53,7 +52,7 @@ def parse_json(text: str) -> Any:
     try:
         return json.loads(text, parse_float=Number, parse_int=Number, parse_constant=refuse, object_pairs_hook=_object)
     except RecursionError:
-        raise OverLimit(f"over the limit of {limits.MARKUP_DEPTH} levels of nested markup") from None
+        raise limits.past(limits.MARKUP_DEPTH, "levels of nested markup") from None
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

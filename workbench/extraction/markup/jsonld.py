@@ -3,6 +3,7 @@
 import json
 import re
 
+from workbench import limits
 from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import ParsedBlock, parse_json
 
@@ -13,9 +14,12 @@ _EXCERPT_REACH = 30
 
 def jsonld_blocks(document: Document) -> list[ParsedBlock]:
     blocks: list[ParsedBlock] = []
+    values = 0
     for script in document.scripts:
         media_type = (script.attr("type") or "").partition(";")[0].strip().lower()
         if media_type == "application/ld+json" and (text := script.text).strip():
+            values += text.count(",")
+            limits.enforce(values, limits.JSON_VALUES, "JSON values")
             blocks.append(jsonld_block(text, len(blocks) + 1, script.source_line or 1))
     return blocks
 

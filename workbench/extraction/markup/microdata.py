@@ -19,10 +19,10 @@ _NAMES = {"name", "brand", "category", "sku", "mpn", "price", "headline"}
 
 
 def microdata_blocks(document: Document) -> list[ParsedBlock]:
+    if not document.tree.select_one("[itemprop]"):
+        return []
     marked = document.tree.select("[itemscope], [itemtype], [itemprop]")
     items = {element: item for element in marked if (item := _new_item(element)) is not None}
-    if not items:
-        return []
     limits.enforce(len(marked), limits.MARKUP_NODES, "marked-up elements")
     walk = _Walk(items)
     tops = [element for element in struck_last(marked, "itemprop") if not walk.attach(element) and element in items]

@@ -24,7 +24,7 @@ _PRODUCT_TYPES = {"product", "og:product", "product.item", "product:item"}
 def opengraph_blocks(document: Document) -> list[ParsedBlock]:
     tags: Item = {}
     line = None
-    for element in document.tree.iter_elements("meta"):
+    for element in document.tree.select("meta"):
         name = (element.attr("property") or element.attr("name") or "").strip().lower()
         if name.startswith(("og:", "product:")):
             line = line or element.source_line
