@@ -19,7 +19,7 @@ STYLES = {
     "own grain": '[Sites."shop.example"]\nGrain = "product" # mine\n',
     "dotted": '[sites."shop.example"]\nselectors.price = ".mine" # mine\n',
     "subtable": '[sites."shop.example".selectors]\n# mine\nprice = [".mine"]\n',
-    "subtable apart": '[sites."shop.example"]\nsample = 5\n[fetch]\n[sites."shop.example".selectors]\nprice = [".mine"]\n',
+    "subtable apart": '[sites."shop.example"]\n[fetch]\n[sites."shop.example".selectors]\nprice = [".mine"]\n',
     "other subtable": '[sites."shop.example"]\nsample = 5\n[sites."shop.example".placeholders]\nsku = ["0"] # mine\n',
     "inline site": '[sites]\n"shop.example" = { sample = 5, selectors = { price = ".mine" } } # mine\n',
     "inline bare site": '[sites]\n"shop.example" = { sample = 5 } # mine\n',

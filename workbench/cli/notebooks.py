@@ -4,13 +4,16 @@ import os
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from workbench.cli.common import WorkspaceOption, complain, counting, say
 from workbench.errors import UsageError
 from workbench.workspace import Workspace
+
+if TYPE_CHECKING:
+    from workbench.present.notebooks import NotebookRun
 
 commands = typer.Typer()
 
@@ -79,7 +82,7 @@ def run(
     Example: workbench run investigate -p host shop.example -p warning price_mismatch
     """
     notebook, parameters = _notebook_and_parameters(words)
-    say(str(Workspace(workspace).run(notebook, parameters).html))
+    _announce(Workspace(workspace).run(notebook, parameters))
 
 
 def _notebook_and_parameters(words: list[str]) -> tuple[str, dict[str, list[str]]]:
@@ -120,7 +123,10 @@ def explore(
     if currency and not accept:
         raise UsageError("--currency names the currency to accept; add --accept")
     options = {"sample": sample, "render": render, "find": find, "accept": accept, "currency": currency}
-    done = Workspace(workspace).explore(*targets, **options)
-    for summary in (file for file in done.files if file.name == "summary.txt"):
-        complain(summary.read_text("utf-8"))
+    _announce(Workspace(workspace).explore(*targets, **options))
+
+
+def _announce(done: "NotebookRun") -> None:
+    if done.message:
+        complain(done.message)
     say(str(done.html))

@@ -15,6 +15,12 @@ from workbench.workspace import Progress, Workspace
 
 NEW_SHOP_FOLDER = "new-shop"
 _MARKER = ".demo"  # holds the last week of the demo's pages
+_SETTINGS = """\
+# Settings of the demo. Every shop in it is invented.
+
+[sites."brightwell-home.example"]
+currency = "GBP"  # its pages show only £, so without their markup they state no code
+"""
 
 
 def build_demo(workspace: Workspace, progress: Progress | None = None, now: datetime | None = None) -> None:
@@ -22,6 +28,8 @@ def build_demo(workspace: Workspace, progress: Progress | None = None, now: date
     last_week = shift_week(week_of(now or datetime.now(UTC)), -1)
     try:
         _claim(workspace, last_week)
+        if not workspace.settings_path.exists():
+            workspace.settings_path.write_text(_SETTINGS, "utf-8")
         workspace.init()
         _save_new_shop(workspace.path / NEW_SHOP_FOLDER, _crawl_time(last_week))
         with tempfile.TemporaryDirectory() as folder:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import pandas as pd
 
@@ -48,14 +47,21 @@ class Exploration:
         return self.selection.extracted(self._settings.overridden(grain="variant"))
 
     @property
+    def expired(self) -> int:
+        """How many of the product pages had markup whose raw blocks are gone."""
+        return sum(page.has_expired for page in self.products)
+
+    @property
     def platforms(self) -> Counter[str]:
         return Counter(page.evidence.platform for page in self.pages if page.evidence.platform)
 
     @property
     def typical(self) -> ExploredPage | None:
-        """A product page of the commonest markup shape."""
+        """A product page of the commonest markup shape, with a price if any has one."""
         shapes = Counter(tuple(page.evidence.shape) for page in self.products)
-        return max(self.products or self.pages, key=lambda page: shapes[tuple(page.evidence.shape)], default=None)
+        priced = [page for page in self.products if page.record.price]
+        pages = priced or self.products or self.pages
+        return max(pages, key=lambda page: shapes[tuple(page.evidence.shape)], default=None)
 
     def page(self, part_of_url: str) -> ExploredPage:
         for page in self.pages:
@@ -84,10 +90,7 @@ class Exploration:
             lines.append(
                 Line("render", True, f"markup with a price exists only after rendering on {counted(gains, 'page')}")
             )
-        lines += [
-            Line(f"selectors.{field}", [selector], proposing.selector_evidence(pages, field, selector))
-            for field, selector in own.items()
-        ]
+        lines += [proposing.Trial.of(pages, field, selector).line for field, selector in own.items()]
         settled = self._settings.sites[host].model_fields_set if host in self._settings.sites else set()
         new = [line for line in lines if line and line.key not in settled]
         return Proposal(self.selection, host, new, None if site.currency else proposing.currency_line(pages, host))
@@ -110,15 +113,16 @@ class Proposal:
     def _settings(self, lines: list[Line]) -> tuple[str, Settings]:
         return settings_with(self.selection.workspace.settings_path, self.host, lines)
 
+    @cached_property
     def rates(self) -> pd.DataFrame:
         """The same pages as they are extracted now, with the lines, and with the proposed currency too."""
         cases = {"before": [], "after": self.lines}
         if self.currency:
             cases[f"after, with {self.currency.value}"] = [*self.lines, self.currency]
         runs = {name: self.selection.extracted(self._settings(lines)[1]) for name, lines in cases.items()}
-        counted_ = [any(page.is_product for page in versions) for versions in zip(*runs.values(), strict=True)]
+        are_products = [any(page.is_product for page in versions) for versions in zip(*runs.values(), strict=True)]
         products = {
-            name: [page for page, counts in zip(run, counted_, strict=True) if counts] for name, run in runs.items()
+            name: [page for page, counts in zip(run, are_products, strict=True) if counts] for name, run in runs.items()
         }
         figures = {name: _rates(pages, products["before"]) for name, pages in products.items() if pages}
         return pd.DataFrame(figures).rename_axis("rate")
@@ -143,9 +147,9 @@ class Proposal:
         return proposal(self)._repr_html_()
 
 
-def _rates(pages: list[ExploredPage], before: list[ExploredPage]) -> dict[str, Any]:
+def _rates(pages: list[ExploredPage], before: list[ExploredPage]) -> dict[str, float]:
     records = [page.record for page in pages]
-    prices = {
+    prices: dict[str, list[float]] = {
         "null price": [record.null_reason is not None for record in records],
         "null price, markup alone": [page.outcome.facts.markup_null_reason is not None for page in pages],
         "quarantined": [record.status == "quarantined" for record in records],
@@ -155,9 +159,10 @@ def _rates(pages: list[ExploredPage], before: list[ExploredPage]) -> dict[str, A
             for old, new in zip(before, records, strict=True)
         ],
     }
-    shares = (prices if pages[0].site.sells_products else {}) | {
+    fields: dict[str, list[float]] = {
         "with warnings": [bool(record.warnings) for record in records],
         "structured coverage": [record.coverage for record in records],
         "completeness": [len(page.outcome.facts.filled_fields) / len(page.site.tracked) for page in pages],
     }
+    shares = prices | fields if pages[0].site.sells_products else fields
     return {name: fmean(values) for name, values in shares.items()}

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
@@ -98,6 +99,7 @@ class Investigation:
         self.host = named_host(host) if host.strip() else host_of(self._url) if self._url else None
         self._warning = _checked_rate(warning)
         asked = sorted({week_of(week_start(week)) for week in re.split(r"[,;\s]+|\.\.", weeks) if week})
+        self._until = max(asked, default="")
         stored = self._ask(f"SELECT DISTINCT week FROM pages WHERE {_OF_HOST} ORDER BY week", host=self.host)
         self.stored_weeks: list[str] = list(stored["week"])
         chosen = [week for week in self.stored_weeks if not asked or asked[0] <= week <= asked[-1]]
@@ -111,7 +113,10 @@ class Investigation:
 
     @cached_property
     def review(self) -> WeeklyReview:
-        return review_week(self.workspace.store, self.workspace.settings, self.last_week, self.host)
+        """Of the last week that was asked for, which a silent host has no pages in."""
+        until = self._until or self._ask("SELECT coalesce(max(week), '') AS week FROM pages")["week"].iloc[0]
+        week = max(self.last_week, min(until, week_of(datetime.now(UTC)))) if self.weeks else None
+        return review_week(self.workspace.store, self.workspace.settings, week, self.host)
 
     @cached_property
     def rates(self) -> pd.DataFrame:

@@ -1,16 +1,22 @@
 """Settings for a site, each with what the pages say for it."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+from workbench.analysis.wording import listed
 from workbench.codes import MARKUP_SOURCES, STRUCTURED_SOURCES
 from workbench.exploration.accepting import Line
 from workbench.exploration.money import decimal_marks, likely_currency, possible_currencies
 from workbench.exploration.patterns import product_url_pattern
 from workbench.exploration.selection import ExploredPage
 from workbench.exploration.trials import Wanted, agrees, elements_showing, selected_value
+from workbench.extraction.pipeline import resolve
+from workbench.extraction.text import quoted
 from workbench.extraction.unmarked import robust_selectors
 from workbench.present.html import counted
+from workbench.settings import Site
 from workbench.urls import absolute_url, host_of, normalise_url
 
 Pages = Sequence[ExploredPage]
@@ -32,24 +38,23 @@ def _share(count: int, pages: Pages) -> str:
 def grain_line(pages: Pages) -> Line | None:
     """The pages must have been extracted at variant grain."""
     products = _products(pages)
-    several = [page for page in products if len(page.records) > 1]
+    if not products:
+        return None
+    # Offers with neither a SKU nor options of their own are usually other sellers'.
+    several = [page for page in products if len({(each.variant_sku, str(each.options)) for each in page.records}) > 1]
     differing = [page for page in several if len({(record.price, record.availability) for record in page.records}) > 1]
     if differing:
         why = f"variants differ in price or stock on {_share(len(differing), products)}, which one record would hide"
         return Line("grain", "variant", why)
     if several:
         return Line("grain", "product", f"variants share their price and stock on {_share(len(several), products)}")
-    return (
-        Line("grain", "product", f"no variants are listed on {counted(len(products), 'product page')}")
-        if products
-        else None
-    )
+    return Line("grain", "product", f"no variants are named on {counted(len(products), 'product page')}")
 
 
 def currency_line(pages: Pages, host: str) -> Line | None:
-    """Only where prices are quarantined for want of one, and the signs all agree."""
+    """Only where a currency would release quarantined prices, and the signs for one all agree."""
     products = _products(pages)
-    lacking = [page for page in products if page.record.null_reason in ("missing_currency", "unknown_currency")]
+    lacking = [page for page in products if _needs_currency(page)]
     if not lacking:
         return None
     shown = [price.text for page in lacking for price in page.evidence.display.prices if price.role == "current"]
@@ -58,11 +63,21 @@ def currency_line(pages: Pages, host: str) -> Line | None:
     possible, _ = possible_currencies(shown)
     if len(stated) > 1 or (stated and possible is not None and possible.isdisjoint(stated)):
         return None
-    found = next(
-        ((code, f"{code} is stated on {counted(count, 'other page')}") for code, count in stated.items()), None
-    )
-    found = found or likely_currency(host, filter(None, (page.evidence.language for page in lacking)), shown)
-    return found and Line("currency", found[0], f"no currency code on {_share(len(lacking), products)}; {found[1]}")
+    if stated:
+        [(code, count)] = stated.items()
+        found: tuple[str, str] | None = code, f"{code} is stated on {counted(count, 'other page')}"
+    else:
+        found = likely_currency(host, filter(None, (page.evidence.language for page in lacking)), shown)
+    if found is None:
+        return None
+    return Line("currency", found[0], f"no currency code on {_share(len(lacking), products)}; {found[1]}")
+
+
+def _needs_currency(page: ExploredPage) -> bool:
+    """A setting does not overrule what looks like the code of another unit."""
+    if page.record.null_reason == "unknown_currency":
+        return resolve(page.evidence, Site(currency="EUR")).summary.currency is not None
+    return page.record.null_reason == "missing_currency"
 
 
 def decimal_mark_line(pages: Pages) -> Line | None:
@@ -78,7 +93,8 @@ def decimal_mark_line(pages: Pages) -> Line | None:
     [(mark, count)] = marks.items()
     if mark == "." and not in_doubt:
         return None
-    why = f"a decimal {'comma' if mark == ',' else 'point'} in {counted(count, 'price')} {where}, and never the other mark"
+    name, other = ("comma", "point") if mark == "," else ("point", "comma")
+    why = f"a decimal {name} in {counted(count, 'price')} {where}, and never a {other}"
     return Line("decimal_mark", mark, why + f"; it settles {counted(in_doubt, 'price')} in doubt" * bool(in_doubt))
 
 
@@ -90,7 +106,7 @@ def pattern_line(pages: Pages) -> Line | None:
     pattern = product_url_pattern(products, others, menus)
     if pattern is None:
         return None
-    contrast = f", and none of {counted(len(others), 'other page')}" if others else ""
+    contrast = f", and no listing or article ({len(others)} seen)" if others else ""
     return Line("product_url_pattern", pattern, f"fits all {len(products)} product URLs{contrast}")
 
 
@@ -109,19 +125,10 @@ def selector_line(pages: Pages, field: str) -> Line | None:
         return None
     known = [page for page in products if getattr(page.record, field)]
     teachers = sorted(known, key=lambda page: page in needy)[:_TEACHING_PAGES]
-    scores = {}
-    for selector in dict.fromkeys(selector for page in teachers for selector in _candidates(page, field)):
-        found = [(page, text) for page in pages if (text := selected_value(page, field, selector))]
-        verdicts = [agrees(page, field, text) for page, text in found]
-        supplied = sum(page in needy for page, _ in found)
-        # A price on a page that is not a product's would turn that page into one.
-        strays = field == "price" and any(page.outcome.facts.page_kind == "other" for page, _ in found)
-        if supplied and verdicts.count(True) >= _LEAST_AGREEING and False not in verdicts and not strays:
-            scores[selector] = (supplied, verdicts.count(True))
-    if not scores:
-        return None
-    best = max(scores, key=scores.__getitem__)
-    return Line(f"selectors.{field}", [best], selector_evidence(pages, field, best))
+    selectors = dict.fromkeys(selector for page in teachers for selector in _candidates(page, field))
+    trials = [trial for selector in selectors if (trial := Trial.of(pages, field, selector)).is_convincing]
+    best = max(trials, key=lambda trial: (trial.guesses + len(trial.gaps), trial.confirmed), default=None)
+    return best.line if best else None
 
 
 def _candidates(page: ExploredPage, field: str) -> Iterator[str]:
@@ -133,21 +140,56 @@ def _candidates(page: ExploredPage, field: str) -> Iterator[str]:
             yield from robust_selectors(element)
 
 
-def selector_evidence(pages: Pages, field: str, selector: str) -> str:
-    products = _products(pages)
-    found = [(page, text) for page in products if (text := selected_value(page, field, selector))]
-    verdicts = Counter(
-        (
-            agrees(page, field, text) if hasattr(page.record, field) else None,
-            page.record.field_sources.get(field) in _RELIABLE,
-        )
-        for page, text in found
-    )
-    clauses = {
-        "agrees with the shop's data on": verdicts[True, True],
-        "replaces a guess from the page with the same value on": verdicts[True, False],
-        "fills a gap on": verdicts[None, False] + verdicts[None, True],
-        "CONTRADICTS the record on": verdicts[False, True] + verdicts[False, False],
-    }
-    told = [f"{clause} {count}" for clause, count in clauses.items() if count]
-    return "; ".join([f"finds a value on {_share(len(found), products)}", *told])
+@dataclass
+class Trial:
+    """How a selector fares on the pages, against the values that their records have."""
+
+    field: str
+    selector: str
+    products: int
+    confirmed: int = 0  # by markup or embedded data
+    guesses: int = 0  # equal to a guess from the visible page
+    gaps: list[str] = dataclasses.field(default_factory=list)
+    contradictions: int = 0
+    strays: int = 0
+
+    @classmethod
+    def of(cls, pages: Pages, field: str, selector: str) -> "Trial":
+        trial = cls(field, selector, len(_products(pages)))
+        for page in pages:
+            if text := selected_value(page, field, selector):
+                trial._count(page, text)
+        return trial
+
+    def _count(self, page: ExploredPage, text: str) -> None:
+        if not page.is_product:
+            # A price on a page of no known kind would turn that page into a product's.
+            self.strays += self.field == "price" and page.outcome.facts.page_kind == "other"
+        elif (verdict := agrees(page, self.field, text)) is None:
+            self.gaps.append(text)
+        elif not verdict:
+            self.contradictions += 1
+        elif page.record.field_sources.get(self.field) in _RELIABLE:
+            self.confirmed += 1
+        else:
+            self.guesses += 1
+
+    @property
+    def is_convincing(self) -> bool:
+        """What fills a gap cannot be checked, so the shop's own data, or many more pages, must speak for it."""
+        agreeing = self.confirmed + self.guesses
+        is_backed = self.confirmed >= _LEAST_AGREEING or agreeing >= _LEAST_AGREEING + 2 * len(self.gaps)
+        return is_backed and bool(self.guesses or self.gaps) and not self.contradictions and not self.strays
+
+    @property
+    def line(self) -> Line:
+        clauses = [
+            (self.confirmed, "matches the shop's data on {}"),
+            (self.guesses, "pins a guess on {}"),
+            (len(self.gaps), "fills a gap on {} (such as {})"),
+            (self.contradictions, "CONTRADICTS the record on {}"),
+            (self.strays, "finds a price on {} that are not products"),
+        ]
+        told = [clause.format(count, quoted([*self.gaps, ""][0])) for count, clause in clauses if count]
+        evidence = f"of {counted(self.products, 'product page')}, {listed(told) or 'finds nothing on any'}"
+        return Line(f"selectors.{self.field}", [self.selector], evidence)

@@ -18,6 +18,7 @@ COLUMNS = ["kind", "place", "text", "where", "page", "field", "other_pages", "fo
 
 _COMPARED = ("price", "sku", "gtin", "mpn", "brand", "title", "category")
 _ANY_TEXT = "category"  # a field for which a selector's text is taken as it is
+_BY_POSITION = "selector, fragile"
 _MOST_ELEMENTS = 30  # per page: a value such as "1" is everywhere
 
 
@@ -33,19 +34,21 @@ def find_value(pages: Sequence[ExploredPage], value: str) -> pd.DataFrame:
     their own value of `field`, the field that the wanted value fills on the page where it was met."""
     wanted = Wanted(value)
     leaves = [leaves_of(page) for page in pages] if wanted.text else []
-    rows: dict[tuple[str, str], list[object]] = {}
-    # A place is judged from the page whose own value this is, rather than from a listing that repeats it.
-    for page, own in sorted(zip(pages, leaves, strict=False), key=lambda pair: _field_of(pair[0], wanted) is None):
-        field = _field_of(page, wanted)
+    rows: dict[tuple[str, str], Sequence[object]] = {}
+    owned = [_field_of(page, wanted) for page in pages]
+    field = next(filter(None, owned), None)
+    read_as = field or ("price" if wanted.amounts and not wanted.text.isdecimal() else _ANY_TEXT)
+    # A place is judged from the page whose own value this is, rather than from a carousel that repeats it.
+    for page, own, owns in sorted(zip(pages, leaves, owned, strict=False), key=lambda entry: entry[2] is None):
         others = [pair for pair in zip(pages, leaves, strict=True) if pair[0] is not page and pair[0].is_product]
         for hit in (*_paths(own, wanted), *_selectors(page, wanted)):
-            if (hit.kind, hit.place) not in rows:
-                read_as = field or ("price" if wanted.amounts and not wanted.text.isdecimal() else _ANY_TEXT)
-                tried = [(other, _values_at(hit, other, theirs, read_as)) for other, theirs in others]
-                found = [values[0] for _, values in tried if values]
-                agreeing = sum(any(agrees(other, field, text) for text in values) for other, values in tried if field)
-                row = [*hit, page.name, field, len(others), len(found), agreeing if field else None, found[:3]]
-                rows[hit.kind, hit.place] = row
+            if (hit.kind, hit.place) in rows or (field and not owns and hit.kind == _BY_POSITION):
+                continue
+            tried = [(other, _values_at(hit, other, theirs, read_as)) for other, theirs in others]
+            found = [values[0] for _, values in tried if values]
+            agreeing = sum(any(agrees(other, field, text) for text in values) for other, values in tried if field)
+            row = [*hit, page.name, field, len(others), len(found), agreeing if field else None, found[:3]]
+            rows[hit.kind, hit.place] = row
     frame = pd.DataFrame(list(rows.values()), columns=COLUMNS)
     frame = frame.astype(dict.fromkeys(["other_pages", "found", "agree"], "Int64"))
     return frame.sort_values(["agree", "found"], ascending=False, kind="stable", ignore_index=True)
@@ -72,7 +75,7 @@ def _selectors(page: ExploredPage, wanted: Wanted) -> Iterator[Hit]:
     for element in elements_showing(page.document, wanted)[:_MOST_ELEMENTS]:
         same = (holder for holder in islice(lineage(element), 3) if tidy(holder.text) == tidy(element.text))
         robust = next(filter(None, map(robust_selectors, same)), None)
-        kind, selector = ("selector", robust[0]) if robust else ("selector, by position", element.css_path())
+        kind, selector = ("selector", robust[0]) if robust else (_BY_POSITION, element.css_path())
         yield Hit(kind, selector, tidy(element.text), path_to(element))
     for element, selector in islice(attribute_selectors(page.document, wanted), _MOST_ELEMENTS):
         yield Hit("selector", selector, element.attr(selector.rpartition("(")[2][:-1]) or "", path_to(element))

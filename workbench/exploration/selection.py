@@ -42,6 +42,10 @@ class ExploredPage(Extraction):
     def is_product(self) -> bool:
         return self.outcome.facts.page_kind == "product"
 
+    @property
+    def has_expired(self) -> bool:
+        return bool(self.evidence.shape) and not self.evidence.blocks and not self.evidence.is_shopify_response
+
     @cached_property
     def document(self) -> Document | None:
         if self.page is None or self.evidence.failure or self.evidence.gated:

@@ -18,7 +18,7 @@ class KeptPage:
     context: Context
 
     def extraction(self, settings: Settings) -> Extraction:
-        """With no HTML to run it on, a configured selector gives what was noted for it during the ingest, if anything."""
+        """With no HTML to run on, a configured selector gives what the ingest noted for it, if anything."""
         site, spots = settings.site(host_of(self.evidence.url)), self.evidence.display.spots
         noted: dict[str, str] = {
             field: selector

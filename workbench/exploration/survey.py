@@ -8,7 +8,7 @@ import pandas as pd
 
 from workbench.analysis.shapes import changed_paths, path_name
 from workbench.codes import SOURCES, STRUCTURED_SOURCES
-from workbench.evidence import Offer, Reading
+from workbench.evidence import Offer, Reading, Value
 from workbench.exploration.fields import FIELDS, field_values
 from workbench.exploration.google import RULES, unmet_rules
 from workbench.exploration.selection import ExploredPage, Selection
@@ -20,7 +20,7 @@ Pages = Sequence[ExploredPage]
 # These steer the choice of subject, variant or price, although no field points at them.
 _CONSULTED = re.compile(
     r"url|mainEntityOfPage|itemCondition|priceType|valueAddedTaxIncluded|offerCount|validForMemberTier"
-    r"|referenceQuantity|eligibleQuantity|variesBy|isVariantOf|inProductGroupWithID",
+    r"|referenceQuantity|eligibleQuantity|variesBy|isVariantOf|inProductGroupWithID|itemOffered|minPrice|maxPrice",
     re.IGNORECASE,
 )
 _FOLLOWED = {"offers", "hasvariant", "pricespecification", "itemoffered"}
@@ -76,7 +76,8 @@ def offer_shapes(pages: Pages) -> pd.DataFrame:
     """How the pages lay out offers and variants. The pages must have been extracted at variant grain."""
     rows = [
         (
-            "; ".join(f"{node.syntax}: {_layout(node)}" for node in page.subjects) or "no markup for the product",
+            "; ".join(f"{node.syntax}: {_layout(node)}" for node in page.subjects)
+            or ("markup that has expired" if page.has_expired else "no schema.org product"),
             len(page.records),
             len({record.price for record in page.records if record.price}) > 1,
             tuple(sorted({name for record in page.records for name in record.options})),
@@ -157,10 +158,11 @@ def unmapped_properties(pages: Pages) -> pd.DataFrame:
 
 
 def _pointers(reading: Reading) -> Iterator[str]:
-    yield from (value.pointer for value in (*reading.fields.values(), *reading.properties.values()))
+    yield from (value.pointer for value in reading.fields.values())
+    yield from (stated.pointer for stated in reading.properties.values())
     for offer in reading.offers:
         members = [*(getattr(offer, name) for name in Offer.__struct_fields__), *offer.identity.values()]
-        yield from (member.pointer for member in members if hasattr(member, "pointer"))
+        yield from (member.pointer for member in members if isinstance(member, Value))
 
 
 def _is_read(member: Literal | Node, pointers: set[str]) -> bool:

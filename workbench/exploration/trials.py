@@ -110,7 +110,7 @@ def selected_value(page: ExploredPage, field: str, selector: str) -> str | None:
 def agrees(page: ExploredPage, field: str, found: str) -> bool | None:
     """Whether this is the page's own value of the field. None where the record has none to compare with."""
     record = page.record
-    known = getattr(record, field)
+    known = getattr(record, field, None)
     if known is None:
         return None
     if field == "price":

@@ -59,9 +59,9 @@ def _own_kernel(sockets: Path, environment: Mapping[str, str]) -> type[AsyncKern
             # With no folder to search, `python3` can only mean this interpreter.
             super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
-        async def start_kernel(self, **options: Any) -> None:
+        def start_kernel(self, *arguments: Any, **options: Any) -> Any:
             # What cells print is kept in the notebook. The process's own streams only repeat it.
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            await super().start_kernel(**options | quiet, env={**os.environ, **environment})
+            return super().start_kernel(*arguments, **options | quiet, env={**os.environ, **environment})
 
     return OwnKernel

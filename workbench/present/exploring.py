@@ -1,7 +1,7 @@
 """The sections of `explore_site`. Every sentence that states a finding is computed from the pages."""
 
-from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import altair as alt
 import pandas as pd
@@ -15,12 +15,13 @@ from workbench.present import html
 from workbench.present.charts import BLUE, GRID, INK, figure
 from workbench.present.html import Html, badge, code, counted, join, muted, paragraph, tag, tile
 from workbench.present.page_view import page_html, page_link, shortened, status_badge
-from workbench.present.tables import table
+from workbench.present.tables import Format, table
 from workbench.present.weekly.words import prose
 from workbench.settings import SETTINGS_FILE
 from workbench.urls import UNKNOWN_HOST
 
 _NO_PRODUCTS = "There is no product page to judge this by."
+_EXPIRED = "The raw blocks of these pages have expired. Explore saved or live pages to see this."
 _MOST_HOSTS = 8
 
 
@@ -52,8 +53,21 @@ def overview(site: Exploration) -> Html:
         muted(f"{counted(len(site.pages), 'page')}, {origin} · Platform: {platform}"),
         html.tiles(figures),
         few if len(products) < 3 else None,
+        _outlook(site.propose()),
         _rest(site),
     )
+
+
+def _outlook(proposed: Proposal) -> Html | None:
+    keys = [line.key.partition(".")[0] for line in (*proposed.lines, proposed.currency) if line]
+    if not keys:
+        return None
+    gain = "."
+    if "null price" in proposed.rates.index:
+        before, *_, after = proposed.rates.T["null price"].tolist()
+        gain = f", and would take null prices from {percent(before)} to {percent(after)}." if after != before else "."
+    names = listed([f"`{key}`" for key in dict.fromkeys(keys)])
+    return html.callout(tag("a", "The proposal", href="#Proposed-settings"), prose(f" sets {names}{gain}"))
 
 
 def _rest(site: Exploration) -> Html:
@@ -83,7 +97,12 @@ def shapes(site: Exploration) -> Html:
     def paths(names: list[str]) -> Html:
         return prose(", ".join(names[:6] + [f"{len(names) - 6} more"] * (len(names) > 6)))
 
-    formats = {"lacks": paths, "adds": paths, "example": page_link, "blocks": lambda names: ", ".join(names) or "none"}
+    formats: dict[str, Format] = {
+        "lacks": paths,
+        "adds": paths,
+        "example": page_link,
+        "blocks": lambda names: ", ".join(names) or "none",
+    }
     return table(survey.shape_groups(site.products), formats=formats, empty=_NO_PRODUCTS)
 
 
@@ -95,7 +114,7 @@ def fields(site: Exploration) -> Html:
         "" if not offered else f"{used} of {offered}" if used < offered else str(used)
         for offered, used in zip(matrix["offered"], matrix["used"], strict=True)
     ]
-    plain = {"title": None, "ticks": False, "domain": False, "labelFontSize": 12, "labelColor": INK}
+    plain: dict[str, Any] = {"title": None, "ticks": False, "domain": False, "labelFontSize": 12, "labelColor": INK}
     base = alt.Chart(matrix).encode(
         alt.X("source:N", sort=None, axis=alt.Axis(orient="top", labelPadding=6, **plain)),
         alt.Y("field:N", sort=None, axis=alt.Axis(**plain)),
@@ -128,33 +147,37 @@ def agreement(site: Exploration) -> Html:
 def unmapped(site: Exploration) -> Html:
     frame = survey.unmapped_properties(site.products)
     empty = "The records hold all that the markup says of the product." if site.products else _NO_PRODUCTS
+    if site.expired:
+        empty = _EXPIRED
     return table(frame, formats={"example": shortened}, empty=empty)
 
 
 def google(site: Exploration) -> Html:
-    products = site.products
+    products = [page for page in site.products if not page.has_expired]
     if not products or not products[0].site.sells_products:
-        return muted(_NO_PRODUCTS)
-    eligible, gaps = survey.eligible_pages(products), survey.google_gaps(products)
-    gaps = gaps[gaps["missing"] > 0]
+        return muted(_EXPIRED if site.expired else _NO_PRODUCTS)
+    marked = [page for page in products if page.subjects]
+    eligible, gaps = survey.eligible_pages(products), survey.google_gaps(marked)
+    gaps = gaps[gaps["missing"] > 0].sort_values("missing", ascending=False, kind="stable")
     required = (gaps[["snippet", "listing"]] == "required").any(axis="columns")
-    labels = {"snippet": "product snippet", "listing": "merchant listing", "missing": "pages without it"}
-
-    def need(level: str) -> object:
-        return badge(level, "bad") if level == "required" else level
-
-    formats = {"snippet": need, "listing": need, "example": page_link}
-    advised = table(gaps[~required].drop(columns="example"), formats=formats, labels=labels, whole=True)
-    return join(
-        paragraph(
-            f"Of {counted(len(products), 'product page')}, {eligible['snippet']} meet the requirements for a product "
-            f"snippet and {eligible['listing']} those for a merchant listing."
-        ),
-        table(gaps[required], formats=formats, labels=labels) if required.any() else None,
-        html.details(f"Recommended, and missing on some pages: {', '.join(gaps[~required]['property'])}", advised)
-        if not required.all()
-        else None,
+    verdict = (
+        f"The requirements for a product snippet are met by {eligible['snippet']} of {counted(len(products), 'page')}, "
+        f"and those for a merchant listing by {eligible['listing']}."
     )
+    if unmarked := len(products) - len(marked):
+        verdict += f" Google would find no schema.org product at all on {unmarked}."
+    labels = {"snippet": "product snippet", "listing": "merchant listing", "missing": f"missing, of {len(marked)}"}
+    formats = {"snippet": _need, "listing": _need, "example": page_link}
+    advised = table(gaps[~required], formats=formats, labels=labels, whole=True)
+    return join(
+        paragraph(verdict),
+        table(gaps[required], formats=formats, labels=labels) if required.any() else None,
+        None if required.all() else html.details(f"Recommended: {', '.join(gaps[~required]['property'])}", advised),
+    )
+
+
+def _need(level: str) -> object:
+    return badge(level, "bad") if level == "required" else level
 
 
 def rendering(site: Exploration) -> Html:
@@ -183,37 +206,32 @@ def search(site: Exploration, value: str = "") -> Html:
     if not value or not site.pages:
         return muted("There is no price to look for. Give a value that you see on one of the pages.")
     hits = site.find(value)
-    found = pd.DataFrame(
-        {
-            "kind": hits["kind"],
-            "place": hits["place"],
-            "text": hits["text"],
-            "on the other pages": [_trial(*row) for row in hits[["field", "other_pages", "found", "agree"]].values],
-            "their values": hits["examples"],
-        }
-    )
-    pages_met = [page for page, _ in Counter(hits["page"]).most_common(3)]
-    formats = {"place": code, "text": lambda text: shortened(text, 50)}
-    limited = " The store keeps no HTML, so only the selectors that were noted during the ingest can be searched."
+    if hits.empty:
+        return paragraph(code(value), f" occurs on none of the {counted(len(site.pages), 'page')}.")
+    hits["place"] = pd.Series(list(zip(hits["place"], hits["where"], strict=True)), dtype=object)
+    labels = {"other_pages": "other pages", "found": "with a value", "examples": "such as"}
+    labels["agree"] = f"with their own {hits['field'].iloc[0]}"
+    formats: dict[str, Format] = {
+        "place": lambda place: join(code(place[0]), tag("div", shortened(place[1], 90), class_="wb-key")),
+        "text": lambda text: shortened(text, 40),
+        "examples": lambda texts: shortened(" | ".join(texts), 50),
+    }
+    met_on = join((page_link(url) for url in list(dict.fromkeys(hits["page"]))[:3]), separator=", ")
+    limited = " The store keeps no HTML, so the only selectors are those noted during the ingest."
     return join(
         paragraph(
             code(value),
-            f" occurs in {counted(len(hits), 'place')}",
-            " on " * bool(pages_met),
-            join(map(page_link, pages_met), separator=", "),
+            f" occurs in {counted(len(hits), 'place')}, on ",
+            met_on,
             ".",
             limited * bool(site.selection.kept),
         ),
-        table(found, formats=formats | {"their values": lambda texts: shortened(" | ".join(texts), 60)})
-        if len(hits)
-        else None,
+        table(
+            hits.drop(columns=["where", "page", "field"]).dropna(axis="columns", how="all"),
+            formats=formats,
+            labels=labels,
+        ),
     )
-
-
-def _trial(field: str | None, others: int, found: int, agree: int) -> str:
-    if not others:
-        return "no other page"
-    return f"a value on {found} of {others}" + (f", their {field} on {agree}" if found and pd.notna(field) else "")
 
 
 def page(site: Exploration, part_of_url: str = "") -> Html:
@@ -238,7 +256,7 @@ def proposal(proposed: Proposal) -> Html:
         tag("span", line, class_="wb-key") if line.startswith("#") else tag("strong", line)
         for line in toml.splitlines()
     ]
-    rates = proposed.rates()
+    rates = proposed.rates
     return join(
         html.code_block(join(lines, separator="\n")),
         table(rates, formats=dict.fromkeys(rates.columns, percent), labels={"rate": "on these pages"}),
@@ -271,9 +289,10 @@ def next_steps(site: Exploration, proposed: Proposal, accepted: Sequence[Line] |
 def summary(site: Exploration, proposed: Proposal, accepted: Sequence[Line] | None) -> str:
     """For the terminal."""
     usable = sum(page.record.null_reason is None for page in site.products)
-    head = f"{site.host}: {counted(len(site.pages), 'page')}, {len(site.products)} of products, {usable} with a usable price."
+    head = f"{site.host}: {len(site.products)} of {counted(len(site.pages), 'page')} are product pages"
+    head += f", and {usable} of those give a usable price."
     if accepted:
-        return "\n".join([head, f"Added to {SETTINGS_FILE}:", *(f"  {line.toml}" for line in accepted), ""])
+        return "\n".join([head, f"Added to {SETTINGS_FILE}:", *(f"  {line.toml}" for line in accepted)])
     toml = proposal_toml(proposed)
     return f"{head}\n\n{toml}\n{_how_to_accept(proposed)[1]} adds this to {SETTINGS_FILE}." if toml else head
 

@@ -46,7 +46,7 @@ def join(*children: object, separator: str = "") -> Html:
         for child in children
         if child is not None
     )
-    return Html.escape(separator).join(nested)
+    return Html.escape(separator).join(map(Html.escape, nested))
 
 
 def tag(name: str, /, *children: object, **attributes: object) -> Html:

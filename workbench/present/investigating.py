@@ -13,7 +13,7 @@ from workbench.present.charts import BLUE, GREY, INK, RED, figure
 from workbench.present.html import Html, badge, code, counted, join, muted, paragraph, tag
 from workbench.present.page_view import page_html, page_link, status_badge
 from workbench.present.tables import Format, table
-from workbench.present.weekly.trends import SOURCE_COLOURS, week_axis
+from workbench.present.weekly.trends import SOURCE_COLOURS
 from workbench.present.weekly.words import TONES, prose, rate_name
 from workbench.weeks import shift_week
 
@@ -41,7 +41,7 @@ def overview(case: Investigation) -> Html:
     return join(
         title,
         muted(" to ".join(dict.fromkeys([case.first_week, case.last_week])), " · ", _name(case.rate)),
-        told or paragraph(f"The weekly report has no finding here for {case.last_week}."),
+        told or paragraph(f"The weekly report has no finding here for {case.review.week}."),
         muted(f"The weekly report has {counted(more, 'more finding')}.") if more else None,
     )
 
@@ -57,16 +57,21 @@ def _calendar(first: str, last: str) -> list[str]:
     return weeks
 
 
+def _weeks_axis(weeks: list[str]) -> alt.X:
+    axis = alt.Axis(labelExpr="slice(datum.value, 5)", labelOverlap=True, title=None, ticks=False, labelPadding=5)
+    return alt.X("week:O", scale=alt.Scale(domain=weeks), axis=axis)
+
+
 def trend(case: Investigation) -> Html:
     if not case.weeks:
         return muted(_NO_PAGES)
-    weeks = _calendar(case.stored_weeks[0], case.last_week)
+    weeks = _calendar(case.stored_weeks[0], case.review.week)
     rates = pooled(case.rates).assign(rate=lambda frame: frame[case.rate])
     rates = rates.loc[rates["week"].isin(weeks), ["week", "rate", "pages_seen"]]
     rates["chosen"] = rates["week"].between(case.first_week, case.last_week)
     top = max(0.05, rates["rate"].fillna(0).max())
     base = alt.Chart(rates, title=_name(case.rate)).encode(
-        week_axis(weeks),
+        _weeks_axis(weeks),
         alt.Y(
             "rate:Q", title=None, axis=alt.Axis(format=".0%", tickCount=4), scale=alt.Scale(domain=[0, top], nice=True)
         ),
@@ -83,14 +88,13 @@ def _pages(frame: pd.DataFrame, case: Investigation, empty: str, **formats: Form
     links = page_link if case.host else html.link
     hidden = ["page_key", "price_minor", *["host"] * bool(case.host)]
     formats |= {"url": links, "urls": lambda urls: join(map(links, urls), separator=" "), "status": status_badge}
-    shown = frame.drop(columns=hidden, errors="ignore")
+    shown = frame.drop(columns=hidden, errors="ignore").dropna(axis="columns", how="all")
     labels = {name: name.replace("_", " ") for name in shown.columns}
     return table(shown, formats=formats, labels=labels, empty=empty if case.weeks else _NO_PAGES)
 
 
 def pages(case: Investigation) -> Html:
-    count = f"{counted(len(case.pages), 'URL')} behind this rate in these weeks."
-    return join(paragraph(count) if len(case.pages) else None, _pages(case.pages, case, "No page is behind this rate."))
+    return _pages(case.pages, case, "No page is behind this rate in the chosen weeks.")
 
 
 def evidence(case: Investigation, url: str | None = None, week: str | None = None) -> Html:
@@ -121,7 +125,7 @@ def _price_chart(fetches: pd.DataFrame) -> Html | None:
     sources = {source: colour for source, colour in SOURCE_COLOURS.items() if source in set(points["price_source"])}
     scale = alt.Scale(domain=list(sources), range=list(sources.values()))
     title = alt.Title("Price by week", subtitle="A red dash is the displayed price, where it is not the record's.")
-    base = alt.Chart(points, title=title).encode(week_axis(weeks))
+    base = alt.Chart(points, title=title).encode(_weeks_axis(weeks))
     tips: list[Any] = ["week", "price:Q", "currency", "displayed:Q", alt.Tooltip("price_source:N", title="source")]
     stated = base.mark_point(size=80, opacity=1).encode(
         alt.Y("price:Q", title=None, axis=alt.Axis(tickCount=4)),
@@ -143,7 +147,8 @@ def two_weeks(case: Investigation) -> Html:
     if before == after:
         return muted("There is no earlier week to compare with." if case.weeks else _NO_PAGES)
     both = pooled(case.rates).set_index("week").loc[[before, after]]
-    raised = [name for name in both.columns if name.startswith("warning_") and both[name].any()]
+    codes = (name for name in both.columns if name.startswith("warning_") and name != "warning_price_mismatch")
+    raised = [name for name in codes if both[name].any()]
     rates = both[list(dict.fromkeys([*MAIN_RATES, "completeness", *raised]))].T.astype(float)
     rates["change"] = rates[after] - rates[before]
     rates = rates.rename(index=_name).rename_axis(index="rate", columns=None)

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from workbench.errors import UsageError, WorkbenchError
 from workbench.present.html import code, paragraph, slug
-from workbench.present.session import OUTPUT_VARIABLE
+from workbench.present.session import MESSAGE_FILE, OUTPUT_VARIABLE
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -33,6 +33,7 @@ class NotebookRun:
     html: Path
     notebook: Path  # executed, with its outputs
     files: tuple[Path, ...] = ()  # what the notebook attached
+    message: str = ""  # what it had to tell
 
     @property
     def folder(self) -> Path:
@@ -97,6 +98,7 @@ def run_notebook(
             if fault := execute(node, folder, {OUTPUT_VARIABLE: temporary}):
                 _write(node, failed)
                 raise NotebookError(f"{path.name} failed in {fault}\nThe failed run is kept as {failed}")
+            message = _taken(staged / MESSAGE_FILE)
             attached = sorted(file.relative_to(staged) for file in staged.rglob("*") if file.is_file())
             _write(node, staged / path.name)
             (staged / PAGE).write_text(notebook_html(node, path.stem), "utf-8", errors="replace")
@@ -105,7 +107,8 @@ def run_notebook(
         failed.unlink(missing_ok=True)
     except OSError as error:
         raise WorkbenchError(f"cannot write {error.filename or destination}: {error.strerror}") from None
-    return NotebookRun(destination / PAGE, destination / path.name, tuple(destination / file for file in attached))
+    files = tuple(destination / file for file in attached)
+    return NotebookRun(destination / PAGE, destination / path.name, files, message)
 
 
 def explore_notebook(workspace: Path, targets: Sequence[str | Path], **parameters: Any) -> NotebookRun:
@@ -127,6 +130,12 @@ def _read(path: Path) -> NotebookNode:
     except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
         raise NotebookError(f"{path} cannot be read as a notebook: {error}") from None
     return node
+
+
+def _taken(path: Path) -> str:
+    text = path.read_text("utf-8") if path.exists() else ""
+    path.unlink(missing_ok=True)
+    return text
 
 
 def _write(node: NotebookNode, path: Path) -> None:

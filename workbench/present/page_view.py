@@ -1,7 +1,6 @@
 """One page's extraction, laid out so that an analyst can check it by eye."""
 
 import re
-from itertools import islice
 from urllib.parse import unquote
 
 import pandas as pd
@@ -28,6 +27,7 @@ _KINDS = {
 }
 _SHOWN_MEMBERS = 50  # of one list, so that a page of 5,000 variants does not stall the browser
 _SHOWN_NODES = 2_000
+_SHOWN_DEPTH = 20
 _SHOWN_CHARACTERS = 160
 
 
@@ -71,34 +71,41 @@ def _verdict(evidence: Evidence, outcome: Outcome) -> Html:
         f"This is {f'a page about one {record.entity_type or evidence.entity}' if is_other_entity else _KINDS[kind]}."
     ]
     if record.price is not None:
-        facts.append(f"Its price is {record.price} {record.currency or 'in an unknown currency'}")
-        facts[-1] += f", from {record.field_sources.get('price')}."
+        currency = record.currency or "in an unknown currency"
+        facts.append(f"Its price is {record.price} {currency}, from {record.field_sources.get('price')}.")
     if record.status_reason:
-        facts.append(f"{record.status_reason[:1].upper()}{record.status_reason[1:]}.")
+        facts.append(f"The reason for its status: {record.status_reason}.")
     elif record.null_reason and kind == "product" and not is_other_entity:
         facts.append(f"It has no usable price: {record.null_reason}.")
+    codes = [badge(name, "warn") for name in dict.fromkeys(notice.code for notice in record.warnings)]
     about = [html.link(evidence.url) or None, evidence.platform, evidence.language]
     return join(
         tag("h3", shortened(evidence.display.heading or record.title or "A page with no heading")),
         muted(join(about, separator=" · ")),
-        html.paragraph(status_badge(record.status), " ", " ".join(facts)),
+        html.paragraph(status_badge(record.status), " ", " ".join(facts), " ", join(codes, separator=" ")),
     )
 
 
 def _fields(extraction: Extraction) -> Html | None:
     values = field_values(extraction)
-    rows = [
+    rows: list[dict[str, object]] = [
         {
             "field": tag("strong", value.field) if value.field != earlier else "",
             "source": badge(value.source, "good") if value.used else value.source,
-            "raw": shortened(value.raw, 90),
-            "parsed": shortened(value.parsed, 90) if value.parsed is not None else badge("unusable", "warn"),
-            "displayed": shortened(value.displayed, 90) if value.displayed and value.field != earlier else "",
-            "where": tag("span", shortened(value.pointer, 70), class_="wb-key"),
+            "raw": shortened(value.raw, 110),
+            "parsed": _beside(value.parsed, value.raw) or badge("unusable", "warn"),
+            "displayed": _beside(value.displayed, value.raw) if value.field != earlier else None,
+            "where": tag("span", shortened(value.pointer, 90), class_="wb-key"),
         }
         for value, earlier in zip(values, [None, *(value.field for value in values)], strict=False)
     ]
     return join(muted("The record takes the marked source."), _plain_table(rows)) if rows else None
+
+
+def _beside(text: str | None, raw: str) -> Html | None:
+    if text is None:
+        return None
+    return tag("span", "the same", class_="wb-key") if text == raw and len(text) > 24 else shortened(text, 110)
 
 
 def _plain_table(rows: list[dict[str, object]]) -> Html | None:
@@ -182,34 +189,38 @@ class _Tree:
         self._seen: set[Node] = set()
 
     def of(self, graph: Graph) -> Html | None:
-        tops = [self._node(node, node.pointer, 0) for node in graph.tops[:_SHOWN_MEMBERS]]
-        return tag("div", tops, _more(len(graph.tops)), class_="wb-tree") if tops else None
+        tops = [node for node in graph.tops if node.properties or node.types]
+        self._seen.update(tops[:_SHOWN_MEMBERS])
+        shown = [self._spelt_out(node, node.pointer, 0) for node in tops[:_SHOWN_MEMBERS]]
+        return tag("div", shown, _more(len(tops)), class_="wb-tree") if tops else None
 
     def _node(self, node: Node, key: str, depth: int) -> Html:
-        name = shortened(node.text("name", "headline") or node.written_id or "", 80)
-        label = join(_key(key), tag("strong", ", ".join(node.types)), " ", name)
         if node.is_reference:
-            return tag("div", label, " ", badge("not defined on this page"))
-        if node in self._seen or len(self._seen) > _SHOWN_NODES or depth > 20:
-            return tag("div", label, " ", badge(f"see {node.pointer}"))
+            return tag("div", _label(node, key), " ", badge("not defined on this page"))
+        if node in self._seen or len(self._seen) > _SHOWN_NODES or depth > _SHOWN_DEPTH:
+            return tag("div", _label(node, key), " ", badge(f"at {node.pointer}"))
         self._seen.add(node)
-        members = [
-            join(
-                (
-                    self._member(member, node.spellings.get(name, name), depth)
-                    for member in islice(all_of, _SHOWN_MEMBERS)
-                ),
-                _more(len(all_of)),
-            )
-            for name, all_of in node.properties.items()
-        ]
-        return html.details(label, tag("div", members))
+        return self._spelt_out(node, key, depth)
+
+    def _spelt_out(self, node: Node, key: str, depth: int) -> Html:
+        lines: list[Html | None] = []
+        for name, members in node.properties.items():
+            lines += [
+                self._member(member, node.spellings.get(name, name), depth) for member in members[:_SHOWN_MEMBERS]
+            ]
+            lines.append(_more(len(members)))
+        return html.details(_label(node, key), tag("div", lines))
 
     def _member(self, member: Literal | Node, key: str, depth: int) -> Html:
         if isinstance(member, Node):
             return self._node(member, key, depth + 1)
         words: dict[object, str] = {None: "null", True: "true", False: "false", "": '""'}
         return tag("div", _key(key), shortened(words.get(member.value, str(member.value))))
+
+
+def _label(node: Node, key: str) -> Html:
+    name = shortened(node.text("name", "headline") or node.written_id or "", 80)
+    return join(_key(key), tag("strong", ", ".join(node.types)), " ", name)
 
 
 def _key(name: str) -> Html:

@@ -15,8 +15,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from workbench.errors import UsageError, WorkbenchError
 
-_TYPES = {kind.__name__: kind for kind in (str, int, float, bool, list, tuple, dict, set, Path, Decimal)}
-_TYPES |= {"date": datetime.date, "datetime": datetime.datetime}
+_KINDS = (str, int, float, bool, list, tuple, dict, set, Path, Decimal, datetime.date, datetime.datetime)
+_TYPES = {kind.__name__: kind for kind in _KINDS}
 _GENERICS = {name: getattr(typing, name) for name in ("Literal", "Optional", "Union", "List", "Dict", "Sequence")}
 _INJECTED = "injected-parameters"
 

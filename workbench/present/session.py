@@ -8,6 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.workspace import Workspace
 
 OUTPUT_VARIABLE = "WORKBENCH_OUTPUT"
+MESSAGE_FILE = ".message"
 
 
 def start(workspace: str | Path = "..") -> Workspace:
@@ -33,3 +34,9 @@ def attach(name: str, content: str | bytes) -> str:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return quote(name if exported else f"attachments/{name}")
+
+
+def tell(message: str) -> None:
+    """Leave a message for the terminal of the command that runs this notebook, if one does."""
+    if OUTPUT_VARIABLE in os.environ:
+        attach(MESSAGE_FILE, message)

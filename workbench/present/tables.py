@@ -1,8 +1,10 @@
 """DataFrames as tables that show whole values, and can be searched and sorted offline."""
 
+import re
 from collections.abc import Callable, Mapping
 from datetime import date, datetime
-from numbers import Number
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -65,7 +67,10 @@ def _is_missing(value: Any) -> bool:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Number) and not isinstance(value, bool)
+    """An exact price is a decimal string, and sorts as its amount."""
+    if isinstance(value, str):
+        return bool(re.fullmatch(r"-?(0|[1-9][0-9]{0,9})(\.[0-9]+)?", value))
+    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
 
 
 def _cell(value: Any, form: Format | None, numeric: bool) -> str:
