@@ -1,4 +1,7 @@
 import gzip
+import shutil
+import ssl
+import subprocess
 import threading
 import time
 from datetime import UTC, datetime, timedelta
@@ -6,9 +9,11 @@ from email.utils import format_datetime
 
 import pytest
 
+from tests.conftest import skip_outside_ci
 from tests.corpus.samples import product_page
 from tests.corpus.shops import Answer, in_turn, redirect
 from workbench import limits
+from workbench.corpus.fetching import addresses
 
 PAGE = product_page(1)
 RESERVED = "text and data mining is reserved"
@@ -157,6 +162,22 @@ def test_a_page_that_is_reserved_is_not_kept(shop, run_fetch, header, meta, is_k
     summary, _ = run_fetch(f"{shop.url}/1")
     assert (b"mug" in gzip.decompress(summary.archives[0].read_bytes())) == is_kept
     assert summary.skipped == ({} if is_kept else {RESERVED: 1})
+
+
+def test_a_certificate_is_checked_against_the_name(shop, run_fetch, tmp_path, monkeypatch):
+    openssl = shutil.which("openssl") or skip_outside_ci("needs openssl")
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=shop -addext subjectAltName=DNS:a.test"
+    subprocess.run([openssl, *request.split()], cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    monkeypatch.setattr(shop.server, "get_request", context.wrap_socket(shop.server.socket.dup(), True).accept)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+    monkeypatch.setattr(addresses, "resolve", lambda _: [shop.host])
+    shop.routes["/1"] = PAGE
+    summary, _ = run_fetch(*(f"https://{name}:{shop.server.server_port}/1" for name in ("a.test", "b.test")))
+    [(host, cause)] = summary.failures
+    assert (summary.fetched, host) == (1, "b.test")
+    assert "certificate verify failed" in cause
 
 
 def dripping(start):

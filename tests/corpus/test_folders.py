@@ -47,6 +47,7 @@ def test_every_file_of_a_folder_is_a_page_or_is_counted(tmp_path):
         ".git/x.html": PAGE,
         "a_files/frame.html": PAGE,
         "expected.jsonl": '{"file": "a.html", "price": 1}',
+        "items.csv": "url,text\nhttps://shop.example/1,A fine mug",
         "logo.svg": "<svg><title>Logo</title></svg>",
         "package.json": '{"name": "x"}',
         "photo.png": b"\x89PNG\0",
@@ -71,6 +72,26 @@ def test_a_manifest_anywhere_in_a_folder_claims_its_pages(tmp_path):
     written(tmp_path / "a" / "loose.html", PAGE)
     written(tmp_path / "z" / "m.jsonl", json_lines([{"url": "https://shop.example/1", "file": "..\\a\\listed.html"}]))
     assert [(page.url, page.body) for page in read(tmp_path)] == [("https://shop.example/1", PAGE), (None, PAGE)]
+
+
+def test_a_page_is_claimed_however_its_folder_is_reached(tmp_path):
+    page = written(tmp_path / "crawl" / "a.html", PAGE)
+    written(page.with_name("m.jsonl"), json_lines([{"url": "https://shop.example/1", "file": str(page)}]))
+    written(page.with_name("labels.jsonl"), json_lines([{"file": "a.html"}]))
+    (tmp_path / "latest").symlink_to(page.parent)
+    assert len(pages_in(tmp_path / "latest", url="https://shop.example/2")) == 1
+
+
+def test_a_zip_whose_names_are_utf8_without_saying_so(tmp_path):
+    manifest = json_lines([{"url": "https://shop.example/1", "file": "café.html"}])
+    content = zipped({"m.jsonl": manifest, "cafXX.html": PAGE}).replace(b"cafXX", "café".encode())
+    assert [page.body for page in read(written(tmp_path / "a.zip", content))] == [PAGE]
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.warc", ""), ("a.zip", zipped({})), ("a.har", '{"log": {}}')])
+def test_an_empty_archive_is_counted(tmp_path, name, content):
+    [skipped] = read(written(tmp_path / name, content))
+    assert skipped.origin.endswith(name)
 
 
 def test_unreadable_files_in_a_folder_are_failed_pages(tmp_path):

@@ -24,6 +24,8 @@ SAVED_AS = {
     "header twice": CLEAN + CLEAN.splitlines()[0],
     "comments": f"# made by hand\n{CLEAN}# the end\n",
     "status as a float": CLEAN.replace(",200", ",200.0"),
+    "decomposed accents": CLEAN.replace("é", "e\u0301"),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "no scheme": CLEAN.replace("https://", ""),
     "other bytes in an unused column": CLEAN.replace("status", "status,note").encode()[:-1] + b",caf\xe9\n",
 }
@@ -129,6 +131,12 @@ def test_columns_named_by_option(tmp_path):
         read(path, columns={"url": "Adresse"})
     [page] = read(path, columns={"url": "seite", "html": "Quelle"})
     assert (page.url, page.body) == ("https://a.example/", b"<p>")
+
+
+def test_a_column_can_be_turned_off(tmp_path):
+    path = written(tmp_path / "m.jsonl", json_lines([{"url": ["https://a.example/"], "html": "<p>", "time": 0.53}]))
+    [page] = read(path, columns={"fetched_at": ""})
+    assert (page.url, page.failure, page.time_source) == ("https://a.example/", None, "file")
 
 
 def test_a_list_of_urls_points_to_fetch(tmp_path):

@@ -60,6 +60,13 @@ def test_the_browser_asks_for_nothing_that_the_rules_forbid(open_shop, run_fetch
     assert "<h1>Café mug 1</h1>" in items[-1].body.decode()
 
 
+def test_a_page_whose_script_is_refused_does_not_pass_for_one_without_markup(shop, run_fetch):
+    urls = stock_by_script(shop, 1)
+    shop.routes["/app.js"] = Answer(status=429)
+    _, [_, page] = run_fetch(*urls, render=True)
+    assert page.failure.endswith(f"did not serve {shop.url}/app.js")
+
+
 def test_a_script_that_never_ends_costs_one_page(shop, run_fetch):
     shop.routes = {"/1": "<html><script>while (true) {}</script>", "/2": product_page(2)}
     summary, items = run_fetch(f"{shop.url}/1", f"{shop.url}/2", render=True, pace={"timeout_seconds": 8})

@@ -5,6 +5,7 @@ import shutil
 import struct
 import tarfile
 import tempfile
+import unicodedata
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -65,7 +66,7 @@ class _Siblings:
 
 
 def _inner_path(name: str) -> str:
-    return posixpath.normpath("/" + name.replace("\\", "/")).lstrip("/")
+    return posixpath.normpath("/" + unicodedata.normalize("NFC", name).replace("\\", "/")).lstrip("/")
 
 
 @contextmanager
@@ -95,9 +96,16 @@ def _list_zip(bundle: Bundle) -> None:
                 stored = bundle.file.part(start, start + entry.compress_size)
                 # A stored WARC is left bare, so that it can be split. Its records carry their own checksums.
                 is_bare = entry.compress_type == zipfile.ZIP_STORED and ".warc.gz" in entry.filename
-                bundle.add(entry.filename, replace(stored, zip_entry=None if is_bare else entry), _zip_time(entry))
+                bundle.add(_zip_name(entry), replace(stored, zip_entry=None if is_bare else entry), _zip_time(entry))
     except (zipfile.BadZipFile, struct.error, NotImplementedError, ValueError) as error:
         raise SourceError(f"{bundle.file.origin}: the zip archive is damaged or cut off ({error})") from None
+
+
+def _zip_name(entry: zipfile.ZipInfo) -> str:
+    """macOS and Info-ZIP write UTF-8 without saying so, which zipfile then reads as code page 437."""
+    with suppress(UnicodeError):
+        return entry.filename.encode("cp437").decode()
+    return entry.filename
 
 
 def _zip_time(entry: zipfile.ZipInfo) -> float:

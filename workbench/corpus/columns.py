@@ -41,7 +41,7 @@ def find_columns(names: Iterable[str], chosen: Columns) -> Columns:
 @lru_cache(maxsize=256)
 def _found(names: tuple[str, ...], choices: tuple[tuple[str, str], ...]) -> Columns:
     chosen = {field: plain_name(name) for field, name in choices}
-    present = {plain_name(name): name for name in reversed(names)}
+    present = {plain_name(name): name for name in reversed(names) if plain_name(name)}
     found = {}
     for field, usual in _USUAL_NAMES.items():
         free = [name for name in usual.split() if name not in chosen.values()]
@@ -49,10 +49,14 @@ def _found(names: tuple[str, ...], choices: tuple[tuple[str, str], ...]) -> Colu
             found[field] = present[name]
     if "file" in found and "html" in found:
         # Beside a column that plainly holds the page, `text` is a description and `path` a part of the URL.
-        certain = {field for field in ("file", "html") if field in chosen or field in plain_name(found[field])}
+        certain = {field for field in ("file", "html") if field in chosen or is_plainly(field, found[field])}
         if len(certain) == 1:
             del found[({"file", "html"} - certain).pop()]
     return found
+
+
+def is_plainly(field: str, name: str) -> bool:
+    return field in plain_name(name)
 
 
 def holds_pages(columns: Columns) -> bool:

@@ -3,11 +3,13 @@
 import codecs
 import io
 import os
+import unicodedata
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -31,12 +33,17 @@ class File:
         return cls(absolute, absolute.replace(os.sep, "/"), str(path).encode(errors="replace").decode())
 
     def sibling(self, name: str) -> "File":
-        """The file that a manifest means by a name, which may have been written on Windows."""
-        name = name.replace("\0", "?").encode(errors="replace").decode()
-        if "\\" in name and not os.access(Path(self.path).parent / name, os.F_OK):
-            name = name.replace("\\", "/")
-        shown = File.at(Path(self.origin).parent / name)
-        return replace(File.at(Path(self.path).parent / name), origin=shown.origin)
+        """The file that a manifest means by a name, which may have been written on Windows or macOS."""
+        name, folder = name.encode(errors="replace").decode(), Path(self.path).parent
+        portable = name.replace("\\", "/")
+        spellings = name, unicodedata.normalize("NFC", portable), unicodedata.normalize("NFD", portable)
+        name = next((spelling for spelling in spellings if _exists(folder / spelling)), portable)
+        return replace(File.at(folder / name), origin=str(Path(self.origin).parent / name))
+
+    def identity(self) -> int:
+        """The same however the file was reached, and small enough to keep for millions of files."""
+        folder, _, name = self.name.rpartition("/")
+        return hash((_real_path(folder), unicodedata.normalize("NFC", name)))
 
     @property
     def suffix(self) -> str:
@@ -51,7 +58,7 @@ class File:
         """The file's own time; for a missing file, that of the nearest folder."""
         if self.modified is not None:
             return datetime.fromtimestamp(self.modified, UTC)
-        nearest = next(path for path in (Path(self.path), *Path(self.path).parents) if os.access(path, os.F_OK))
+        nearest = next(path for path in (Path(self.path), *Path(self.path).parents) if _exists(path))
         return datetime.fromtimestamp(int(nearest.stat().st_mtime), UTC)
 
     def part(self, start: int, end: int) -> Self:
@@ -67,7 +74,7 @@ class File:
     def open_raw(self) -> Iterator[Stream]:
         path = Path(self.path)
         if not path.is_file():  # opening a pipe would wait for ever
-            raise OSError("not a readable file" if self.path and path.exists() else "no such file")
+            raise OSError("not a readable file" if self.path and _exists(path) else "no such file")
         with path.open("rb") as whole:
             stream = stream_of(_stretch(whole, *self.span)) if self.span else whole
             yield stream_of(_unzipped(stream, self.zip_entry)) if self.zip_entry else stream
@@ -91,6 +98,14 @@ class File:
     def read(self, limit: int | None = None) -> bytes:
         with self.open() as stream:
             return read_limited(chunks_of(stream), limit)
+
+
+_exists = os.path.exists  # unlike pathlib, it takes a name that is too long for one that is missing
+
+
+@lru_cache(maxsize=256)
+def _real_path(folder: str) -> str:
+    return os.path.realpath(folder) if _exists(folder) else folder
 
 
 def _stretch(stream: io.BufferedReader, start: int, end: int) -> Iterator[bytes]:

@@ -26,11 +26,11 @@ class Format(Enum):
 
 
 TABLES = {Format.CSV, Format.JSON_LINES, Format.JSON_ARRAY, Format.PARQUET}
-PAGE_SUFFIXES = {".html", ".htm", ".xhtml", ".shtml", ".jsonld"}
+_PAGE_SUFFIXES = {".html", ".htm", ".xhtml", ".shtml", ".jsonld"}
 
 _MAGIC = {b"WARC/": Format.WARC, b"PK\x03\x04": Format.ZIP, b"PK\x05\x06": Format.ZIP, b"PAR1": Format.PARQUET}
 _BY_SUFFIX = {
-    **dict.fromkeys(PAGE_SUFFIXES, Format.PAGE),
+    **dict.fromkeys(_PAGE_SUFFIXES, Format.PAGE),
     **dict.fromkeys((".csv", ".tsv"), Format.CSV),
     **dict.fromkeys((".jsonl", ".ndjson", ".jl", ".jsonlines"), Format.JSON_LINES),
     **dict.fromkeys((".zip", ".wacz"), Format.ZIP),
@@ -43,7 +43,7 @@ _PAGE_KEYS = {"@context", "@type", "@graph", "handle", "variants"}
 
 
 def format_of(file: File, chosen: Columns) -> Format:
-    if file.suffix in PAGE_SUFFIXES:
+    if file.suffix in _PAGE_SUFFIXES:
         return Format.PAGE
     head = _head(file)
     if by_magic := next((kind for magic, kind in _MAGIC.items() if head.startswith(magic)), None):

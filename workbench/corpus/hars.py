@@ -18,6 +18,7 @@ _NO_BODY = "body not saved"
 
 
 def har_pages(file: File, options: ReadOptions) -> Iterator[Page | Skipped]:
+    row = None
     for row in json_items(file, "log.entries.item"):
         blank = options.blank_page(file, row.place)
         try:
@@ -25,6 +26,8 @@ def har_pages(file: File, options: ReadOptions) -> Iterator[Page | Skipped]:
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             cause = f"no {error}" if isinstance(error, KeyError) else error
             yield replace(blank, failure=f"{row.place}: not a HAR entry ({cause})")
+    if row is None:
+        yield Skipped(file.origin, "HAR file with no entries")
 
 
 def _page(blank: Page, entry: dict[str, Any]) -> Page | Skipped:

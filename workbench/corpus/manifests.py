@@ -4,32 +4,31 @@ A row that cannot be understood becomes a failed page that names its place, so t
 A fault that spoils the whole table, such as a missing column, is an error.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from workbench import limits
 from workbench.corpus import tables
-from workbench.corpus.columns import Columns, find_columns, holds_pages
+from workbench.corpus.columns import Columns, find_columns, holds_pages, is_plainly
 from workbench.corpus.files import File
 from workbench.corpus.formats import Format
+from workbench.corpus.manifest_rows import cell_string, filled_cells, row_entry
 from workbench.corpus.options import ReadOptions, web_address
-from workbench.corpus.responses import SavedPage, as_utf8, skip_reason
+from workbench.corpus.responses import looks_like_page
 from workbench.corpus.shards import SHARD_BYTES, SHARD_PAGES, Entry, read_entries
-from workbench.corpus.streams import READ_ERRORS, decoded, explained
+from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.corpus.tables import Row
-from workbench.corpus.times import AmbiguousDate, parse_time, shows_day_first
-from workbench.errors import OverLimit, SourceError
+from workbench.corpus.times import AmbiguousDate, ends_in_year, parse_time, shows_day_first
+from workbench.errors import SourceError
 from workbench.page import Page, Skipped
 
 Locate = Callable[[File, str], File]  # the file that a manifest means by a name
 
 _SAMPLE_ROWS = 50
-_EMPTY = {"", "-", "null", "none", "nan", "nat", "n/a", "na", "#n/a", "<na>", "\\n"}
 _LARGEST_SHARED_GROUP = 10 * SHARD_PAGES
 
 
@@ -41,11 +40,12 @@ class Manifest:
 
     def objection(self) -> str | None:
         """Why this table is no manifest."""
-        listed = f"its columns are {', '.join(map(repr, self._names[:20]))}" if self._names else "it has no rows"
-        if not self._names and (first := next(self._rows(), None)):
-            return f"{first.place}: {first.fault or 'no columns'}"
+        if not self._names:
+            first = next(self._rows(), None)
+            return f"{first.place}: {first.fault or 'no columns'}" if first else f"{self.file.origin}: it is empty"
+        listed = f"its columns are {', '.join(repr(name[:80]) for name in self._names[:20])}"
         for field, name in self.options.columns.items():
-            if field not in self._columns:
+            if name and field not in self._columns:
                 return f"{self.file.origin}: no column {name!r}; {listed}"
         if not holds_pages(self._columns):
             advice = "Name it with --column file=NAME or --column html=NAME; a list of URLs goes to `workbench fetch`"
@@ -54,7 +54,18 @@ class Manifest:
             return f"{self.file.origin}: no `url` column; {listed}. Name it with --column url=NAME"
         return None
 
+    def is_convincing(self, locate: Locate) -> bool:
+        """Whether a table that was merely found is a manifest. Scraped items have a `url` and a `text` too."""
+        if self.objection() or "url" not in self._columns:
+            return False
+        if any(is_plainly(field, self._columns.get(field, "")) for field in ("file", "html")):
+            return True
+        pages = read_entries(self.entries(self._first_rows(), locate))
+        return any(isinstance(page, Page) and looks_like_page(page.body) for page in pages)
+
     def plan(self, locate: Locate) -> Iterator[Entry]:
+        if any(ends_in_year(str(self._time_cell(row))) for row in self._first_rows()):
+            _ = self._day_first  # settled once here, rather than by every worker
         if "file" not in self._columns and self.format is Format.PARQUET:
             return self._row_groups()
         if "file" not in self._columns and self.format is Format.JSON_LINES and self._can_split_lines():
@@ -66,16 +77,16 @@ class Manifest:
         try:
             for row in rows:
                 columns = find_columns(row.values, self.options.columns)
-                cells = {field: value for field, name in columns.items() if _is_filled(value := row.values[name])}
+                cells = filled_cells(row.values, columns)
                 file = locate(self.file, str(cells["file"]).strip()) if "file" in cells else None
                 url = None
                 try:
-                    url = web_address(_text(cells["url"])) if "url" in cells else None
+                    url = web_address(cell_string(cells["url"])) if "url" in cells else None
                     stated = self._time(row, cells["fetched_at"]) if "fetched_at" in cells else None
                     latest = stated or latest
                     if row.fault:
                         raise ValueError(row.fault)
-                    yield _entry(self.options.blank_page(file or self.file, row.place, url, stated), cells, file)
+                    yield row_entry(self.options.blank_page(file or self.file, row.place, url, stated), cells, file)
                 except (ValueError, *READ_ERRORS) as error:
                     # Filed with the row above, so that it does not open a week of its own at the file's time.
                     blank = self.options.blank_page(self.file, row.place, url, latest or self._first_time)
@@ -109,7 +120,7 @@ class Manifest:
     def _first_rows(self) -> Iterator[Row]:
         try:
             yield from islice(self._rows(), _SAMPLE_ROWS)
-        except READ_ERRORS:
+        except (SourceError, *READ_ERRORS):
             return  # reported when the rows are read
 
     @property
@@ -123,11 +134,12 @@ class Manifest:
     @cached_property
     def _first_time(self) -> datetime | None:
         for row in self._first_rows():
-            try:
-                return parse_time(row.values.get(self._columns.get("fetched_at", "")))
-            except ValueError:
-                continue
+            with suppress(ValueError):
+                return parse_time(self._time_cell(row))
         return None
+
+    def _time_cell(self, row: Row) -> Any:
+        return row.values.get(self._columns["fetched_at"]) if "fetched_at" in self._columns else None
 
     def _time(self, row: Row, value: Any) -> datetime:
         try:
@@ -140,8 +152,10 @@ class Manifest:
     @cached_property
     def _day_first(self) -> bool | None:
         """The order of day and month, where the table's other dates all show the same one."""
-        name = self._columns.get("fetched_at", "")
-        orders = {shows_day_first(str(row.values.get(name))) for row in self._rows()} - {None}
+        orders: set[bool | None] = set()
+        with suppress(*READ_ERRORS):
+            orders.update(shows_day_first(str(self._time_cell(row))) for row in self._rows())
+        orders.discard(None)
         return orders.pop() if len(orders) == 1 else None
 
     def _can_split_lines(self) -> bool:
@@ -190,48 +204,3 @@ class _RowGroup:
     def read(self) -> Iterator[Page | Skipped]:
         rows = tables.parquet_rows(self.manifest.file, self.manifest.used_names, self.number, self.first_row)
         return read_entries(self.manifest.entries(rows))
-
-
-def _entry(blank: Page, cells: dict[str, Any], file: File | None) -> Entry:
-    status = re.match(r"\s*([1-9]\d\d)(?!\d)", str(cells.get("status")))
-    content_type = _text(cells["content_type"]).strip() if "content_type" in cells else None
-    page = replace(blank, status=int(status[1]) if status else None, content_type=content_type)
-    if reason := skip_reason(page):
-        return Skipped(page.origin, reason, page.url)
-    if file:
-        _text(cells["file"])
-        return SavedPage(page, file)
-    html = cells.get("html")
-    if html is None and (page.status or 0) >= 400:
-        return page
-    if html is None:
-        raise ValueError("neither a file nor HTML is given")
-    if isinstance(html, bytes):
-        page = replace(page, body=decoded(html, "gzip"))
-    else:
-        page = replace(page, body=_text(html).encode(), content_type=as_utf8(content_type))
-    if len(page.body) > limits.PAGE_BYTES:
-        raise OverLimit(f"over the limit of {limits.PAGE_BYTES:,} bytes")
-    if not re.search(rb"[<{]", page.body) and (page.status or 0) < 400:
-        raise ValueError(
-            f"{page.body[:40].decode(errors='replace')!r} is not HTML; name the right column with --column"
-        )
-    return page
-
-
-def _is_filled(value: Any) -> bool:
-    if isinstance(value, str | bytes) and len(value) > 20:
-        return not value.isspace()
-    return value not in (b"", []) and str(value).strip().lower() not in _EMPTY
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, list) and len(value) == 1:  # as Scrapy's item loaders leave it
-        value = value[0]
-    if not isinstance(value, str):
-        raise ValueError(f"{str(value)[:40]!r} should be text")
-    try:
-        value.encode()
-    except UnicodeEncodeError:
-        raise ValueError("text that is not UTF-8; save the file as UTF-8") from None
-    return value

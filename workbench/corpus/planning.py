@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from workbench.corpus import folders
 from workbench.corpus.bundles import open_bundle, replayable
 from workbench.corpus.files import File
-from workbench.corpus.formats import PAGE_SUFFIXES, TABLES, Format, format_of
+from workbench.corpus.formats import TABLES, Format, format_of
 from workbench.corpus.hars import har_pages
 from workbench.corpus.manifests import Locate, Manifest
 from workbench.corpus.options import ReadOptions
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from workbench.corpus.revisits import Originals
 
 NOT_A_MANIFEST = "table that is not a manifest"
+EMPTY = "empty file"
 NESTED = "archive or Parquet file inside an archive"
 _BUNDLES = {Format.ZIP, Format.TAR}
 
@@ -96,25 +97,25 @@ class _Planner:
 
         def claim(manifest: File, name: str) -> File:
             file = locate(manifest, name)
-            claimed.add(hash(file.name))
+            claimed.add(file.identity())
             return file
 
         for file in walk():
-            if isinstance(file, File) and file.suffix not in PAGE_SUFFIXES and (manifest := self._manifest(file)):
-                claimed.add(hash(file.name))
+            if isinstance(file, File) and (manifest := self._manifest(file, locate)):
+                claimed.add(file.identity())
                 yield from manifest.plan(claim)
         for file in walk():
             if isinstance(file, Skipped):
                 yield file
-            elif hash(file.name) not in claimed:
+            elif not claimed or file.identity() not in claimed:
                 yield from self._found(file)
 
-    def _manifest(self, file: File) -> Manifest | None:
+    def _manifest(self, file: File, locate: Locate) -> Manifest | None:
         with suppress(SourceError, *READ_ERRORS):  # reported with the other files
             kind = format_of(file, self.options.columns)
             if kind in TABLES and not (file.span and kind is Format.PARQUET):
                 manifest = Manifest(file, kind, self.options)
-                return None if manifest.objection() else manifest
+                return manifest if manifest.is_convincing(locate) else None
         return None
 
     def _found(self, file: File) -> Iterator[Entry]:
@@ -135,6 +136,8 @@ class _Planner:
     def _file(self, file: File, kind: Format) -> Iterator[Entry]:
         if kind is Format.PAGE:
             yield SavedPage(self.options.blank_page(file, file.origin), file)
+        elif not file.size():
+            yield Skipped(file.origin, EMPTY)
         elif kind is Format.WARC:
             yield from self._warc(file)
         elif kind is Format.HAR:
@@ -155,6 +158,8 @@ class _Planner:
         with open_bundle(file, kind) as bundle:
             if bundle.damage and not bundle.members:
                 raise SourceError(f"{file.origin}: {bundle.damage}")
+            if not bundle.members:
+                yield Skipped(file.origin, EMPTY)
             entries = self._tree(bundle.walk, bundle.locate)
             yield from read_entries(entries) if bundle.is_temporary else entries
             if bundle.damage:

@@ -17,6 +17,7 @@ from workbench.errors import SourceError
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50
 _JSON_DEPTH = 500
+_ASIDES = ("#", "//", "```")
 _ROW_BYTES = 3 * limits.PAGE_BYTES  # escaping can triple a page
 
 
@@ -32,7 +33,9 @@ def json_lines(file: File, first_line: int = 1) -> Iterator[Row]:
             place = f"{file.origin}, line {number}"
             if size > len(line):
                 yield Row(place, {}, f"over the limit of {_ROW_BYTES:,} bytes")
-            elif (text := line.decode(errors="surrogateescape").strip("\ufeff\x1a \t\r\n")) and text[0] != "#":
+            elif (text := line.decode(errors="surrogateescape").strip("\ufeff\x1a \t\r\n")) and not text.startswith(
+                _ASIDES
+            ):
                 yield _json_row(place, text)
 
 
@@ -139,7 +142,7 @@ def split_line(line: str) -> tuple[str, list[str]]:
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
-    return cells[0].startswith("# ") or (cells[0].startswith("#") and not any(cells[1:]))
+    return cells[0].startswith("# ") or (cells[0].startswith(("#", "```")) and not any(cells[1:]))
 
 
 def _csv_row(place: str, header: Sequence[str], cells: Sequence[str]) -> Row:

@@ -43,6 +43,10 @@ def parse_time(value: object, day_first: bool | None = None) -> datetime:
     return moment
 
 
+def ends_in_year(text: str) -> bool:
+    return bool(_YEAR_LAST.search(text))
+
+
 def shows_day_first(text: str) -> bool | None:
     """Whether a date that ends in its year starts with its day, where the date itself shows it.
 
@@ -117,8 +121,6 @@ def time_in_path(path: str) -> datetime | None:
         with suppress(ValueError):
             if "week" in parts:
                 return datetime.fromisocalendar(parts["year"], parts["week"], 1).replace(tzinfo=UTC)
-            clock = {name: parts.get(name, 0) for name in ("hour", "minute", "second")}
-            return datetime(parts["year"], parts["month"], parts["day"], tzinfo=UTC) + timedelta(
-                hours=clock["hour"], minutes=clock["minute"], seconds=clock["second"]
-            )
+            day = datetime(parts["year"], parts["month"], parts["day"], tzinfo=UTC)
+            return day.replace(hour=parts.get("hour", 0), minute=parts.get("minute", 0), second=parts.get("second", 0))
     return None

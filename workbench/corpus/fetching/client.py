@@ -148,7 +148,9 @@ class Client:
             answer = self._follow(url, None, check=lambda _: None)[-1]
         except _Login:
             return Robots(no_rules, url, outcomes.now())  # as for a 401
-        except Failed as error:
+        except GivenUp:
+            raise
+        except (Failed, Declined) as error:
             return Robots(no_rules, url, outcomes.now(), str(error))
         if answer.status >= 500 or answer.status == 429:
             return Robots(no_rules, url, answer.at, f"HTTP {answer.status}")

@@ -127,8 +127,6 @@ class _HostCrawl:
             chosen = discovery.sample(job.homes, job.sitemaps, self._choices.sample or job.site.sample).chosen()
         except (Failed, GivenUp) as error:
             discovery.failure = str(error)
-        except Declined as reason:
-            self._skip_entry(home, str(reason))
         self._log.pass_over(NOT_CHOSEN, discovery.entries - len(chosen))
         if not chosen and (discovery.failure or discovery.entries or not self._skipped_entries):
             unmatched = f"none of the {discovery.entries:,} URLs in its sitemaps fits the pattern {pattern!r}"

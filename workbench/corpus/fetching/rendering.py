@@ -4,15 +4,17 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from workbench import limits
 from workbench.corpus.fetching.client import Client, parse_url
 from workbench.corpus.fetching.network import user_agent
-from workbench.corpus.fetching.outcomes import Declined, Exchange, Failed
+from workbench.corpus.fetching.outcomes import Declined, Exchange, Failed, Unreachable
+from workbench.corpus.fetching.pacing import BUSY_STATUSES, GivenUp
 from workbench.errors import WorkbenchError
 from workbench.settings import Fetching
+from workbench.urls import host_of
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Page, Route
@@ -85,10 +87,15 @@ class Renderer:
         if url in self._scripts:
             return self._scripts[url]
         answer = None
-        with suppress(Declined, Failed):
+        try:
             answer = self._client.get_extra(parse_url(url), page.url)
-        cached = sum(len(script.body) for script in self._scripts.values() if script)
-        if is_script and cached < _SCRIPT_CACHE_BYTES and answer and answer.status < 429:
+            is_busy = answer.status in BUSY_STATUSES
+        except (Declined, Failed) as error:
+            is_busy = isinstance(error, GivenUp | Unreachable)
+        if is_busy and host_of(url) == host_of(str(page.url)):
+            # Rendered without it, the page would look like one that has lost its markup.
+            raise Failed(f"it could not be rendered: the shop did not serve {url[:200]}")
+        if is_script and sum(len(script.body) for script in self._scripts.values() if script) < _SCRIPT_CACHE_BYTES:
             self._scripts[url] = answer
         return answer
 

@@ -109,7 +109,7 @@ class Discovery:
             robots = self.client.robots(home)
             hosts.add(host_of(str(robots.url)))
             listed = self._preferred(list(robots.rules.sitemaps))
-            queue += [(text, robots.url) for text in listed] or [(str(robots.url.join("/sitemap.xml")), robots.url)]
+            queue += [(text, robots.url) for text in listed] or [(str(home.join("/sitemap.xml")), None)]
         seen: set[str] = set()
         while queue and len(seen) < MAX_SITEMAPS:
             text, referrer = queue.popleft()
