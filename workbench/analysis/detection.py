@@ -14,7 +14,7 @@ from workbench.analysis.tallies import Counts
 SIGNIFICANCE = 0.001
 LEAST_URLS = 3
 LEAST_RISE = 0.10
-LEAST_RELATIVE_RISE = 0.04  # enough where the rate also tripled, which only a large host can show
+LEAST_RELATIVE_RISE = 0.05  # enough where the rate also tripled, which only a large host can show
 BASELINE_PERIODS = 8
 POOLED_PERIODS = 4
 LEAST_PAIRED_SHARE = 0.25  # of a period's pages, for the same URLs to speak for the host
@@ -123,11 +123,15 @@ class _Watch:
         same_urls = paired >= max(LEAST_URLS * len(window), LEAST_PAIRED_SHARE * _sum(self.total, window))
         turned = _sum(self.worsened, window) - _sum(self.healed, window)
         period = self.history.periods[now]
-        if same_urls and not (turned >= LEAST_URLS and is_large(before, before + turned * len(window) / paired)):
+        rise = turned * len(window) / paired if same_urls else 0
+        if same_urls and not (turned >= LEAST_URLS and is_large(before, before + rise)):
             if len(window) == 1 and self._new_urls_stand_out(now, last):
                 self.steps.append(Step(self.metric, period, "sample", self.rate([last]), after))
             return False
-        if self.chance(window, baseline) >= SIGNIFICANCE and not (same_urls and self._many_turned(now, baseline)):
+        # The host's rate is evidence only where most of its rise is on the same URLs, and not on new ones.
+        rate_speaks = not same_urls or rise >= 2 / 3 * (self.rate(window) - before)
+        is_significant = rate_speaks and self.chance(window, baseline) < SIGNIFICANCE
+        if not (is_significant or (same_urls and self._many_turned(now, baseline))):
             return False
 
         if self.metric not in ACCESS_METRICS and self.history.makers[window[0]] != self.history.makers[last]:
@@ -153,6 +157,8 @@ class _Watch:
         """Compare how many good URLs turned bad with how many usually do: pages that always fail add no noise."""
         at_risk = self.paired[now] - self.failed_before[now]
         usually_at_risk = _sum(self.paired, baseline) - _sum(self.failed_before, baseline)
+        if not usually_at_risk:  # in the second week, all there is to go by is how many turned the other way
+            return chance(self.worsened[now], self.paired[now], self.healed[now], self.paired[now]) < SIGNIFICANCE
         return chance(self.worsened[now], at_risk, _sum(self.worsened, baseline), usually_at_risk) < SIGNIFICANCE
 
     def _new_urls_stand_out(self, now: int, last: int) -> bool:

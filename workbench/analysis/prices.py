@@ -57,6 +57,14 @@ def _may_end_a_sale(factor: float, earlier: Sequence[PricePeriod]) -> bool:
     return len(earlier) < SETTLED_PERIODS or any(same_factor(1 / fall, factor) for fall in falls)
 
 
+def _still_moved(factor: float, earlier: Sequence[PricePeriod]) -> int:
+    """Pages that lately jumped by the factor and stayed so. The repair of a few is no incident of its own."""
+    moves = [move for period in earlier[-BASELINE_PERIODS:] for move in period.moves]
+    there = sum(move.pages for move in moves if same_factor(move.factor, factor))
+    back = sum(move.pages for move in moves if same_factor(move.factor, 1 / factor))
+    return max(there - back, 0) if there < LEAST_URLS else 0
+
+
 def _common_factor(now: PricePeriod, earlier: Sequence[PricePeriod]) -> tuple[float, int] | None:
     suspects = [move for move in now.moves if _is_suspect(move)]
     support = {
@@ -69,6 +77,7 @@ def _common_factor(now: PricePeriod, earlier: Sequence[PricePeriod]) -> tuple[fl
     pages = support[factor]
     if _is_far(factor):
         is_common = pages >= max(LEAST_URLS, LEAST_RELATIVE_RISE * now.priced_twice)
+        is_common = is_common and pages > 2 * _still_moved(1 / factor, earlier)
     else:
         is_common = pages >= max(LEAST_MODEST_URLS, now.priced_twice / 2) and not _may_end_a_sale(factor, earlier)
     return (factor, pages) if is_common else None

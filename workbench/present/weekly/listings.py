@@ -9,7 +9,7 @@ from workbench.analysis.wording import percent, when
 from workbench.present.html import Html, badge, code, counted, heading, join, link, muted, tag, tile, tiles
 from workbench.present.tables import table
 from workbench.present.weekly.meanings import explained
-from workbench.present.weekly.words import TONES
+from workbench.present.weekly.words import NO_PRICES, TONES
 from workbench.weeks import shift_week
 
 RANKED_HOSTS = 10
@@ -54,16 +54,17 @@ def _for_review(frame: pd.DataFrame, review: WeeklyReview) -> pd.DataFrame:
     return frame.drop(columns=["host", "hosts"], errors="ignore") if len(review.hosts) == 1 else frame
 
 
+def _has_prices(review: WeeklyReview) -> bool:
+    return bool(review.hosts["null_price"].notna().any())
+
+
 def null_prices(review: WeeklyReview) -> Html:
     labels = {"reason": "Pages without a price, by reason", "markup": "In markup", "final": "After fallbacks"}
-    has_prices = review.hosts["null_price"].notna().any()
     return table(
         _for_review(breakdowns.null_price_reasons(review), review),
         formats={"reason": explained, "markup": ",", "final": ","},
         labels=labels | {"hosts": "Mostly on"},
-        empty="Every product page has a usable price in its markup."
-        if has_prices
-        else "No page is expected to have a price.",
+        empty="Every product page has a usable price in its markup." if _has_prices(review) else NO_PRICES,
     )
 
 
@@ -109,7 +110,7 @@ def mismatches(review: WeeklyReview) -> Html:
             _for_review(shown, review),
             formats={"title": lambda position: pages[int(position)]},
             labels=labels | {"message": "What it looks like"},
-            empty="No page shows a price that differs from its markup's.",
+            empty="No page shows a price that differs from its markup's." if _has_prices(review) else NO_PRICES,
         ),
     )
 
@@ -138,7 +139,7 @@ def earlier_hosts(review: WeeklyReview) -> Html:
     return join(
         heading(EARLIER_HOSTS),
         muted(
-            "These are not expected this week, and are shown as they were last seen. Any week has a report of its own: ",
+            "Not expected this week, and shown as they were last seen. Any week can have a report: ",
             code(f"workbench report --week {fullest}"),
         ),
         _host_table(hosts, "week"),

@@ -11,7 +11,7 @@ from workbench.present.tables import table
 from workbench.present.weekly.meanings import MARKUP_DEFECTS, explained
 from workbench.present.weekly.trends import source_colours, week_axis
 from workbench.present.weekly.verdict import masthead
-from workbench.present.weekly.words import days_of, prose
+from workbench.present.weekly.words import NO_PRICES, days_of, prose
 from workbench.safe_text import for_terminal
 
 DRAWN_CURRENCIES = 6
@@ -88,7 +88,8 @@ def shapes(profile: HostProfile) -> Html:
 def prices(profile: HostProfile) -> Html:
     ranges, bins = profile.price_ranges, profile.price_bins
     if ranges.empty:
-        return muted("No usable prices this week.")
+        site = profile.review.settings.site(profile.host)
+        return muted("No usable prices this week." if site.sells_products else NO_PRICES)
     panels = [
         alt.Chart(
             bins[bins["currency"] == currency], width=880 if len(ranges) == 1 else 420, height=110, title=currency
@@ -117,7 +118,10 @@ def prices(profile: HostProfile) -> Html:
 def defects(profile: HostProfile) -> Html:
     labels = {"code": "Defect", "pages": "Pages", "url": "Example", "message": "Detail"}
     return table(
-        profile.defects, formats={"code": explained, "pages": ","}, labels=labels, empty="No defects this week."
+        profile.defects.dropna(axis=1, how="all"),
+        formats={"code": explained, "pages": ","},
+        labels=labels,
+        empty="No defects this week.",
     )
 
 

@@ -11,6 +11,8 @@ from workbench.weeks import week_start
 MOST_FINDINGS = 10
 MOST_SILENT = 3  # among them, while other findings wait: a crawl that stopped must not hide the rest
 
+NO_PRICES = "No page that should have a price was read this week."
+
 TONES: dict[str, Tone] = {
     "newly broken": "bad",
     "still broken": "warn",
