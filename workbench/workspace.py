@@ -7,6 +7,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from workbench.errors import WorkbenchError
 from workbench.settings import SETTINGS_FILE, Settings, load_settings
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ class Workspace:
     @property
     def settings(self) -> Settings:
         """Read afresh, so that a notebook sees an edit at once."""
+        if not self.path.is_dir():
+            raise WorkbenchError(f"there is no workspace at {self.path}; `workbench init` or `ingest` makes one")
         return load_settings(self.path)
 
     @property

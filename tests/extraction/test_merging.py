@@ -120,3 +120,11 @@ def test_only_markup_teaches_and_a_learned_selector_fills_its_gap(stated, source
     outcome = resolve(found.evidence, found.site, Context(learned={"price": ".now"}))
     assert (outcome.summary.price, outcome.summary.field_sources["price"]) == ("20.00", source)
     assert outcome.facts.lessons == [Lesson("price", *pair) for pair in zip([".now", ".was"], lessons, strict=False)]
+
+
+@pytest.mark.parametrize(
+    ("stated", "sku"), [("Field Cap", "88231"), ("C-1 Headwear", "88231"), ("FC 1 BLK", "FC 1 BLK")]
+)
+def test_a_sku_that_is_only_a_name_yields_to_a_real_one(stated, sku):
+    assert record(product(sku=stated), tags(product__retailer_item_id="88231")).sku == sku
+    assert record(product(sku=stated)).sku == stated

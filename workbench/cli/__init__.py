@@ -1,9 +1,11 @@
 """The command line. Commands only call `Workspace`; progress goes to stderr and data to stdout."""
 
-import importlib.util
+import io
+import sys
 
 import typer
 
+from workbench.cli import extracting, fetching, notebooks, reporting, storing
 from workbench.cli.common import complain
 from workbench.errors import UsageError, WorkbenchError
 
@@ -14,15 +16,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-for _name in ("notebooks", "extracting", "storing", "fetching", "reporting"):
-    if importlib.util.find_spec(f"workbench.cli.{_name}"):
-        app.add_typer(importlib.import_module(f"workbench.cli.{_name}").commands)
+for module in (extracting, fetching, storing, reporting, notebooks):
+    app.add_typer(module.commands)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # data is UTF-8, whatever the locale of a scheduler
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app()
-    except WorkbenchError as error:
+    except (WorkbenchError, OSError) as error:
         complain(f"Error: {error}")
         raise SystemExit(2 if isinstance(error, UsageError) else 1) from None

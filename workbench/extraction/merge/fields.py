@@ -1,5 +1,6 @@
 """Each field from the first source whose value is valid. A record says when an earlier one was passed over."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -60,6 +61,8 @@ def write_texts(record: Record, readings: list[Reading], site: Site, base_url: s
 
     for field in TEXT_FIELDS:
         stated = [(each.source, each.fields[field]) for each in in_order(readings, field, site) if field in each.fields]
+        if field == "sku" and "sku" not in site.sources:
+            stated.sort(key=lambda pair: _is_wording(pair[1].raw, record.title))
         check = image_address if field == "image" else lambda value, field=field: checked_text(field, value, site)
         text = take_first(record, field, stated, check)
         setattr(record, field, text)
@@ -68,6 +71,13 @@ def write_texts(record: Record, readings: list[Reading], site: Site, base_url: s
             record.warnings.append(Notice("garbled_text", field, message))
         if text and field == "gtin":
             _note_other_gtins(record, text, stated, site)
+
+
+def _is_wording(sku: str, title: str | None) -> bool:
+    """Templates fill `sku` with a model's name. That serves only where no source has a real identifier."""
+    return " " in sku and (
+        bool(re.search(r"(?:^| )[^\W\d_]?[a-zà-ÿа-я]{3,}", sku)) or sku.lower() in (title or "").lower()
+    )
 
 
 def _note_other_gtins(record: Record, gtin: str, stated: list[tuple[Source, Value]], site: Site) -> None:

@@ -1,0 +1,14 @@
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_wheel_holds_the_notebooks_and_every_file_of_the_package(tmp_path):
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT], check=True)
+    (wheel,) = tmp_path.glob("*.whl")
+    sources = {path.relative_to(ROOT).as_posix() for path in (ROOT / "workbench").rglob("*.*") if path.suffix != ".pyc"}
+    notebooks = {f"workbench/notebooks/{path.name}" for path in (ROOT / "notebooks").glob("*.ipynb")}
+    assert {name for name in zipfile.ZipFile(wheel).namelist() if name.startswith("workbench/")} == sources | notebooks
