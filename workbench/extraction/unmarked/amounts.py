@@ -27,11 +27,15 @@ _GAP = f"[ {SEAM}]*"
 _MARK = rf"(?:(?P<code>[A-Z]{{3}}){_GAP}(?=[$€£¥]))?(?P<sign>(?:US|CA|C|AU|NZ|HK) \$|{_SIGNS}|[A-Z]{{3}})"
 _MARK_BEFORE = re.compile(rf"(?:(?<!{LETTER})|(?=[$€£¥₹])){_MARK}(?P<gap>{_GAP}\n?{_GAP})\Z")
 _MARK_AFTER = re.compile(rf"(?P<dash>{_GAP}[.,][-–—]+)?(?:(?P<gap>{_GAP}\n?{_GAP}){_MARK}(?!(?<={LETTER}){LETTER}))?")
+# What follows the digits of an amount that has no sign before it. This clears most numbers at once.
+_MAY_FOLLOW = re.compile(rf" ?(?:[\n{SEAM}*~–-]|[.,][-–—]|{_SIGNS}|[A-Z]{{3}})")
 _CODE_AFTER = re.compile(rf"{_GAP}([A-Z]{{3}})(?!{LETTER}|{_GAP}[\d$€£:])")
 _CENTS = re.compile(rf"([ \n]*{SEAM} ?|)(\d\d)(?= ?[\n{SEAM}*]| ?(?:{_SIGNS}))(?!{_GAP}[%.,])")
 _DIGIT_NEXT = re.compile(rf"({_GAP})\d")
 _REST_OF_RANGE = re.compile(rf"{_GAP}[-–~]{_GAP}\d[\d.,]*")
 _LINE_END = re.compile(rf"[ {SEAM}*]*\n")
+_IN_THOUSANDTHS = {code for code, exponent in EXPONENTS.items() if exponent == 3}
+_IN_THOUSANDTHS |= {sign for sign, codes in CODES_OF_SIGN.items() if codes and codes <= _IN_THOUSANDTHS}
 _PLAIN = str.maketrans("٫٬．，", ".,.,", f" '’\n{SEAM}")
 _WELL_FORMED = re.compile(r"\d{1,12}(?:[.,]\d{1,4})?|\d{1,3}([.,])(?:\d{2,3}\1){0,3}\d{3}(?:(?!\1)[.,]\d{1,3})?")
 
@@ -42,6 +46,7 @@ class Amount:
     start: int  # with its sign
     end: int
     digits: int  # where the number itself starts
+    last_digit: int
     sign: str | None
     code: str | None
 
@@ -100,28 +105,28 @@ def _is_repeat(region: Region, first: Amount, second: Amount) -> bool:
 def _amount_at(
     region: Region, number: re.Match[str], taken: int, decimal_mark: str | None, bare: bool
 ) -> Amount | None:
-    text, (start, end), digits = region.text, number.span(), number[0]
+    text, (start, digits_end), digits = region.text, number.span(), number[0]
     before = _mark_before(region, start, taken)
-    if cents := _cents_at(region, digits, end):
-        digits, end = _with_cents(digits, cents[2]), cents.end()
-    after = _MARK_AFTER.match(text, end)
+    if not (before or bare or _MAY_FOLLOW.match(text, digits_end)):
+        return None
+    if cents := _cents_at(region, digits, digits_end):
+        digits, digits_end = _with_cents(digits, cents[2]), cents.end()
+    after = _MARK_AFTER.match(text, digits_end)
     assert after  # every part of it is optional
     mark = before or (after if _owns_mark_after(region, after, start) else None)
-    if not (mark or after["dash"] or bare or _is_bare_price(region, start, end)):
+    if not (mark or after["dash"] or bare or _is_bare_price(region, start, digits_end)):
         return None
-    if mark is after:
-        end = after.end()
-        if (cents := _cents_at(region, digits, end)) and not _sign_at(text, cents.end()):  # 19€99
-            digits, end = _with_cents(digits, cents[2]), cents.end()
-    elif after["dash"]:
-        end = after.end("dash")
+    end = after.end() if mark is after else max(digits_end, after.end("dash"))
+    if mark is after and (cents := _cents_at(region, digits, end)) and not _sign_at(text, cents.end()):  # 19€99
+        digits, digits_end, end = _with_cents(digits, cents[2]), cents.end(), cents.end()
     sign = mark["sign"].replace(" ", "") if mark else None
     code = next((word for word in (sign, mark and mark["code"]) if word in EXPONENTS), None)
     if not code and (trailing := _CODE_AFTER.match(text, end)) and trailing[1] in CODES_OF_SIGN.get(sign or "", ()):
         code, end = trailing[1], trailing.end()
-    codes = [code] if code else CODES_OF_SIGN.get(sign or "")
-    value = read_number(digits, decimal_mark, bool(codes) and all(EXPONENTS.get(each) == 3 for each in codes or ()))
-    return None if value is None else Amount(value, before.start() if before else start, end, start, sign, code)
+    value = read_number(digits, decimal_mark, thousandths=(code or sign) in _IN_THOUSANDTHS)
+    if value is None:
+        return None
+    return Amount(value, before.start() if before else start, end, start, digits_end - 1, sign, code)
 
 
 def _with_cents(whole: str, cents: str) -> str:
@@ -156,7 +161,7 @@ def _is_money(region: Region, mark: re.Match[str], digits: int) -> bool:
 
 
 def _mark_before(region: Region, start: int, taken: int) -> re.Match[str] | None:
-    mark = _MARK_BEFORE.search(region.text, max(taken, start - 10), start)
+    mark = _MARK_BEFORE.search(region.text, max(taken, start - 9), start)
     return mark if mark and mark["sign"] != ":-" and _is_money(region, mark, start) else None
 
 

@@ -91,7 +91,7 @@ def amount_in(region: Region, decimal_mark: str | None, struck: bool) -> Amount 
 def _text_value(document: Document, field: Field, match: Match) -> str | None:
     text = tidy(match if isinstance(match, str) else shown_text(match, budget=2000))
     if field == "availability":
-        return parse_status(text)
+        return parse_status(text[:200])
     if field == "currency":
         return next((code for code in re.findall(r"(?<![A-Z])[A-Z]{3}(?![A-Z])", text) if code in EXPONENTS), None)
     if field == "image":

@@ -121,8 +121,11 @@ def read_embedded(
 ) -> Reading | None:
     """An offer that has nothing but a currency holds the page's own, for a price from any source."""
     shown = showcase.price.amount if showcase and showcase.price else None
-    is_known = shown is not None and (shown.code or code_stated_with(shown.value, markup))
-    currency = None if is_known else stated_currency(document, shown)
+    candidate = showcase.prices[0].amount if showcase and showcase.prices else None
+    is_known = candidate is not None and (candidate.code or code_stated_with(candidate.value, markup))
+    is_lacking = any(offer.price and not offer.currency for reading in markup for offer in reading.offers)
+    is_wanted = (candidate or products or is_lacking) and not is_known
+    currency = stated_currency(document, candidate) if is_wanted else None
     reading = _shopify_reading(document, products, shown, currency) or _general_reading(products, shown, currency)
     if showcase:
         _defer_to_page(reading, showcase)

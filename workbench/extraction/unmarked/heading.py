@@ -8,10 +8,12 @@ from turbohtml import Element
 
 from workbench.extraction.document import Document
 from workbench.extraction.text import words as text_words
-from workbench.extraction.unmarked.region import SEAM, is_hidden, lineage, shown_text, tidy
+from workbench.extraction.unmarked.hints import hints_of
+from workbench.extraction.unmarked.region import SEAM, is_in_hidden, shown_text, tidy
 
 _OTHER_HEADINGS = "h2, h3, h4, [itemprop=name], [class*=title i], [class*=name i], [id*=title i], [id*=name i]"
 _LINKED = "a[href] *, a[href], :has(> a[href]:only-child)"  # the name of a product that has a page of its own
+_BEFORE_SHOP_NAME = re.compile(r" [|–—-] ")
 _BOILERPLATE = "nav, footer, title, a[href='/'], [class*=breadcrumb i], [id*=breadcrumb i]"
 _MOST_CANDIDATES = 150
 _LONGEST = 400
@@ -23,6 +25,12 @@ _CLEARLY = 0.1  # by how much a later heading must beat an earlier one
 class Heading:
     element: Element
     text: str
+    whole_text: str
+
+    @property
+    def is_product_title(self) -> bool:
+        """Whether the theme names it so."""
+        return any("product_title" in hints_of(part) for part in (self.element, *self.element.select("span")[:3]))
 
 
 def words_of(text: str) -> set[str]:
@@ -36,21 +44,20 @@ def likeness(words: set[str], other: set[str]) -> float:
 
 
 def page_title(document: Document) -> str:
-    title = next(document.tree.iter_elements("title"), None)
+    title = document.tree.select_one("title")
     return tidy(title.text) if title else ""
 
 
 def own_names(document: Document) -> list[str]:
-    """What a page that has no heading calls its subject: a title up to the shop's name."""
-    titles = (document.meta.get("og:title", ""), page_title(document))
-    return [re.split(r" [|–—-] ", title)[0] for title in titles if title]
+    """What the page calls itself, first without the shop's name and then whole."""
+    titles = [title for title in (document.meta.get("og:title"), page_title(document)) if title]
+    return [_BEFORE_SHOP_NAME.split(title, 1)[0] for title in titles] + titles
 
 
 def find_heading(document: Document, names: list[str]) -> Heading | None:
-    """The `h1` most like what the page calls itself, else another element that is, else the first `h1`."""
+    """The `h1` most like one of the names, else another element that is, else the first `h1`."""
     site_name = words_of(document.meta.get("og:site_name", ""))
-    stated = [*names, *own_names(document), page_title(document)]
-    titles = [title for title in map(words_of, dict.fromkeys(stated)) if title and title != site_name]
+    titles = [title for title in map(words_of, dict.fromkeys(names)) if title and title != site_name]
     score, element = _likeliest(document.tree.select("h1"), titles, site_name)
     if score < _ALIKE:
         other_score, other = _likeliest(document.tree.select(_OTHER_HEADINGS), titles, site_name)
@@ -61,7 +68,7 @@ def find_heading(document: Document, names: list[str]) -> Heading | None:
     shown = shown_text(element)
     # A heading may also hold a badge, a code or words for a screen reader.
     exact = (part for part in map(tidy, shown.split(SEAM)) if words_of(part) in titles)
-    return Heading(element, next(exact, None) or tidy(shown.replace("\n", " ")))
+    return Heading(element, next(exact, None) or tidy(shown), tidy(shown))
 
 
 def _likeliest(elements: list[Element], titles: list[set[str]], site_name: set[str]) -> tuple[float, Element | None]:
@@ -71,8 +78,10 @@ def _likeliest(elements: list[Element], titles: list[set[str]], site_name: set[s
         score = max((likeness(words, title) for title in titles), default=0.0)
         if not words or words == site_name or score < best[0] + _CLEARLY or element.closest(_BOILERPLATE):
             continue
-        score -= 0.3 * any(map(is_hidden, lineage(element)))
+        score -= 0.3 * is_in_hidden(element)
         score -= 0.2 * bool(element.closest("a[href]") or element.select_one("a[href='/']"))
         if score >= best[0] + _CLEARLY and 0 < len(tidy(shown_text(element))) <= _LONGEST:
             best = score, element
+            if score > 1 - _CLEARLY:
+                break
     return best

@@ -2,15 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
-
-from turbohtml import Element
 
 from workbench.codes import PageKind
 from workbench.evidence import Reading
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.heading import page_title
-from workbench.extraction.unmarked.hints import hints_of
 from workbench.extraction.unmarked.identifiers import read_url
 from workbench.extraction.unmarked.region import shown_text
 from workbench.extraction.unmarked.showcase import Showcase, count_cards
@@ -34,8 +30,13 @@ _FEW_LINKS = 25
 def page_kind(document: Document, showcase: Showcase | None, markup: list[Reading], has_state: bool) -> PageKind:
     """`has_state` says that the page's scripts hold a product that has the page's own name."""
     claims = [reading for reading in markup if _claims_a_product(reading)]
-    is_sold = showcase is not None and showcase.is_plain and bool(showcase.buttons or "sku" in showcase.labelled)
-    if is_sold or any(map(_is_one_product, claims)):
+    if any(map(_is_one_product, claims)):
+        return "product"
+    if (
+        showcase
+        and showcase.is_plain
+        and (showcase.buttons or showcase.heading.is_product_title or "sku" in showcase.labelled)
+    ):
         return "product"
     if refusal := refusal_kind(document, showcase.heading.text if showcase else "", _opening_words(document, showcase)):
         return refusal
@@ -71,8 +72,7 @@ def _kind_by_layout(document: Document, showcase: Showcase | None) -> PageKind:
         return "article" if is_article else "listing" if count_cards(document) >= _LISTING_CARDS else "other"
     if CART.fullmatch(fold(showcase.heading.text)):
         return "other"
-    heading = showcase.heading.element
-    if _is_product_title(heading) and (showcase.price or heading.tag == "h1"):
+    if showcase.heading.is_product_title and (showcase.price or showcase.heading.element.tag == "h1"):
         return "product"
     has_sku = "sku" in showcase.labelled
     if not showcase.is_plain and not (has_sku and showcase.price) and _is_article(document, declared):
@@ -80,15 +80,12 @@ def _kind_by_layout(document: Document, showcase: Showcase | None) -> PageKind:
     has_stock = showcase.stock is not None and (showcase.stock.is_named or showcase.is_sold_out)
     signs = has_sku + has_stock + bool(showcase.buttons)
     # Beside a grid of products, a range of prices is a filter.
-    has_price = showcase.is_priced and showcase.price is not None and showcase.price.high is None
+    price = showcase.price
+    has_price = price is not None and price.high is None and (showcase.is_priced or price.line > 0)
     if showcase.cards >= _LISTING_CARDS and not (signs or has_price):
         return "listing"
     signs += showcase.is_sold_out + (signs > 0 and read_url(document) is not None)
     return "product" if showcase.price or signs >= 2 or declared in _PRODUCT_TYPES else "other"
-
-
-def _is_product_title(heading: Element) -> bool:
-    return any("product_title" in hints_of(element) for element in islice(heading.iter_elements(include_self=True), 4))
 
 
 def refusal_kind(document: Document, heading: str, opening: Sequence[str] = ()) -> PageKind | None:

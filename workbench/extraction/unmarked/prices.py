@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 
 from turbohtml import Element
 
@@ -12,15 +13,16 @@ from workbench.evidence import PriceRole
 from workbench.extraction.unmarked.amounts import Amount
 from workbench.extraction.unmarked.hints import hints_of, named_as
 from workbench.extraction.unmarked.neighbours import Neighbours
+from workbench.extraction.unmarked.region import Region, lines_saying
 from workbench.extraction.unmarked.roles import Label, label_of, role_of
 from workbench.extraction.unmarked.vocabulary import fold
 from workbench.extraction.unmarked.vocabulary import prices as words
 from workbench.extraction.unmarked.vocabulary.names import Hint
 
 SURE = 0.0  # the score from which an amount is given as the price
-_MOST_WEIGHED = 30
 _RANGE = re.compile(r"[-–—~〜～]|to|bis|a|tot|до|do")
 _LETTERS = re.compile(r"[^\W\d_]+")
+_UP_TO_DIGIT = re.compile(r"\d(?!\d? ?%)")
 _PERCENT = re.compile(r"(\d\d?)\s*%|%\s*(\d\d?)")
 
 
@@ -45,22 +47,15 @@ class Price:
         return "before_tax" in self.hints or self.label.says_before_tax
 
 
-def weigh_prices(neighbours: Neighbours, amounts: list[Amount], buy_lines: list[int]) -> list[Price]:
-    """The amounts that belong to no other product, best first."""
+def weigh_prices(neighbours: Neighbours, amounts: list[Amount], buy_lines: list[int], most: int) -> list[Price]:
+    """The nearest amounts that belong to no other product, best first."""
     region = neighbours.region
     nearest = sorted(range(len(amounts)), key=lambda index: abs(amounts[index].start - region.start))
-    own = [index for index in nearest if amounts[index].value and not neighbours.is_foreign(amounts[index].digits)]
-    prices = [_described(neighbours, amounts, index) for index in sorted(own[:_MOST_WEIGHED])]
-    repeats = Counter(price.value for price in prices if price.role == "current")
+    own = (index for index in nearest if amounts[index].value and not neighbours.is_foreign(amounts[index].digits))
+    prices = [_described(neighbours, amounts, index) for index in sorted(islice(own, most))]
     for price in prices:
-        price.score = _score(price, buy_lines) + 0.5 * min(max(repeats[price.value] - 1, 0), 3)
-    named = (
-        price
-        for price in prices
-        if price.role == "current" and price.hints & {"price", "option"} == {"price"} and price.line >= 0
-    )
-    if leading := next(named, None):
-        leading.score += 0.75  # editions, bundles and add-ons come after the product itself
+        price.score = _own_evidence(price, region) + _place_evidence(price.line, buy_lines)
+    _add_shared_evidence(prices)
     for first, second in _pairs(prices):
         _settle_pair(first, second, neighbours)
     _promote_only_way_to_buy(prices)
@@ -70,11 +65,11 @@ def weigh_prices(neighbours: Neighbours, amounts: list[Amount], buy_lines: list[
 def is_free(neighbours: Neighbours, before_line: int) -> bool:
     """Whether the place of the price says "Free" before any amount does."""
     region = neighbours.region
-    for _, offset, text in region.lines(0, before_line):
-        if len(text) < 20 and words.NO_CHARGE.fullmatch(fold(text)):
-            element = region.element_at(offset)
-            if "price" in hints_of(element) and not named_as("aside", element):
-                return True
+    lines = region.lines(0, before_line)
+    for _, offset, text in (lines[index] for index in lines_saying(words.NO_CHARGE, lines, 20)):
+        element = region.element_at(offset)
+        if words.NO_CHARGE.fullmatch(fold(text)) and "price" in hints_of(element) and not named_as("aside", element):
+            return True
     return False
 
 
@@ -94,25 +89,44 @@ def _described(neighbours: Neighbours, amounts: list[Amount], index: int) -> Pri
     return Price(amount, element, holders, label, frozenset(hints), role, region.distance(amount.digits))
 
 
-def _score(price: Price, buy_lines: list[int]) -> float:
-    """Evidence that a shopper would take this for the price, less a cost that grows with distance from the heading."""
-    label = price.label
-    lines = price.line if price.line >= 0 else 2 - 2 * price.line
-    score = -math.log2(1 + lines / 4)
-    if buy_lines and buy_lines[-1] - buy_lines[0] < 8 and 0 <= buy_lines[0] - price.line <= 15:
-        score = max(score, -4.0)  # the page's one buy box may lie far from the heading in the source
-    score -= 2.5 * ("option" in price.hints)
-    score += 2 * ("price" in price.hints) + 0.5 * ("current" in price.hints)
-    score += 1.5 * any(-2 <= line - price.line <= 12 for line in buy_lines)
+def _place_evidence(line: int, buy_lines: list[int]) -> float:
+    """Distance from the heading costs, doubly so before it, and a buy button that follows closely makes up for some."""
+    distance = math.log2(1 + (line if line >= 0 else 2 - 2 * line) / 4)
+    if buy_lines and buy_lines[-1] - buy_lines[0] < 8 and 0 <= buy_lines[0] - line <= 20:
+        distance = min(distance, 4.0)  # the page's one buy box may lie far from the heading in the source
+    return 1.5 * any(-2 <= buy_line - line <= 12 for buy_line in buy_lines) - distance
+
+
+def _own_evidence(price: Price, region: Region) -> float:
+    """From the element's name and the words beside the amount."""
+    label, hints = price.label, price.hints
     is_labelled = len(label.leading) < 30 and words.PRICE.search(label.leading) is not None
-    score += is_labelled
-    stray_before, stray_after = (sum(map(len, _LETTERS.findall(text))) for text in (label.before, label.after))
+    score = 2 * ("price" in hints) + 0.5 * ("current" in hints) - 2.5 * ("option" in hints) + is_labelled
     if price.line == 0:  # a classified advertisement puts it in the heading
         return score - 0.5
-    if stray_before > 30 or stray_after > 70:
+    letters_before, letters_after = (sum(map(len, _LETTERS.findall(text))) for text in (label.before, label.after))
+    if letters_before > 30 or letters_after > 70:  # prose
         return score - 3
-    score += 1.5 if is_labelled or not stray_before else -0.5
-    return score - (price.amount.sign is None) - 0.5 * (stray_after > 25)
+    stands_alone = is_labelled or not letters_before
+    following = region.text[price.amount.end : price.amount.end + 50]
+    has_tax_note = price.role == "current" and words.TAX.search(fold(_UP_TO_DIGIT.split(following, 1)[0])) is not None
+    return score + (1.5 if stands_alone else -0.5) + has_tax_note - (not price.amount.sign) - 0.5 * (letters_after > 25)
+
+
+def _add_shared_evidence(prices: list[Price]) -> None:
+    """An amount gains by being repeated, by being the only one, and by standing beside a higher one that is struck."""
+    current = [price for price in prices if price.role == "current"]
+    former = [price for price in prices if price.role == "former"]
+    repeats = Counter(price.value for price in current)
+    for price in current:
+        price.score += 0.5 * min(repeats[price.value] - 1, 3)
+        price.score += 0.5 * (len(repeats) == 1 and price.line != 0)
+        price.score += any(
+            abs(old.line - price.line) <= 1 and price.value < old.value < 4 * price.value for old in former
+        )
+    named = (price for price in current if price.hints & {"price", "option"} == {"price"} and price.line >= 0)
+    if leading := next(named, None):
+        leading.score += 1.25  # editions, bundles and add-ons come after the product itself
 
 
 def _pairs(prices: list[Price]) -> list[tuple[Price, Price]]:
@@ -142,8 +156,14 @@ def _settle_pair(first: Price, second: Price, neighbours: Neighbours) -> None:
     elif _is_reduction(low, high, neighbours):
         high.role = "former"
         _prefer(low, high)
-    elif _share_a_box(low, high, neighbours) and low.value * 4 > high.value and not low.label.before:
+    elif _share_a_box(low, high, neighbours) and low.value * 4 > high.value and not _has_strange_label(low, first):
         _prefer(low, high)  # a style sheet may strike the higher one, but nothing proves it
+
+
+def _has_strange_label(low: Price, first: Price) -> bool:
+    """Words between two amounts may well restrict the second, in a language that the vocabulary lacks."""
+    label = low.label.before if low is first else low.label.leading
+    return bool(_LETTERS.search(label)) and not words.PRICE.fullmatch(label.rstrip(": "))
 
 
 def _prefer(winner: Price, loser: Price) -> None:

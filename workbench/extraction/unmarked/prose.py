@@ -6,10 +6,11 @@ from turbohtml import Element
 
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.amounts import find_amounts
-from workbench.extraction.unmarked.heading import find_heading
+from workbench.extraction.unmarked.heading import find_heading, own_names
 from workbench.extraction.unmarked.hints import hints_of, words_in
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import Region, region_around, shown_text, tidy
+from workbench.extraction.unmarked.vocabulary import word_set
 
 # Only names that leave no doubt: a bare `description` is as often a seller's or a promotion's.
 DESCRIPTIONS = (
@@ -17,22 +18,9 @@ DESCRIPTIONS = (
     ".product-single__description, .productView-description .productView-description-tabContent, "
     ".product.attribute.description, .woocommerce-product-details__short-description"
 )
-_PERSONAL_WORDS = frozenset(
-    [
-        "review",
-        "reviews",
-        "comment",
-        "comments",
-        "seller",
-        "author",
-        "testimonial",
-        "testimonials",
-        "question",
-        "questions",
-        "contact",
-        "avis",
-    ]
-)
+_PERSONAL_WORDS = word_set("""
+    review reviews comment comments seller author testimonial testimonials question questions contact avis
+""")
 _CONTACT = re.compile(
     r"[\w.+-]{1,64}@[\w-]+\.[a-z]{2}|(?<![\w.,-])(?:\+\d{1,3}|\(?0\d{1,4}\)?|\(?\d{3}\)?)(?:[ .-]?\d){7,11}\b"
 )
@@ -48,7 +36,7 @@ def _is_personal(element: Element) -> bool:
 def find_description(region: Region) -> tuple[Element, str] | None:
     """The fullest element that the theme calls the product's description, if it holds nothing else."""
     found = []
-    prose = (element.closest(DESCRIPTIONS) for text, element in region.pieces if len(text) > 30)
+    prose = (element.closest(DESCRIPTIONS) for text, element in region.pieces if len(text) > 40)
     for element in dict.fromkeys(filter(None, prose)):
         if element in region.around_anchor or element.select_one(
             "form, button, h1, [class*=price i], [class*=review i]"
@@ -72,7 +60,7 @@ def find_description(region: Region) -> tuple[Element, str] | None:
 
 def main_text(document: Document) -> str:
     """The lines around the main heading, without menus, other products, reviews or contact details."""
-    heading = find_heading(document, [])
+    heading = find_heading(document, own_names(document))
     anchor = heading.element if heading else document.tree.select_one("main") or document.tree.select_one("body")
     if anchor is None:
         return ""

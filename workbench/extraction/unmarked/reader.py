@@ -1,36 +1,43 @@
 """The sequence of steps that reads a page without its markup."""
 
+from decimal import Decimal
+
 from workbench.evidence import Display, Reading, Value
 from workbench.extraction.document import Document
+from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.configured import read_configured
 from workbench.extraction.unmarked.embedded import amounts_in_state, read_embedded
 from workbench.extraction.unmarked.heading import Heading, find_heading, own_names
 from workbench.extraction.unmarked.identifiers import read_url
 from workbench.extraction.unmarked.kinds import page_kind, refusal_kind
-from workbench.extraction.unmarked.selectors import path_to, selector_table
-from workbench.extraction.unmarked.showcase import Showcase, borne_out, read_showcase
-from workbench.extraction.unmarked.state import find_products
+from workbench.extraction.unmarked.region import region_of_text
+from workbench.extraction.unmarked.selectors import path_to
+from workbench.extraction.unmarked.showcase import FAR, FAR_BACK, GLANCE, NEAR, Look, Showcase, read_showcase
+from workbench.extraction.unmarked.spots import selector_table
+from workbench.extraction.unmarked.state import StateObject, find_products, is_shopify
 from workbench.extraction.unmarked.stated_currency import code_stated_with
-from workbench.extraction.unmarked.visible import read_visible, shown_prices, spots_of
+from workbench.extraction.unmarked.visible import read_visible, shown_prices
 from workbench.settings import Site
+
+# Above this, scripts that are not declared as JSON are searched only for a price that the page does not plainly show.
+_LARGE_PAGE = 300_000
 
 
 def read_unmarked(document: Document, site: Site, markup: list[Reading]) -> tuple[Display, list[Reading]]:
     """What the page displays, and the readings of `selector`, `embedded`, `visible` and `url`, in that order.
 
-    The markup helps to find the heading, and has no say in which price is shown.
+    The markup helps to find the heading and says how hard to look. It has no say in which price is shown.
     """
-    titles = [reading.fields["title"].raw for reading in markup if "title" in reading.fields]
-    heading = find_heading(document, titles)
-    configured = read_configured(document, site)
-    if not site.sells_products:
-        display, readings = _read_other_entity(document, heading)
+    names = [reading.fields["title"].raw for reading in markup if "title" in reading.fields] + own_names(document)
+    heading = find_heading(document, names)
+    if site.sells_products:
+        display, readings = _read_product(document, site, markup, heading, names)
     else:
-        display, readings = _read_product(document, site, markup, heading, titles)
-    return display, [configured, *readings] if configured else readings
+        display, readings = _read_other_entity(document, heading)
+    return display, [reading for reading in (read_configured(document, site), *readings) if reading]
 
 
-def _read_other_entity(document: Document, heading: Heading | None) -> tuple[Display, list[Reading]]:
+def _read_other_entity(document: Document, heading: Heading | None) -> tuple[Display, list[Reading | None]]:
     text = heading.text if heading else None
     refusal = refusal_kind(document, text or "")
     if heading is None or refusal:
@@ -40,33 +47,57 @@ def _read_other_entity(document: Document, heading: Heading | None) -> tuple[Dis
 
 
 def _read_product(
-    document: Document, site: Site, markup: list[Reading], heading: Heading | None, titles: list[str]
-) -> tuple[Display, list[Reading]]:
-    showcase = read_showcase(heading, site.decimal_mark) if heading else None
-    wants_state = _wants_state(site, markup, showcase)
-    names = [*([heading.text] if heading else []), *titles, *own_names(document)]
-    products = find_products(document, names) if wants_state else []
-    if showcase and products:
-        showcase = borne_out(showcase, amounts_in_state(products))
+    document: Document, site: Site, markup: list[Reading], heading: Heading | None, names: list[str]
+) -> tuple[Display, list[Reading | None]]:
+    showcase = read_showcase(heading, _looks(markup, heading), site.decimal_mark) if heading else None
+    products = _products_in_state(document, site, markup, showcase, [heading.text, *names] if heading else names)
+    if showcase and not showcase.price:
+        showcase.bear_out(amounts_in_state(products) | _amounts_in_summary(document))
     display = Display(page_kind(document, showcase, markup, bool(products)), heading.text if heading else None)
     if showcase and display.kind in ("product", "other"):  # a learned selector may know what the layout does not
-        display.spots = selector_table(spots_of(showcase))
-    if display.kind != "product":
-        return display, []
-    embedded = read_embedded(document, products, showcase, markup) if wants_state else None
-    visible = None
-    if showcase:
-        offers = (offer for reading in (*markup, embedded) if reading for offer in reading.offers)
-        visible = read_visible(showcase, stock_is_stated=any(offer.availability for offer in offers))
-        display.prices = shown_prices(showcase)
-    return display, [reading for reading in (embedded, visible, read_url(document)) if reading]
+        display.spots = selector_table(showcase)
+    if display.kind != "product":  # a price from a selector would still need the page's currency
+        return display, [read_embedded(document, [], showcase, markup)] if "price" in display.spots else []
+    embedded = read_embedded(document, products, showcase, markup)
+    if showcase is None:
+        return display, [embedded, read_url(document)]
+    display.prices = shown_prices(showcase)
+    stock_is_stated = _offers_have("availability", [*markup, *filter(None, [embedded])])
+    return display, [embedded, read_visible(showcase, stock_is_stated), read_url(document)]
 
 
-def _wants_state(site: Site, markup: list[Reading], showcase: Showcase | None) -> bool:
-    """Searching the scripts is the dearest step, and adds nothing to markup that is full and borne out by the page."""
-    if site.sources or site.placeholders or showcase is None or showcase.price is None:
-        return True
-    offers = [offer for reading in markup for offer in reading.offers]
-    has_sku = "sku" in showcase.labelled or any("sku" in reading.fields for reading in markup)
-    has_stock = any(offer.availability for offer in offers)
-    return not (has_sku and has_stock and code_stated_with(showcase.price.value, markup))
+def _offers_have(member: str, readings: list[Reading]) -> bool:
+    return any(getattr(offer, member) for reading in readings for offer in reading.offers)
+
+
+def _has_sku(markup: list[Reading]) -> bool:
+    return any(
+        "sku" in reading.fields or any("sku" in offer.identity for offer in reading.offers) for reading in markup
+    )
+
+
+def _looks(markup: list[Reading], heading: Heading) -> list[Look]:
+    if _offers_have("price", markup):
+        return [GLANCE if _has_sku(markup) else NEAR, FAR]
+    return [NEAR, FAR, FAR_BACK] if heading.is_product_title else [NEAR, FAR]
+
+
+def _products_in_state(
+    document: Document, site: Site, markup: list[Reading], showcase: Showcase | None, names: list[str]
+) -> list[StateObject]:
+    """Searching the scripts is dear, and adds nothing to markup that is full and borne out by the page."""
+    if site.sources or site.placeholders or showcase is None:
+        return find_products(document, names)
+    is_borne_out = showcase.price and code_stated_with(showcase.price.value, markup)
+    if is_borne_out and _offers_have("availability", markup) and (_has_sku(markup) or "sku" in showcase.labelled):
+        return []
+    is_settled = showcase.is_plain or showcase.is_sold_out
+    return find_products(
+        document, names, only_json=is_settled and len(document.html) > _LARGE_PAGE and not is_shopify(document)
+    )
+
+
+def _amounts_in_summary(document: Document) -> set[Decimal]:
+    """Shops put the price in the description that search engines show."""
+    summary = " ".join(document.meta.get(name, "")[:300] for name in ("description", "og:description"))
+    return {amount.value for amount in find_amounts(region_of_text(summary))}

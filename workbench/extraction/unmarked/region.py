@@ -8,63 +8,19 @@ from itertools import accumulate, count
 
 from turbohtml import Element, Node, Text
 
-from workbench.extraction.unmarked.vocabulary import fold
+from workbench.extraction.unmarked.vocabulary import fold, word_set
 
 # Where two elements meet within a line. Regular expressions and `str.split` count it as white space.
 SEAM = "\x1f"
 
-_INLINE = frozenset(
-    [
-        "a",
-        "abbr",
-        "b",
-        "bdi",
-        "bdo",
-        "big",
-        "cite",
-        "code",
-        "data",
-        "del",
-        "em",
-        "font",
-        "i",
-        "ins",
-        "mark",
-        "nobr",
-        "s",
-        "small",
-        "span",
-        "strike",
-        "strong",
-        "sub",
-        "sup",
-        "time",
-        "u",
-        "wbr",
-    ]
-)
-_UNREAD = frozenset(
-    [
-        "script",
-        "style",
-        "noscript",
-        "template",
-        "svg",
-        "iframe",
-        "select",
-        "textarea",
-        "datalist",
-        "head",
-        "meta",
-        "link",
-        "img",
-        "picture",
-        "video",
-        "nav",
-        "footer",
-        "dialog",
-    ]
-)
+_INLINE = word_set("""
+    a abbr b bdi bdo big cite code data del em font i ins mark nobr s small span strike strong sub sup time u
+    wbr
+""")
+_UNREAD = word_set("""
+    script style noscript template svg iframe select textarea datalist head meta link img picture video nav
+    footer dialog
+""")
 _MAYBE_HIDDEN = (
     "[hidden], [style*=none i], [style*=hidden i], [role=dialog], [role=navigation], [role=tooltip], "
     "[class*=hid i], .d-none, .modal, .invisible"
@@ -83,19 +39,22 @@ _BUTTON_LIKE = (
 )
 _UNSEEN = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _OWN_ELEMENTS = 200
-_LONGEST_PIECE = 160  # prose is only context, and patterns must stay quick on it
+_LONGEST_PIECE = 110  # prose is only context, and patterns must stay quick on it
 
 
-def is_hidden(element: Element) -> bool:
+def _is_hidden(element: Element) -> bool:
     """Whether a visitor at a desk misses the element. Text for screen readers counts as shown."""
-    if not element.matches(_MAYBE_HIDDEN):
-        return False
     names = element.attr("class") or ""
     return bool(
         element.matches("[hidden], [role=dialog], [role=navigation], [role=tooltip]")
         or _HIDDEN_STYLE.search(element.attr("style") or "")
         or (_HIDDEN_CLASS.search(names) and not _SHOWN_WHEN_WIDE.search(names))
     )
+
+
+def is_in_hidden(element: Element) -> bool:
+    suspect = element.closest(_MAYBE_HIDDEN)
+    return suspect is not None and any(box.matches(_MAYBE_HIDDEN) and _is_hidden(box) for box in lineage(suspect))
 
 
 def is_struck(element: Element) -> bool:
@@ -177,25 +136,27 @@ class _Walk:
         self.line_is_open = False
 
     def visit(self, nodes: Iterable[Node], parent: Element) -> None:
+        """The hottest loop of the whole chain, hence its few calls."""
+        pieces = self.pieces
         for node in nodes:
             if type(node) is Text:
                 if not (text := node.data).isspace():
                     self.add(text, parent)
-                elif self.line_is_open and self.pieces[-1][0] != " ":
-                    self.pieces.append((" ", self.pieces[-1][1]))
+                elif self.line_is_open and pieces[-1][0] != " ":
+                    pieces.append((" ", pieces[-1][1]))
             elif type(node) is Element and (tag := node.tag) not in _UNREAD:
                 self.budget -= 1
                 if self.budget < 0:
                     return
-                if node.matches(_MAYBE_HIDDEN) and is_hidden(node):
+                if node.matches(_MAYBE_HIDDEN) and _is_hidden(node):
                     continue
-                is_block = tag not in _INLINE
-                if is_block and self.line_is_open:
+                if self.line_is_open and tag not in _INLINE:
                     self.end_line()
                 if tag in _LANDMARKS:
                     self.note(node, tag)
-                self.visit(reversed(node.children) if self.backwards else node, node)
-                if is_block and self.line_is_open:
+                if len(node):
+                    self.visit(reversed(node.children) if self.backwards else node, node)
+                if self.line_is_open and tag not in _INLINE:
                     self.end_line()
 
     def note(self, element: Element, tag: str) -> None:
@@ -206,7 +167,7 @@ class _Walk:
             self.add(element.attr("value") or element.attr("alt") or "", element)
 
     def add(self, text: str, element: Element) -> None:
-        words = " ".join(text.split())[: self.longest]
+        words = " ".join(text.strip()[: self.longest].split())
         continues = self.line_is_open and not self.backwards and self.pieces[-1][1] == element
         piece = f"{'' if continues else SEAM}{' ' * text[:1].isspace()}{words}{' ' * text[-1:].isspace()}"
         self.pieces.append((piece if piece.isascii() else _UNSEEN.sub("", piece), element))
@@ -242,11 +203,12 @@ def region_around(anchor: Element, before: int, after: int) -> Region:
     line_end = ("\n", anchor)
     pieces = [*earlier.pieces[::-1], line_end, *later.pieces, line_end]
     first = len(earlier.pieces) + 1
-    offsets = [0, *accumulate(len(text) for text, _ in pieces)]
+    texts = [text for text, _ in pieces]
+    offsets = [0, *accumulate(map(len, texts))]
     landmarks = [(offsets[max(0, first - 2 - number)], element) for number, element in earlier.landmarks[::-1]]
     landmarks += [(offsets[first + number], element) for number, element in later.landmarks]
     return Region(
-        text="".join([text for text, _ in pieces]),
+        text="".join(texts),
         start=offsets[first],
         end=offsets[first + own_count],
         pieces=pieces,

@@ -1,15 +1,13 @@
 """Selectors that are likely to hold on a shop's other pages, and after its markup is gone."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
 from turbohtml import Element
 
 from workbench.extraction.unmarked.hints import TEST_ATTRIBUTES, TESTED, words_in
-from workbench.extraction.unmarked.region import lineage
 from workbench.extraction.unmarked.vocabulary.names import UNSTABLE_WORDS
 
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
@@ -24,18 +22,8 @@ _MEANINGFUL = re.compile(
     r"product|price|pdp|detail|summary|main|buy|offer|stock|avail|sku|title|name|info", re.IGNORECASE
 )
 _MOST_CLASSES = 2
-_MOST_SCOPES = 2
-_MOST_COMPARED = 12
+_MOST_COMPARED = 6
 _SCOPE_LEVELS = 7
-
-
-@dataclass(frozen=True, slots=True)
-class Spot:
-    """An element that might show a field, and the value that it shows."""
-
-    field: str
-    element: Element
-    value: str
 
 
 @lru_cache(maxsize=8192)
@@ -65,14 +53,18 @@ def _class_names(classes: str) -> list[str]:
     return [*(f".{name}" for name in stable), *modules][:_MOST_CLASSES]
 
 
-def _scopes(element: Element) -> list[str]:
-    """The nearest ancestor with a name, and the nearest few whose names speak of the product."""
-    named = [names[0] for box in islice(lineage(element), 1, _SCOPE_LEVELS) if (names := _names(box))]
-    scopes = [
-        f"{scope} " for scope in list(dict.fromkeys([*named[:1], *filter(_MEANINGFUL.search, named)]))[:_MOST_SCOPES]
-    ]
-    previous = next((node for node in element.previous_siblings if isinstance(node, Element)), None)
-    return [*scopes, "h1 + "] if previous is not None and previous.tag == "h1" else scopes
+def _scopes(element: Element) -> Iterator[str]:
+    """The nearest ancestor with a name, the nearest beyond it whose name speaks of the product, and the heading."""
+    named = (
+        names[0]
+        for box in islice(element.ancestors, _SCOPE_LEVELS)
+        if isinstance(box, Element) and (names := _names(box))
+    )
+    for scope in (next(named, None), next(filter(_MEANINGFUL.search, named), None)):
+        if scope:
+            yield f"{scope} "
+    if element.matches("h1 + *"):
+        yield "h1 + "
 
 
 def robust_selectors(element: Element) -> list[str]:
@@ -88,8 +80,8 @@ def robust_selectors(element: Element) -> list[str]:
     tag = element.tag
     if not _TAG.fullmatch(tag):
         return []
-    *_, root = lineage(element)
-    # The parser keeps an index of tags, so a selector that names one is found without a pass over the page.
+    *_, root = element, *element.ancestors
+    # The document keeps an index of tags, so a selector that names one is found without a pass over the page.
     steps = [tag + name for name in _names(element)] + [tag] * (tag == "h1" or "-" in tag)
     rivals = {step: _rivals(element, root.select(step)) for step in steps}
     selectors = [step for step in steps if not rivals[step]]
@@ -106,16 +98,8 @@ def robust_selectors(element: Element) -> list[str]:
 def _rivals(element: Element, matches: list[Element]) -> list[Element]:
     if len(matches) > _MOST_COMPARED:
         return [match for match in matches if match != element]
-    return [match for match in matches if match != element and match.text.split() != element.text.split()]
-
-
-def selector_table(spots: Iterable[Spot]) -> dict[str, dict[str, str]]:
-    """Field, then selector, then the value that it finds."""
-    table: dict[str, dict[str, str]] = {}
-    for spot in spots:
-        for selector in robust_selectors(spot.element):
-            table.setdefault(spot.field, {}).setdefault(selector, spot.value)
-    return table
+    text = element.text.split() if len(matches) > 1 else None
+    return [match for match in matches if match != element and match.text.split() != text]
 
 
 def path_to(element: Element) -> str:

@@ -1,8 +1,9 @@
 """What stands around the heading: the main product as a visitor sees it."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
 from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
 
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.amounts import find_amounts
@@ -10,10 +11,9 @@ from workbench.extraction.unmarked.heading import Heading
 from workbench.extraction.unmarked.identifiers import Labelled, find_labelled
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.prices import SURE, Price, is_free, weigh_prices
-from workbench.extraction.unmarked.region import Region, region_around
+from workbench.extraction.unmarked.region import region_around
 from workbench.extraction.unmarked.stock import (
     SOLD_OUT,
-    Button,
     Statement,
     decisive_statement,
     find_buy_buttons,
@@ -21,25 +21,67 @@ from workbench.extraction.unmarked.stock import (
     implied_sold_out,
 )
 
-# Elements read before and after the heading. Most pages are settled by the first, short look.
-_LOOKS = ((40, 200), (400, 900))
-_LOOK_BACK = (1500, 100)  # for a buy box that comes long before the heading in the source
-_ENOUGH = 1.5  # the score of a price that needs no second look
-_ECHO = 2.0
+_ENOUGH = 1.5  # the score of a price that needs no further look
 _PLAIN = 2.5  # the score of a price that stands where, and is named as, a product's price is
+_ECHO = 2.0
 
 
-@dataclass(frozen=True, slots=True)
+class Look(NamedTuple):
+    """How many elements are read before and after the heading, and how many amounts are weighed."""
+
+    before: int
+    after: int
+    amounts: int
+
+
+GLANCE = Look(20, 110, 8)
+NEAR = Look(25, 170, 10)
+FAR = Look(100, 800, 30)
+FAR_BACK = Look(1500, 50, 30)  # for a buy box that comes long before the heading in the source
+
+
 class Showcase:
-    heading: Heading
-    region: Region
-    prices: list[Price]  # best first
-    price: Price | None  # the current one, where it is sure
-    buttons: list[Button]
-    statements: list[Statement]
-    stock: Statement | None
-    labelled: dict[str, Labelled]
-    cards: int  # amounts of other products
+    """One look at the page. Each part is worked out when it is first asked for, since few pages need them all."""
+
+    def __init__(self, heading: Heading, look: Look, decimal_mark: str | None) -> None:
+        self.heading = heading
+        self.region = region_around(heading.element, look.before, look.after)
+        self._amounts = find_amounts(self.region, decimal_mark)
+        self.neighbours = Neighbours(self.region, self._amounts)
+        self.buttons = find_buy_buttons(self.neighbours)
+        self.prices = weigh_prices(
+            self.neighbours, self._amounts, [button.line for button in self.buttons], look.amounts
+        )
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return find_statements(self.neighbours)
+
+    @cached_property
+    def stock(self) -> Statement | None:
+        if self.statements or any(button.enabled for button in self.buttons):
+            return decisive_statement(self.statements, self.buttons)
+        return implied_sold_out(self.neighbours, self.heading.element)
+
+    @cached_property
+    def labelled(self) -> dict[str, Labelled]:
+        return find_labelled(self.neighbours)
+
+    @cached_property
+    def price(self) -> Price | None:
+        """The current price, where it is sure."""
+        if not self.prices or (best := self.prices[0]).role != "current" or best.score < SURE:
+            return None
+        if self.is_sold_out and self.stock and best.line > max(self.stock.line, 0) + 6:
+            return None  # what follows "unavailable" at a distance is offered in its place
+        return None if best.line > 3 and is_free(self.neighbours, best.line) else best
+
+    @property
+    def cards(self) -> int:
+        """How many amounts after the heading belong to other products."""
+        return sum(
+            self.neighbours.is_foreign(amount.digits) for amount in self._amounts if amount.start > self.region.end
+        )
 
     @property
     def is_sold_out(self) -> bool:
@@ -51,27 +93,31 @@ class Showcase:
 
     @property
     def is_plain(self) -> bool:
-        return self.price is not None and self.price.score >= _PLAIN
+        """Whether this is a shop's price, unlike one in an article that links to the shop."""
+        if self.price is None or self.price.score < _PLAIN:
+            return False
+        return "price" in self.price.hints or any(button.element.tag != "a" for button in self.buttons)
+
+    def bear_out(self, echoes: Collection[Decimal]) -> None:
+        """A doubtful price becomes the sure one if the page's state or summary repeats it."""
+        rivals = (price for price in self.prices if price.role == "current" and price.line)
+        echoed = next((price for price in rivals if price.value in echoes), None)
+        if echoed and not self.is_sold_out and echoed.score + _ECHO >= SURE:
+            echoed.score += _ECHO
+            self.prices.sort(key=lambda price: price is not echoed)
+            self.price = echoed
 
 
-def read_showcase(heading: Heading, decimal_mark: str | None) -> Showcase:
-    for before, after in _LOOKS:
-        showcase = _showcase_in(region_around(heading.element, before, after), heading, decimal_mark)
-        if showcase.is_sold_out or showcase.is_priced:
-            return showcase
-    if showcase.price is None and showcase.buttons and showcase.buttons[0].line < 0:
-        return _showcase_in(region_around(heading.element, *_LOOK_BACK), heading, decimal_mark)
-    return showcase
-
-
-def borne_out(showcase: Showcase, echoes: Collection[Decimal]) -> Showcase:
-    """With amounts that the page's state holds for the product, a doubtful price can become the sure one."""
-    rivals = [price for price in showcase.prices if price.role == "current"]
-    echoed = next((price for price in rivals if price.value in echoes), None)
-    if showcase.price is None and echoed and echoed.score + _ECHO >= SURE:
-        echoed.score += _ECHO
-        return replace(showcase, price=echoed, prices=sorted(showcase.prices, key=lambda price: price is not echoed))
-    return showcase
+def read_showcase(heading: Heading, looks: Sequence[Look], decimal_mark: str | None) -> Showcase:
+    """Looks further only while the price is in doubt, and keeps the last look that was sure of one."""
+    chosen = Showcase(heading, looks[0], decimal_mark)
+    for look in looks[1:]:
+        if chosen.is_priced or chosen.is_sold_out or (chosen.price and (chosen.buttons or look is FAR_BACK)):
+            break
+        showcase = Showcase(heading, look, decimal_mark)
+        if showcase.price or (look is not FAR_BACK and not chosen.price):
+            chosen = showcase
+    return chosen
 
 
 def count_cards(document: Document) -> int:
@@ -79,25 +125,7 @@ def count_cards(document: Document) -> int:
     body = document.tree.select_one("main") or document.tree.select_one("body")
     if body is None:
         return 0
-    region = region_around(body, 0, _LOOKS[-1][1])
+    region = region_around(body, 0, FAR.after)
     amounts = find_amounts(region)
     neighbours = Neighbours(region, amounts)
     return sum(neighbours.is_foreign(amount.digits) for amount in amounts)
-
-
-def _showcase_in(region: Region, heading: Heading, decimal_mark: str | None) -> Showcase:
-    amounts = find_amounts(region, decimal_mark)
-    neighbours = Neighbours(region, amounts)
-    buttons = find_buy_buttons(neighbours)
-    prices = weigh_prices(neighbours, amounts, [button.line for button in buttons])
-    statements = find_statements(neighbours)
-    stock = decisive_statement(statements, buttons)
-    if not statements and not any(button.enabled for button in buttons):
-        stock = implied_sold_out(neighbours, heading.element)
-    price = prices[0] if prices and prices[0].role == "current" and prices[0].score >= SURE else None
-    if price and stock and stock.availability in SOLD_OUT and price.line > max(stock.line, 0) + 6:
-        price = None  # what follows "unavailable" at a distance is offered in its place
-    if price and price.line > 3 and is_free(neighbours, price.line):
-        price = None  # what follows is an extra
-    cards = sum(neighbours.is_foreign(amount.digits) for amount in amounts if amount.start > region.end)
-    return Showcase(heading, region, prices, price, buttons, statements, stock, find_labelled(neighbours), cards)

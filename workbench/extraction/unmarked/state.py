@@ -21,6 +21,8 @@ _NAME_KEY = re.compile(r'"\w{0,8}(?:[nN]ame|[tT]itle)(\\?)"\s?:\s*\\?"')
 _PRODUCT_KEY = re.compile(r'"product(?:Data|Details?)?": ?(?=\{)')
 _PLAIN_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ]{4,40}")
 _JSON_IN_STRING = re.compile(r'(?:\(\[1,|parse\(|=) ?"(?=[\[{]|\w+:)')
+_ANY_SCRIPT = ":not([src], [type*='/ld' i])"
+_JSON_SCRIPT = "[type*=json i]:not([type*='/ld' i])"
 _SEPARATORS = re.compile(r"[_-]")
 _MOST_MENTIONS = 24
 _MOST_OBJECTS = 4
@@ -38,22 +40,21 @@ def by_plain_key(members: dict[str, Any]) -> dict[str, Any]:
     return {_SEPARATORS.sub("", key).lower(): value for key, value in members.items() if value not in (None, "")}
 
 
-def _is_markup(script: Element) -> bool:
-    return "ld+json" in (script.attr("type") or "").lower().replace("%2b", "+")
+def is_shopify(document: Document) -> bool:
+    return "shopify-digital-wallet" in document.meta
 
 
-def find_products(document: Document, names: list[str]) -> list[StateObject]:
+def find_products(document: Document, names: list[str], only_json: bool = False) -> list[StateObject]:
     """The first few objects that have one of these names, else one called `product` that the URL or a name fits."""
-    scripts = [
-        (script, text) for script in document.scripts if len(text := script.text) > 30 and not _is_markup(script)
-    ]
+    wanted = _JSON_SCRIPT if only_json else _ANY_SCRIPT
+    scripts = [(script, script.text) for script in document.scripts if script.matches(wanted)]
     needles = list(dict.fromkeys(needle for name in names for needle in _needles(name)))[:2]
     mentions = islice(_mentions(scripts, needles), _MOST_MENTIONS)
     named = filter(None, (_named_object(script, text, key, names) for script, text, key in mentions))
     products = list(islice(named, _MOST_OBJECTS)) or list(
         islice(_called_product(scripts, names, document.url or ""), 1)
     )
-    return products + (_shopify_analytics_product(scripts) if "shopify-digital-wallet" in document.meta else [])
+    return products + (_shopify_analytics_product(scripts) if is_shopify(document) else [])
 
 
 def _called_product(scripts: list[Script], names: list[str], url: str) -> Iterator[StateObject]:

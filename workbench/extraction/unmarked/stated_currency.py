@@ -9,6 +9,7 @@ from workbench.evidence import Reading, Value
 from workbench.extraction.amounts import possible_amounts
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.amounts import Amount
+from workbench.extraction.unmarked.vocabulary.money import CODES_OF_SIGN
 from workbench.extraction.unmarked.vocabulary.state import OTHER_DOLLAR_DOMAINS
 from workbench.urls import host_of
 
@@ -54,6 +55,8 @@ def stated_currency(document: Document, shown: Amount | None) -> Value | None:
             return Value(code, "Shopify.currency.active")
         if code not in stated and not _NOT_THIS_PAGE.search(key) and not _is_in_markup(html, match.start()):
             stated[code] = key
+            if shown and len(CODES_OF_SIGN.get(shown.sign or "", ())) == 1:  # no other code could fit
+                break
     if host_of(document.url).endswith(OTHER_DOLLAR_DOMAINS) and set(stated) == {"USD"}:
         return None
     return next(Value(code, f"page state: {key}") for code, key in stated.items()) if len(stated) == 1 else None

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from turbohtml import Element
@@ -16,6 +17,7 @@ from workbench.extraction.unmarked.vocabulary import stock as words
 SOLD_OUT: frozenset[Availability] = frozenset({"out_of_stock", "discontinued"})
 
 _LINES_BEFORE, _LINES_AFTER = 10, 45
+_LONGEST_CAPTION = 40
 _LONGEST_LINE = 140
 _CLAUSE_END = re.compile(rf"[.!|,](?=[ {SEAM}])|[。！]|\s[-–—]\s")
 _SIZE_FIRST = re.compile(r"\s*(?:[SML]|\d\d)\s*[-–—(:]")
@@ -39,6 +41,7 @@ class Button:
     enabled: bool
 
 
+@lru_cache(maxsize=1024)
 def parse_stock(text: str) -> Availability | None:
     """What a short message says of stock, in any of the languages known.
 
@@ -75,7 +78,19 @@ def find_buy_buttons(neighbours: Neighbours) -> list[Button]:
         is_off = element.matches(_DISABLED) or "disabled" in hints_of(element)
         enabled = not (is_off or words.NOTIFY.search(caption) or words.STATEMENTS["out_of_stock"].search(caption))
         buttons.append(Button(element, region.distance(offset), enabled))
-    return buttons
+    return buttons or _drawn_buttons(neighbours)
+
+
+def _drawn_buttons(neighbours: Neighbours) -> list[Button]:
+    """Any element can be styled as a button, and then only its caption tells."""
+    lines = neighbours.region.lines(0, _LINES_AFTER)[1:]
+    found = (lines[index] for index in lines_saying(words.BUY, lines, _LONGEST_CAPTION))
+    return [
+        Button(element, line, not element.closest(_DISABLED))
+        for line, offset, text in found
+        if words.BUY.fullmatch(fold(text)) and not neighbours.is_foreign(offset)
+        for element in [neighbours.region.element_at(offset)]
+    ]
 
 
 def _caption(control: Element) -> str:

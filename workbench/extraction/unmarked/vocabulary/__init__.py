@@ -23,6 +23,10 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def word_set(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
 def phrases(*listings: str) -> re.Pattern[str]:
     """A pattern for folded text, which prefers the longest phrase.
 

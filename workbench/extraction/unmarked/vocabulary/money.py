@@ -1,5 +1,7 @@
 """Signs that a number is money. A sign never names a currency, but it can rule one out."""
 
+from workbench.extraction.unmarked.vocabulary import word_set
+
 _DOLLARS = (
     "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU BRL DOP CUP JMD TTD BBD BSD BZD BMD KYD XCD FJD NAD BND GYD SRD "
     "LRD SBD MOP NIO CVE TOP WST"
@@ -18,7 +20,7 @@ _SPELLINGS = {
     "MXN": "MX$ Mex$",
     "BRL": "R$",
     "EUR": "€ Eur eur Euro euro euros Euros EURO евро",
-    "GBP EGP GIP FKP SHP LBP SYP": "£ ￡",
+    "GBP": "£ ￡",
     "JPY CNY": "¥ ￥",
     "JPY": "円",
     "CNY TWD HKD MOP": "元 RMB",
@@ -72,33 +74,6 @@ CODES_OF_SIGN["R"] = frozenset({"ZAR"})
 ONLY_BEFORE = frozenset({"R", "RM", "Rp", "Rp.", "S/", "S/."})
 USUALLY_BEFORE = frozenset("$＄£￡¥￥₹₩₱")
 # Codes and signs that are also words, units or parts of model numbers: money only in an element named as a price.
-DOUBTFUL = frozenset(
-    [
-        "ALL",
-        "TOP",
-        "CUP",
-        "PEN",
-        "MAD",
-        "SOS",
-        "GEL",
-        "BOB",
-        "AMD",
-        "MOP",
-        "BAM",
-        "RON",
-        "TRY",
-        "PHP",
-        "R",
-        "Р",
-        "KM",
-        "kn",
-        "DA",
-        "LE",
-        "BD",
-        "SR",
-        "QR",
-        "DT",
-        "JD",
-        "din",
-    ]
-)
+DOUBTFUL = word_set("""
+    ALL TOP CUP PEN MAD SOS GEL BOB AMD MOP BAM RON TRY PHP R Р KM kn DA LE BD SR QR DT JD din
+""")

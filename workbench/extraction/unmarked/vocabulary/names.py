@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from workbench.extraction.unmarked.vocabulary import word_set
+
 Hint = Literal[
     "price", "current", "former", "regular", "member", "unit", "instalment", "aside", "cents", "before_tax",
     "foreign", "slides", "buy", "stock", "badge", "option", "disabled", "sku", "product_title",
@@ -43,50 +45,8 @@ _WORDS: dict[Hint, str] = {
 HINT_OF_WORD: dict[str, Hint] = {word: hint for hint, words in _WORDS.items() for word in words.split()}
 
 # Classes that tell one product, state or layout from another, and so make poor selectors.
-UNSTABLE_WORDS = frozenset(
-    [
-        "active",
-        "selected",
-        "open",
-        "loaded",
-        "loading",
-        "visible",
-        "hidden",
-        "first",
-        "last",
-        "odd",
-        "even",
-        "disabled",
-        "is",
-        "has",
-        "in",
-        "out",
-        "instock",
-        "outofstock",
-        "soldout",
-        "onsale",
-        "on",
-        "no",
-        "available",
-        "unavailable",
-        "success",
-        "danger",
-        "col",
-        "row",
-        "flex",
-        "grid",
-        "block",
-        "inline",
-        "clearfix",
-        "left",
-        "right",
-        "center",
-        "bold",
-        "sm",
-        "md",
-        "lg",
-        "xl",
-        "xs",
-        "font",
-    ]
-)
+UNSTABLE_WORDS = word_set("""
+    active selected open loaded loading visible hidden first last odd even disabled is has in out instock
+    outofstock soldout onsale on no available unavailable success danger col row flex grid block inline clearfix
+    left right center bold sm md lg xl xs font
+""")

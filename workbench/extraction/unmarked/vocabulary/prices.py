@@ -102,6 +102,10 @@ FREE = phrases("""
 
 NO_CHARGE = phrases("free, free to play, free download, gratis, kostenlos, gratuit*, бесплатно, 無料, 免费, 免費, 무료")
 
+TAX = phrases("""
+    vat, gst, tax, taxes, mwst, ust, ttc, tva, iva, impuestos, btw, moms, mva, alv, km-ga, pvn, pvm, dph, áfa, pdv, ddv, kdv
+    brutto, φπα, ндс, пдв, ддс, מע"מ, מע״מ, الضريبة, ضريبة, ภาษี, 税込, 含税, 含稅, 부가세
+""")
 BEFORE_TAX = phrases("""
     ex vat, ex. vat, exc vat, exc. vat, excl*, ex tax, ex gst, ex. gst, + vat, plus vat, without vat, before tax, net, netto
     exkl*, ekskl*, zzgl. mwst, ohne mwst, ht, hors tax*, sin iva, + iva, sem iva, s/ iva, iva esclusa, iva escl*, ex btw

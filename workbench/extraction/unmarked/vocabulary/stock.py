@@ -136,6 +136,8 @@ ELSEWHERE = phrases("""
 
 BUY = phrases("""
     add to cart, add to basket, add to bag, add to trolley, add to shopping, add to my, add to order, add item, buy, purchase
+    buy now, buy it now, añadir al carrito, añadir a la cesta, agregar al carrito, aggiungi al carrello, dodaj do koszyka
+    adicionar ao carrinho, добавить в корзину, додати в кошик, přidat do košíku, lägg i varukorg*
     order now, book now, place bid, submit bid, get tickets, in den warenkorb, zum warenkorb hinzufügen, in den einkaufswagen
     in die tasche, kaufen, bestellen, ajouter au panier, ajouter, acheter, commander, j'achète, añadir, agregar, comprar
     adicionar, aggiungi, acquista*, compra, in winkelwagen, in winkelmand*, in mijn winkel*, toevoegen aan winkel*, bestel, koop
