@@ -10,6 +10,7 @@ import typer
 
 from workbench.cli.common import WorkspaceOption, complain, counting, say
 from workbench.errors import UsageError
+from workbench.settings import Settings
 from workbench.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -122,6 +123,7 @@ def explore(
     """
     if currency and not accept:
         raise UsageError("--currency names the currency to accept; add --accept")
+    Settings().overridden(currency=currency)  # a mistyped code is refused before any page is fetched
     options = {"sample": sample, "render": render, "find": find, "accept": accept, "currency": currency}
     _announce(Workspace(workspace).explore(*targets, **options))
 

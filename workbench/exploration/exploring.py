@@ -31,8 +31,10 @@ class Exploration:
         sample: int | None = None,
         render: bool = False,
     ) -> None:
+        if sample and sample < 0:
+            raise UsageError(f"a sample cannot be {sample} pages")
         asked = sort_targets([targets] if isinstance(targets, str | Path) else targets, [Path(), workspace.path])
-        self.selection = select(workspace, asked, sample, render)
+        self.selection = select(workspace, asked, sample or None, render)
         self.host = self.selection.host
         self._settings = workspace.settings
         self.pages = self.selection.extracted(self._settings)

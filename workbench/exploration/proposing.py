@@ -21,7 +21,7 @@ from workbench.urls import absolute_url, host_of, normalise_url
 
 Pages = Sequence[ExploredPage]
 
-SELECTED_FIELDS = ("price", "availability", "sku", "brand", "title")
+SELECTED_FIELDS = ("price", "availability", "sku", "brand")
 _RELIABLE = (*STRUCTURED_SOURCES, "embedded")
 _LEAST_AGREEING = 2  # one page cannot tell a template from an accident
 _TEACHING_PAGES = 5

@@ -1,0 +1,125 @@
+import pytest
+
+from tests.exploration.shop import HOST, explore, page, product
+from workbench import Workspace
+from workbench.errors import SourceError, UsageError
+from workbench.exploration import survey
+from workbench.exploration.exploring import Exploration
+from workbench.present import exploring as show
+
+
+def state(cents):
+    return f'<script>window.STATE = {{"items": {{"{cents}99": {{"cents": {cents}}}}}}};</script>'
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    carousel = '<aside><span class="tile">171,91 €</span></aside>'
+    pages = [
+        page(1, "71<sup>,91</sup> €", product(1, "71.91", color="red"), state(7191) + carousel),
+        page(2, "1.299,00 €", product(2, "1299.00", color="blue"), state(129900) + '<b data-amount="1299">.</b>'),
+        page(3, "15,00 €", product(3, "12.00")),
+        page(4, "9,00 €"),
+        page(5, "9,00 €", host="other.example"),
+    ]
+    return explore(tmp_path_factory.mktemp("survey"), pages)
+
+
+def test_search_finds_each_spelling_and_tries_it_on_the_other_pages(site):
+    hits = site.find("71,91")
+    assert set(hits["field"]) == {"price"}
+    assert hits[["kind", "other_pages", "found", "agree"]].values.tolist() == [
+        ["selector", 3, 3, 3],
+        ["path", 3, 2, 2],
+        ["path, in cents", 3, 1, 1],
+    ]
+    assert hits["place"][0].endswith(".sale-price")
+    assert list(hits["place"][1:]) == ["json-ld:Product.offers.price", "embedded:window.STATE.items.*.cents"]
+    assert hits["where"][1] == "json-ld[1].offers.price"
+
+
+@pytest.mark.parametrize(
+    ("value", "place"),
+    [("1299", "[data-amount]::attr(data-amount)"), ("m-2", "json-ld:Product.sku"), ("BLUE", "json-ld:Product.color")],
+)
+def test_search_finds_attributes_and_text(site, value, place):
+    assert place in set(site.find(value)["place"])
+
+
+@pytest.mark.parametrize("value", ["", " ", "1,91", "(", "absent"])
+def test_search_for_what_is_not_there(site, value):
+    assert site.find(value).empty
+
+
+def test_the_survey_counts_pages(site):
+    shapes = survey.shape_groups(site.products)
+    assert shapes["pages"].tolist() == [2, 1, 1]
+    assert sorted(shapes["lacks"]) == [[], ["`color`"], ["the JSON-LD `Product` block"]]
+    matrix = survey.field_matrix(site.products).set_index(["field", "source"])
+    assert matrix.loc["price"].values.tolist() == [[3, 3], [4, 1]]
+    assert survey.agreement(site.products).values.tolist()[0] == ["price", 2, 1, 0, 1]
+    assert survey.unmapped_properties(site.products).values.tolist() == [["json-ld:color", 2, "red"]]
+
+
+def test_one_host_is_explored_and_the_others_are_named(site):
+    assert (site.host, len(site.pages)) == (HOST, 4)
+    assert "other.example (1)" in show.overview(site)
+    workspace = site.selection.workspace
+    assert len(Exploration(workspace, [workspace.path / "pages", "other.example"]).pages) == 1
+    assert len(Exploration(workspace, workspace.path / "pages", sample=2).pages) == 2
+
+
+OFFER = product(1, "5.00")["offers"]
+AGGREGATE = {"@type": "AggregateOffer", "lowPrice": "5.00", "priceCurrency": "EUR"}
+SPECIFIED = {"@type": "UnitPriceSpecification", "price": "5.00", "priceCurrency": "EUR"}
+VARIANTS = [{"@type": "Product", "sku": sku, "offers": OFFER} for sku in "ab"]
+
+
+@pytest.mark.parametrize(
+    ("change", "snippet", "listing", "layout"),
+    [
+        ({}, 1, 1, "one Offer"),
+        ({"image": None}, 1, 0, "one Offer"),
+        ({"offers": OFFER | {"price": "0"}}, 1, 0, "one Offer"),
+        ({"offers": OFFER | {"price": "5,00"}}, 0, 0, "one Offer"),
+        ({"offers": OFFER | {"priceCurrency": "€"}}, 1, 0, "one Offer"),
+        ({"offers": AGGREGATE}, 1, 0, "an AggregateOffer"),
+        ({"offers": {"@type": "Offer", "priceSpecification": [SPECIFIED]}}, 1, 1, "one Offer with priceSpecification"),
+        ({"offers": None, "aggregateRating": {"ratingValue": 4, "reviewCount": 2}}, 1, 0, "no offers"),
+        ({"aggregateRating": {"ratingValue": 4}}, 0, 0, "one Offer"),
+        (
+            {"@type": "ProductGroup", "offers": None, "hasVariant": VARIANTS},
+            1,
+            1,
+            "a group of variants, each with one Offer",
+        ),
+    ],
+)
+def test_google_requirements_and_offer_layouts(tmp_path, change, snippet, listing, layout):
+    site = explore(tmp_path, [page(1, "5,00 €", product(1, "5.00") | change)])
+    assert survey.eligible_pages(site.products) == {"snippet": snippet, "listing": listing}
+    assert survey.offer_shapes(site.by_variant)["layout"].tolist() == [f"json-ld: {layout}"]
+
+
+def test_expired_markup_is_not_reported_as_missing(tmp_path):
+    workspace = explore(tmp_path, [page(1, "5,00 €", product(1, "5.00"))]).selection.workspace
+    workspace.ingest(tmp_path / "pages", workers=1)
+    workspace.settings_path.write_text("[store]\nretention_days = 0\n")
+    workspace.prune()
+    site = Exploration(workspace, HOST)
+    assert all("expired" in section(site) for section in (show.google, show.unmapped, show.offers, show.page))
+
+
+@pytest.mark.parametrize(
+    ("targets", "options", "error", "message"),
+    [
+        (["mug.html"], {}, SourceError, "no such file"),
+        (["saved/pages"], {}, SourceError, "no such file"),
+        ([HOST], {}, UsageError, f"write https://{HOST}"),
+        (["a.example", "b.example"], {}, UsageError, "one host at a time"),
+        (["."], {"render": True}, UsageError, "only live pages"),
+    ],
+)
+def test_a_wrong_target_is_refused_before_anything_runs(tmp_path, targets, options, error, message):
+    with pytest.raises(error, match=message):
+        Workspace(tmp_path).explore(*targets, **options)
