@@ -73,6 +73,8 @@ def test_a_site_can_reorder_sources_and_add_placeholders():
         ({"offers": offer(gtin13="4099999001231")}, "gtin", "4099999001231", None),
         ({"gtin13": "4099999001232"}, "gtin", None, "invalid_gtin"),
         ({"gtin13": "0000000000000"}, "gtin", None, "placeholder"),
+        ({"gtin12": 36000291452}, "gtin", "036000291452", None),
+        ({"offers": offer(priceValidUntil="02/03/2019")}, "price", "20.00", "invalid_date"),
         ({"mpn": "M-1"}, "sku", None, None),
         ({"productID": "sku:77"}, "sku", "77", None),
         ({"productID": "mpn:77"}, "sku", None, None),

@@ -25,6 +25,12 @@ SHAPES = {
         aggregate(lowPrice="15", highPrice="30", offerCount="9", offers=offer()),
         (1500, 3000),
     ),
+    "aggregate with one uncounted offer": (aggregate(lowPrice="15", highPrice="30", offers=offer()), (1500, 3000)),
+    "range on the offer": (offer(None, minPrice="20", maxPrice="30"), (2000, 3000)),
+    "pack with a comparison unit": (
+        specified(spec("20", referenceQuantity=PER_KILO | {"valueReference": ONE_PIECE})),
+        (2000, 2000),
+    ),
     "aggregate that starts at zero": (
         aggregate(lowPrice="0", highPrice="30", offers=[offer("20"), offer("30")]),
         (2000, 3000),

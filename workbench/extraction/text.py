@@ -74,8 +74,12 @@ def similar_names(one: str, other: str) -> bool:
     >>> similar_names("Field Cap", "Tarnby field cap, moss | Shop"), similar_names("Field Cap", "Cap Brush")
     (True, False)
     """
-    shorter, longer = sorted((set(words(one)), set(words(other))), key=len)
-    return bool(shorter) and len(shorter & longer) > 0.6 * len(shorter)
+    return is_mostly_in(one, other) or is_mostly_in(other, one)
+
+
+def is_mostly_in(name: str, text: str) -> bool:
+    own = set(words(name))
+    return len(own.intersection(words(text))) > 0.6 * len(own)
 
 
 def quoted(text: str) -> str:

@@ -57,8 +57,10 @@ class _Builder:
             return [Literal(value, pointer, language if isinstance(language, str) else None)]
         elif "@list" in data or "@set" in data:
             parts = [(pointer, data.get("@list", data.get("@set")))]
-        elif all(key.isdecimal() for key in data):  # how PHP writes a list with a gap in it
-            parts = [(f"{pointer}.{key}", part) for key, part in data.items()]
+        elif not data or any(map(str.isdecimal, data)):  # how PHP writes a list with a gap, or with a key added
+            parts = [(f"{pointer}.{key}", part) for key, part in data.items() if key.isdecimal()]
+            named = {key: part for key, part in data.items() if not key.isdecimal()}
+            parts += [(pointer, named)] if named else []
         elif all(key != "id" and _LANGUAGE_TAG.fullmatch(key) and isinstance(data[key], str) for key in data):
             return [Literal(text, f"{pointer}.{language}", language) for language, text in data.items()]
         else:

@@ -17,6 +17,12 @@ _NOT_TEXT = (
 _BREAKS = {"br", "p", "div", "li", "tr", "td", "th", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6"}
 _NEEDS_CARE = ", ".join([_NOT_TEXT, *_BREAKS])
 _AMOUNT = re.compile(r"(price|hascurrencyvalue)$", re.IGNORECASE)
+_NAMES = {"name", "brand", "category", "sku", "mpn", "price", "headline"}
+
+
+def is_linked_name(element: Element, name: str) -> bool:
+    """A linked name means its text, although the standards say its address."""
+    return element.tag == "a" and re.split("[/:#]", name)[-1] in _NAMES
 
 
 class TextReader:

@@ -1,11 +1,15 @@
 """Microdata, read from the tree that the other sources use."""
 
+from bisect import bisect
+from collections.abc import Iterator
+from itertools import takewhile
+
 from turbohtml import Element
 
 from workbench import limits
 from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import ParsedBlock
-from workbench.extraction.markup.items import Item, TextReader, add_property, enclosing, struck_last
+from workbench.extraction.markup.items import Item, TextReader, add_property, enclosing, is_linked_name, struck_last
 
 _SCOPE = "[itemscope], [itemtype]"
 _VALUE_ATTRIBUTES = {
@@ -15,7 +19,6 @@ _VALUE_ATTRIBUTES = {
     "object": "data",
     "time": "datetime",
 }
-_NAMES = {"name", "brand", "category", "sku", "mpn", "price", "headline"}
 
 
 def microdata_blocks(document: Document) -> list[ParsedBlock]:
@@ -24,7 +27,7 @@ def microdata_blocks(document: Document) -> list[ParsedBlock]:
     marked = document.tree.select("[itemscope], [itemtype], [itemprop]")
     items = {element: item for element in marked if (item := _new_item(element)) is not None}
     limits.enforce(len(marked), limits.MARKUP_NODES, "marked-up elements")
-    walk = _Walk(items)
+    walk = _Walk(items, document)
     tops = [element for element in struck_last(marked, "itemprop") if not walk.attach(element) and element in items]
     if referrers := [element for element in items if element.attr("itemref")]:
         walk.follow_references(
@@ -45,9 +48,10 @@ def _new_item(element: Element) -> Item | None:
 
 
 class _Walk:
-    def __init__(self, items: dict[Element, Item]) -> None:
+    def __init__(self, items: dict[Element, Item], document: Document) -> None:
         self._items = items
         self._reader = TextReader()
+        self._moved = {element: row for table in document.tree.select("table") for element, row in _moved_out_of(table)}
 
     def attach(self, element: Element) -> bool:
         """Give the element's value to the item that encloses it, if it is a property of one."""
@@ -85,7 +89,7 @@ class _Walk:
         ]
 
     def _owner(self, element: Element) -> Element | None:
-        owner = enclosing(element, _SCOPE)
+        owner = self._moved[element].closest(_SCOPE) if element in self._moved else enclosing(element, _SCOPE)
         while owner is not None and owner not in self._items:
             owner = enclosing(owner, _SCOPE)
         return owner
@@ -106,13 +110,25 @@ class _Walk:
         return self._literal(element, name)
 
     def _literal(self, element: Element, name: str) -> str:
-        if (content := element.attr("content")) is not None:
+        if content := element.attr("content"):
             return content
-        attribute = _VALUE_ATTRIBUTES.get(element.tag)
-        # A linked name means its text, although the standard says its address.
-        if attribute and not (element.tag == "a" and name in _NAMES) and (value := element.attr(attribute)) is not None:
+        attribute = None if is_linked_name(element, name) else _VALUE_ATTRIBUTES.get(element.tag)
+        if attribute and (value := element.attr(attribute)) is not None:
             return value
         return self._reader.text(element, name)
+
+
+def _moved_out_of(table: Element) -> Iterator[tuple[Element, Element]]:
+    """HTML5 moves a `<meta>` that stands between cells to before its table. Its place in the source tells its row."""
+
+    def place(element: Element) -> tuple[int, int]:
+        return element.position or (0, 0)
+
+    earlier = (node for node in table.previous_siblings if isinstance(node, Element))
+    moved = list(takewhile(lambda element: place(element) > place(table), earlier))
+    rows = [table, *table.select(":scope > * > tr")] if moved else []
+    for element in moved:
+        yield element, rows[bisect(rows, place(element), key=place) - 1]
 
 
 def _names(element: Element) -> list[str]:

@@ -59,7 +59,7 @@ def read_opengraph(block: ParsedBlock, sells_products: bool) -> Reading:
     kind = tags.first("type")
     if sells_products and (any(offer.price for offer in offers) or (kind and kind.raw.lower() in _PRODUCT_TYPES)):
         return Reading("opengraph", "subject", "its tags describe a product", True, "Product", fields, offers)
-    return Reading("opengraph", "none", "its tags describe no product", fields=fields)
+    return Reading("opengraph", "none", "its tags describe no product", fields=fields, offers=offers)
 
 
 def _offers(tags: _Tags) -> list[Offer]:

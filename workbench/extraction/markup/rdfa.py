@@ -8,7 +8,7 @@ from turbohtml import Element
 from workbench import limits
 from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import ParsedBlock
-from workbench.extraction.markup.items import Item, TextReader, add_property, enclosing, struck_last
+from workbench.extraction.markup.items import Item, TextReader, add_property, enclosing, is_linked_name, struck_last
 
 _MARKED = "[typeof], [property], [about], [resource], [rel], [vocab]"
 _LINK_TYPES = {"nofollow", "noopener", "noreferrer", "canonical", "stylesheet", "tag", "bookmark", "preload", "icon"}
@@ -105,9 +105,10 @@ class _Walk:
     def _describe(self, element: Element, names: list[str], scope: _Scope, target: str | None) -> None:
         if not names or (subject := _subject(scope, element)) is None:
             return
-        stated = element.attr("content", element.attr("datetime", target))
         for name in names:
-            add_property(subject, name, self._reader.text(element, name) if stated is None else stated)
+            address = None if is_linked_name(element, name) else target
+            stated = element.attr("content") or element.attr("datetime") or address
+            add_property(subject, name, stated or self._reader.text(element, name))
 
 
 def _item(identifier: str | None, types: list[str]) -> Item:

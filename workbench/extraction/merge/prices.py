@@ -49,6 +49,8 @@ def choose_price(offers: Offers, clues: Clues) -> tuple[Price, list[Quote]]:
         if obstacle is None:
             price.notices += _unknown_currency(quote)
             return Price(quote, currency, None, price.notices, price.replaces), quotes
+        if obstacle[0] == "unknown_currency" and not _looks_like_code(quote):
+            price.notices.append(_missing_currency(quote))
         price.notices.append(obstacle[1])
         held = held or Price(quote, currency, obstacle[0], list(price.notices), price.replaces)
         price.replaces = price.replaces or (quote.source, obstacle[1])
@@ -67,8 +69,7 @@ def _currency_for(quote: Quote, quotes: list[Quote], offers: Offers, clues: Clue
     for shown in clues.shown:
         if shown.currency in EXPONENTS and shown.currency and Decimal(shown.amount) in quote.amounts:
             return Currency(shown.currency, "visible", Value(shown.text, shown.pointer))
-    # What looks like another code, such as IRT, may be another unit. A symbol or a word is merely vague.
-    if cheapest.currency_value and re.fullmatch("[A-Z]{3,4}", cheapest.currency_value.raw):
+    if _looks_like_code(quote):
         return None
     loose = _loose_currencies(offers, quote, quotes)
     if len(loose) == 1:
@@ -95,6 +96,16 @@ def _lists(quote: Quote, amount: Decimal) -> bool:
     return any(each.offer.list_price and amount in possible_amounts(each.offer.list_price) for each in quote.priced)
 
 
+def _looks_like_code(quote: Quote) -> bool:
+    """Another code, such as IRT, may be another unit. A symbol or a word is merely vague."""
+    stated = quote.cheapest.currency_value
+    return bool(stated and re.fullmatch("[A-Z]{3,4}", stated.raw))
+
+
+def _missing_currency(quote: Quote) -> Notice:
+    return Invalid("missing_currency", "currency", quote.cheapest.value, "with no currency code").notice
+
+
 def _unknown_currency(quote: Quote) -> list[Notice]:
     stated = quote.cheapest.currency_value
     if quote.currency or not stated:
@@ -107,9 +118,7 @@ def _obstacle(quote: Quote, currency: Currency | None) -> tuple[NullReason, Noti
     if currency is None:
         if unknown := _unknown_currency(quote):
             return "unknown_currency", unknown[0]
-        return "missing_currency", Invalid(
-            "missing_currency", "currency", cheapest.value, "with no currency code"
-        ).notice
+        return "missing_currency", _missing_currency(quote)
     if quote.doubt:
         return "ambiguous_number", quote.doubt
     if not fits_minor_unit(cheapest.low, EXPONENTS[currency.code]):

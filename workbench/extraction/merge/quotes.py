@@ -1,5 +1,6 @@
 """One source's offers, validated into its price: a range in one currency, or the reason why there is none."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,7 +10,7 @@ from workbench.codes import NullReason, Source
 from workbench.currencies import EXPONENTS
 from workbench.evidence import Notice, Offer, ShownPrice, Value
 from workbench.extraction.amounts import possible_amounts, rounded, split_range, stated_code
-from workbench.extraction.dates import is_future, is_past
+from workbench.extraction.dates import is_future, is_past, parse_date
 from workbench.extraction.merge.validation import Invalid, refuse_placeholder
 from workbench.extraction.subject.offers import is_current
 from workbench.settings import Site
@@ -200,7 +201,7 @@ def _payable(priced: list[Priced], offers: list[Offer], now: datetime) -> list[P
 
 
 def _without_needless_ranges(priced: list[Priced], offers: list[Offer]) -> list[Priced]:
-    """A range adds something only where offers are left out. Otherwise it would bring back those just dropped."""
+    """A range adds something only where offers may be left out. Otherwise it would bring back those just dropped."""
 
     def count(counted: list[Offer]) -> Counter[str | None]:
         parts = [offer for offer in counted if not offer.spans_variants]
@@ -211,13 +212,15 @@ def _without_needless_ranges(priced: list[Priced], offers: list[Offer]) -> list[
     listed, kept = count(offers), count([each.offer for each in priced])
 
     def is_needed(offer: Offer) -> bool:
-        return not kept[offer.variant] or kept[offer.variant] == listed[offer.variant] < (offer.offer_count or 0)
+        return not kept[offer.variant] or kept[offer.variant] == listed[offer.variant] < (offer.offer_count or math.inf)
 
     return [each for each in priced if not each.offer.aggregate or is_needed(each.offer)]
 
 
 def _date_notices(offer: Offer, now: datetime) -> list[Notice]:
     starts, ends = offer.valid_from, offer.valid_until
+    if ends and not parse_date(ends.raw):
+        return [Invalid("invalid_date", "price", ends, "not ISO 8601").notice]
     if ends and is_past(ends.raw, now):
         return [Invalid("expired_price", "price", ends, "before the page was fetched").notice]
     if starts and is_future(starts.raw, now):

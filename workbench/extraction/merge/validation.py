@@ -93,7 +93,9 @@ def checked_text(field: str, value: Value, site: Site) -> str:
 
 def _checked_gtin(value: Value) -> str:
     link = re.search(r"^https?://.*/01/(\d{8,14})(?:[/?]|$)", value.raw)  # GS1 Digital Link
-    digits: str = link[1] if link else re.sub(r"[ -]", "", value.raw)
+    digits: str = link[1] if link else re.sub(r"[ -]|\.0$", "", value.raw)
+    if len(digits) == 11 and value.pointer.lower().endswith("gtin12"):  # as a number, it lost its leading zero
+        digits = digits.zfill(12)
     if not digits.strip("0"):
         raise Invalid("placeholder", "gtin", value, "a placeholder")
     if len(digits) == 10 and "isbn" in value.pointer.lower() and isbn.is_valid(digits):

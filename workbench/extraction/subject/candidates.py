@@ -61,7 +61,12 @@ def contenders(nodes: list[Node], entity: str, page: PageIdentity) -> list[Conte
 
 def _other_goods(nodes: list[Node]) -> list[Node]:
     works = [node for node in nodes if not _SOLD_WORKS.isdisjoint(node.types) and node.nodes("offers")]
-    return works or [node for node in nodes if node.is_a("Offer") and (node.is_top or node.referrers("mainEntity"))]
+    return works or [node for node in nodes if node.is_a("Offer") and _stands_for_its_product(node)]
+
+
+def _stands_for_its_product(offer: Node) -> bool:
+    is_shops = any(owner.is_a("Organization") for owner in offer.referrers("offers")) and bool(offer.text("name"))
+    return offer.is_top or is_shops or bool(offer.referrers("mainEntity"))
 
 
 def _with_variants(nodes: list[Node]) -> list[Contender]:

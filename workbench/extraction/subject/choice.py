@@ -17,7 +17,7 @@ from workbench.extraction.subject.candidates import (
     contenders,
     urls_of,
 )
-from workbench.extraction.text import same_name, similar_names, words
+from workbench.extraction.text import is_mostly_in, same_name, similar_names, words
 
 _CANDIDATES_KEPT = 20
 
@@ -88,7 +88,8 @@ def _is_eligible(contender: Contender, among: int, page: PageIdentity) -> bool:
         return not contender.is_elsewhere and (named_here or (URL in signs and not page.headings and among == 1))
     if contender.is_elsewhere:
         # A page reached under another address still shows its subject's name or identifier.
-        return HEADING in signs or IDENTIFIER in signs or (among == 1 and (LIKE_HEADING in signs or not page.headings))
+        is_in_heading = not page.headings or any(is_mostly_in(contender.name or "", each) for each in page.headings)
+        return HEADING in signs or IDENTIFIER in signs or (among == 1 and is_in_heading)
     return True
 
 

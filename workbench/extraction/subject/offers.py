@@ -74,7 +74,8 @@ class OfferReader:
         currencies = {offer.currency.raw: offer.currency for _, offer in specified if offer.currency}
         only_currency = next(iter(currencies.values())) if len(currencies) == 1 else None
         base = _with_defaults(replace(base, currency=base.currency or only_currency), inherited)
-        low, high = self._amount(node, "lowPrice"), self._amount(node, "highPrice")
+        low = self._amount(node, "lowPrice") or self._amount(node, "minPrice")
+        high = self._amount(node, "highPrice") or self._amount(node, "maxPrice")
         direct = replace(
             base, price=low or self._amount(node, "price") or high, high_price=high, aggregate=bool(low or high)
         )

@@ -69,7 +69,8 @@ def _is_above_one(text: str | None) -> bool:
 def _is_per_unit(node: Node) -> bool:
     if any(not isinstance(member, Node) and member.text not in ("", "1") for member in node.all("referenceQuantity")):
         return True
-    for quantity in (node, *node.nodes("referenceQuantity")):
+    # With a `valueReference`, the quantity is the pack's own, and the price is the pack's.
+    for quantity in (node, *(each for each in node.nodes("referenceQuantity") if not each.all("valueReference"))):
         unit = quantity.text("unitCode", "unitText")
         if (unit and unit.lower().rstrip(".") not in _ONE_PIECE) or _is_above_one(quantity.text("value")):
             return True
