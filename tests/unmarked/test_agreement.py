@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 
 from tests.unmarked.pages import BUY, product, read
+from workbench.evidence import Offer, Reading, Value
 from workbench.extraction.unmarked.agreement import compare_price, compare_stock
 
 
@@ -64,6 +65,13 @@ def test_a_selected_variant_whose_page_shows_a_siblings_price():
         display, low=amounts[1], high=amounts[1], offered=amounts, list_price=None, currency="USD"
     )
     assert "another variant" in notice.message
+
+
+def test_the_markups_price_is_looked_for_further_down_before_it_is_doubted():
+    options = '<p class="price">$39.00</p>' + "<b></b>" * 300 + '<p>Assembled</p><p class="price">$45.00</p>'
+    markup = Reading("json-ld", offers=[Offer(price=Value("45.00", ""))])
+    result = read(product(options), markup=[markup])
+    assert (result.price, result.roles["45.00"]) == ("39.00", "current")
 
 
 def test_a_sale_that_has_ended():

@@ -129,6 +129,10 @@ LAYOUTS = {
     "japanese": "<dl><dt>メーカー希望小売価格</dt><dd>60円</dd><dt>販売価格</dt><dd>45円(税込)</dd><dt>送料</dt><dd>5円</dd></dl>",
     "korean": "<table><tr><th>소비자가</th><td>60원</td><tr><th>판매가</th><td>45원</td><tr><th>배송비</th><td>3원</td></table>",
     "russian": '<div><span>Старая цена: 60 ₽</span></div><div><span>Цена со скидкой: 45 ₽</span></div><div>Доставка от 5 ₽</div>',
+    "only a maximum retail price": '<p>MRP <span class="price">₹45.00</span> incl. of all taxes</p>',
+    "a maximum retail price first": '<p>MRP: <span class="price">₹60.00</span></p><p>Price: <span class="price">₹45.00</span></p>',
+    "a badge above": '<div><div>Discount</div><div class="price-current">$45.00</div></div>',
+    "a category in a class": '<div class="product product_cat-accessories"><p class="price no-old-price">$45.00</p></div>',
     "turkish": '<div><span class="product-price-old">60,00 TL</span><span class="product-price">45,00 TL</span></div>',
 }  # fmt: skip
 

@@ -11,11 +11,11 @@ from workbench.extraction.text import words as text_words
 from workbench.extraction.unmarked.hints import hints_of
 from workbench.extraction.unmarked.region import SEAM, is_in_hidden, shown_text, tidy
 
-_OTHER_HEADINGS = "h2, h3, h4, [itemprop=name], [class*=title i], [class*=name i], [id*=title i], [id*=name i]"
-_LINKED = "a[href] *, a[href], :has(> a[href]:only-child)"  # the name of a product that has a page of its own
+_OTHER_HEADINGS = ":is(h2, h3, h4, [itemprop=name], [class*=title i], [class*=name i], [id*=title i], [id*=name i]):not(a, a *, nav *)"
+_LINKED = ":has(> a[href]:only-child)"  # the name of a product that has a page of its own
 _BEFORE_SHOP_NAME = re.compile(r" [|–—-] ")
 _BOILERPLATE = "nav, footer, title, a[href='/'], [class*=breadcrumb i], [id*=breadcrumb i]"
-_MOST_CANDIDATES = 150
+_MOST_CANDIDATES = 250
 _LONGEST = 400
 _ALIKE = 0.45
 _CLEARLY = 0.1  # by how much a later heading must beat an earlier one

@@ -11,8 +11,11 @@ from workbench.extraction.unmarked.vocabulary.names import HINT_OF_WORD, PRICE_S
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PRICE_STEM = re.compile("|".join(PRICE_STEMS))
-# A font size, or a utility class that applies only in some state.
-_STYLING = re.compile(r"[:\[]|(?:font|text)-size|size-(?:mini|small|base|medium|large|extra|x?[sl]|sm|md|lg|full|\d)")
+# Names that do not say what the element is: a state's utility class, a font size, a category or a feature that it has.
+_INCIDENTAL = re.compile(
+    r"[:\[]|(?:font|text)-size|size-(?:mini|small|base|medium|large|extra|x?[sl]|sm|md|lg|full|\d)"
+    r"|^(?:product_cat|product_tag|category|tag)-|(?:^|--)(?:has|no|with|without)-"
+)
 TEST_ATTRIBUTES = ("data-testid", "data-test", "data-test-id", "data-qa", "data-qa-qualifier", "data-hook", "data-cy")
 TESTED = ", ".join(f"[{name}]" for name in TEST_ATTRIBUTES)
 _NO_HINTS: frozenset[Hint] = frozenset()
@@ -28,7 +31,7 @@ def words_in(name: str) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def _hints_in(name: str) -> frozenset[Hint]:
-    if _STYLING.search(name):
+    if _INCIDENTAL.search(name):
         return _NO_HINTS
     words = words_in(name)
     hints = {HINT_OF_WORD.get(word) for word in (*words, *map("".join, pairwise(words)))}

@@ -171,9 +171,10 @@ def _prefer(winner: Price, loser: Price) -> None:
 
 
 def _is_reduction(low: Price, high: Price, neighbours: Neighbours) -> bool:
-    is_regular = "regular" in high.hints or words.REGULAR.search(high.label.leading[-30:])
-    if is_regular and _share_a_box(low, high, neighbours):
+    if "regular" in high.hints and _share_a_box(low, high, neighbours):
         return True
+    if words.REGULAR.search(high.label.leading[-30:]):
+        return not _LETTERS.search(low.label.before) or words.PRICE.search(low.label.before) is not None
     start, end = sorted((low.amount.start, high.amount.start))
     nearby = neighbours.region.text[max(0, start - 20) : end + 40]
     cut = 100 * (1 - low.value / high.value)

@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from workbench.evidence import Display, Reading, Value
+from workbench.extraction.amounts import possible_amounts
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.configured import read_configured
@@ -49,7 +50,9 @@ def _read_other_entity(document: Document, heading: Heading | None) -> tuple[Dis
 def _read_product(
     document: Document, site: Site, markup: list[Reading], heading: Heading | None, names: list[str]
 ) -> tuple[Display, list[Reading | None]]:
-    showcase = read_showcase(heading, _looks(markup, heading), site.decimal_mark) if heading else None
+    prices = (offer.price for reading in markup for offer in reading.offers if offer.price)
+    stated = {amount for price in prices for amount in possible_amounts(price)}
+    showcase = read_showcase(heading, _looks(markup, heading), stated, site.decimal_mark) if heading else None
     products = _products_in_state(document, site, markup, showcase, [heading.text, *names] if heading else names)
     if showcase and not showcase.price:
         showcase.bear_out(amounts_in_state(products) | _amounts_in_summary(document))

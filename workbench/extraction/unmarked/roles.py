@@ -66,12 +66,14 @@ def role_of(element: Element, hints: frozenset[Hint], label: Label, above_is_lab
     """`above_is_label` says that the line above shares a box with this amount alone."""
     if is_struck(element):
         return "former"
-    leading = label.before or (label.above if above_is_label or label.above.endswith(":") else "")
+    is_named_otherwise = "current" in hints  # then a word above it is more likely a badge
+    above_counts = label.above.endswith(":") or (above_is_label and not is_named_otherwise)
+    leading = label.before or (label.above if above_counts else "")
     if label.before.endswith("+") or (label.first and label.before in ("-", "−", "–", "(-")):
         return "other"
     if role := _role_from_words_after(label) or _role_from_words_before(leading[-_LABEL_LENGTH:]):
         return role
-    if "current" in hints:
+    if is_named_otherwise:
         hints -= {"aside"}
     return next((role for hint, role in _ROLE_OF_HINT.items() if hint in hints), "current")
 

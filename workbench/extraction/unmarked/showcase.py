@@ -108,11 +108,12 @@ class Showcase:
             self.price = echoed
 
 
-def read_showcase(heading: Heading, looks: Sequence[Look], decimal_mark: str | None) -> Showcase:
-    """Looks further only while the price is in doubt, and keeps the last look that was sure of one."""
+def read_showcase(heading: Heading, looks: Sequence[Look], stated: set[Decimal], decimal_mark: str | None) -> Showcase:
+    """Looks further while the price is in doubt, or while none of the markup's `stated` amounts has been seen."""
     chosen = Showcase(heading, looks[0], decimal_mark)
     for look in looks[1:]:
-        if chosen.is_priced or chosen.is_sold_out or (chosen.price and (chosen.buttons or look is FAR_BACK)):
+        is_settled = chosen.is_priced or (chosen.price and (chosen.buttons or look is FAR_BACK))
+        if chosen.is_sold_out or (is_settled and (not stated or any(price.value in stated for price in chosen.prices))):
             break
         showcase = Showcase(heading, look, decimal_mark)
         if showcase.price or (look is not FAR_BACK and not chosen.price):

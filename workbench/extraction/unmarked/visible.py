@@ -8,7 +8,9 @@ from workbench.extraction.unmarked.selectors import path_to
 from workbench.extraction.unmarked.showcase import Showcase
 
 _MOST_SHOWN = 12
-_PLAUSIBLE = SURE - 1.5  # a price from this score can confirm the markup
+# From these scores a price can confirm the markup: among words, and standing alone.
+_PLAUSIBLE = SURE - 1.5
+_PLAUSIBLE_ALONE = SURE - 3
 
 
 def read_visible(showcase: Showcase, stock_is_stated: bool) -> Reading:
@@ -50,7 +52,8 @@ def shown_prices(showcase: Showcase) -> list[ShownPrice]:
     """Best first. Without a sure price none is current, so that an unsure reader accuses no markup."""
     shown: dict[tuple[str, PriceRole], ShownPrice] = {}
     for price in showcase.prices:
-        is_doubtful = price.role == "current" and (showcase.price is None or price.score < _PLAUSIBLE)
+        least = _PLAUSIBLE if price.label.before else _PLAUSIBLE_ALONE
+        is_doubtful = price.role == "current" and (showcase.price is None or price.score < least)
         role: PriceRole = "other" if is_doubtful else price.role
         amount = f"{price.value:f}"
         if (amount, role) not in shown and len(shown) < _MOST_SHOWN and (role != "other" or is_doubtful):

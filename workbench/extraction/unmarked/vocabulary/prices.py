@@ -7,18 +7,18 @@ PRICE = phrases("""
     preis, jetzt, nur, ab, stk, stück, prix, à partir de, dès, precio, ahora, desde, preço, por, a partir de, prezzo, da
     prijs, nu, vanaf, pris, fra, från, hinta, hind, cena, kaina, od, ár, ára, preț, cijena, fiyat*, τιμή, tk, ks, szt, gab
     цена, ціна, стоимость, от, від, шт, מחיר, السعر, سعر, قیمت, ราคา, giá, harga, कीमत, मूल्य
-    価格, 値段, 税込, 价格, 價格, 售价, 售價, 特價, 特价, 现价, 優惠價, 促销价, 판매가, 가격, 할인가
+    価格, 値段, 税込, 价格, 價格, 售价, 售價, 特價, 特价, 现价, 優惠價, 促销价, 판매가, 할인판매가, 販売価格, 特価, sale price, special price, 가격, 할인가
 """)
 
-# Labels of the selling price that hold a word for a saving.
+# Labels of the selling price that hold a word for some other amount.
 SALE_PRICE = phrases("""
-    discount price, price after discount, price with discount, prix après remise, precio con descuento, preço com desconto
+    price before tax, price incl. delivery, discount price, price after discount, price with discount, prix après remise, precio con descuento, preço com desconto
     prezzo con sconto, preis nach rabatt, cena po rabacie, cena po slevě, цена со скидкой, со скидкой, ціна зі знижкою
     מחיר לאחר הנחה, السعر بعد الخصم, 割引価格, giá đã giảm, harga diskon
 """)
 
 FORMER = phrases("""
-    was, rrp, msrp, mrp, m.r.p, srp, list price, list, old price, previous price, previously, compare at, compare to
+    was, rrp, msrp, srp, list price, list, old price, previous price, previously, compare at, compare to
     comp. value, retail value, suggested, recommended retail, lowest price, typical price, originally, before, instead of
     uvp, statt, vorher, bisher, ehemalig*, alter preis, unverb*, niedrigster, ursprünglich*
     ancien prix, au lieu de, avant, prix conseillé, prix de vente conseillé, prix barré, le plus bas, prix de référence
@@ -29,14 +29,14 @@ FORMER = phrases("""
     eredeti ár, korábbi ár, preț vechi, prp, eski fiyat, piyasa fiyatı, liste fiyatı, αρχική τιμή, προτεινόμενη
     старая цена, стара ціна, стара цена, было, без скидки, ррц, במקום, מחיר קודם, מחיר מחירון, بدلا من, قبل, كان
     ราคาเดิม, giá gốc, giá cũ, giá niêm yết, giá thị trường, harga awal, harga asli
-    参考価格, 希望小売価格, 定価, 原价, 原價, 市场价, 市價, 市售價, 建議售價, 定價, 定价, 정가, 소비자가, 시중가
+    参考価格, 希望小売価格, 原价, 原價, 市场价, 市價, 市售價, 建議售價, 소비자가, 시중가
 """)
 
 # The selling price where it stands alone, and the former one beside a lower price.
 REGULAR = phrases("""
     regular, reg, original, normal, standard price, retail, normalpreis, regulär*, originalpreis, habituel, régulier
     habitual, normale, originale, oorspronkelijke, ordinarie, normalpris, normaalihinta, tavahind, regularna, běžná, bežná
-    de, van, обычная цена, звичайна ціна, מחיר רגיל, ราคาปกติ, 通常価格, 정상가
+    mrp, m.r.p, 定価, 定價, 定价, 정가, обычная цена, звичайна ціна, מחיר רגיל, ราคาปกติ, 通常価格, 정상가
 """)
 
 MEMBER = phrases("""
