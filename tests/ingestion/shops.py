@@ -32,6 +32,14 @@ def products(count, week=0, **options):
     return [product(number, week, **options) for number in range(count)]
 
 
+def in_two_sizes():
+    variants = [
+        {"@type": "Product", "sku": size, "size": size, "offers": {"price": price, "priceCurrency": "EUR"}}
+        for size, price in (("S", "25.50"), ("L", "29.00"))
+    ]
+    return product(5, host="sizes.example", offers=[], hasVariant=variants, **{"@type": "ProductGroup"})
+
+
 def response(number, suffix, at, *, price="19.00", host="shop.example"):
     """Shopify's `.js` has stock and hundredths; its `.json` has a currency."""
     variant = {"id": 7, "sku": f"S-{number}", "title": "Default Title"}
@@ -44,6 +52,7 @@ def response(number, suffix, at, *, price="19.00", host="shop.example"):
 
 
 def add(workspace, pages, per_shard=100, **options):
+    workspace.path.mkdir(exist_ok=True)
     shards = [Shard(tuple(pages[start : start + per_shard])) for start in range(0, len(pages), per_shard)]
     return ingest(shards, workspace.settings, workspace.path, **{"workers": 1} | options)
 
@@ -51,13 +60,6 @@ def add(workspace, pages, per_shard=100, **options):
 def rows(workspace, sql):
     with workspace.store.stream(sql) as batches:
         return [tuple(row.values()) for row in batches.read_all().to_pylist()]
-
-
-def contents(workspace):
-    """All that must not depend on how the pages arrived."""
-    with workspace.store.connect() as connection:
-        views = ("* FROM records", "* EXCLUDE (stored_at) FROM latest", "* FROM blocks", "* FROM selectors")
-        return [sorted(map(str, connection.sql(f"SELECT {view}").to_arrow_table().to_pylist())) for view in views]
 
 
 def stored_text(workspace):
@@ -95,5 +97,6 @@ class Trap:
             self.once.touch()
         if self.fault == "hang":
             time.sleep(600)
-        os.kill(os.getppid() if self.fault == "kill parent" else os.getpid(), signal.SIGKILL)
+        if self.fault == "kill the Dask worker":
+            os.kill(os.getppid(), signal.SIGKILL)
         os._exit(1)

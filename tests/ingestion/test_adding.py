@@ -8,7 +8,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from IPython.lib.pretty import pretty
 
-from tests.ingestion.shops import MONDAY, add, contents, product, products, rows
+from benchmarks.faults import contents
+from tests.ingestion.shops import MONDAY, add, product, products, rows
 from workbench import Workspace
 from workbench.corpus import Shard
 from workbench.errors import SourceError

@@ -5,7 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from tests.ingestion.shops import MONDAY, add, contents, product, products, response, rows
+from benchmarks.faults import contents
+from tests.ingestion.shops import MONDAY, add, product, products, response, rows
 from workbench import Workspace
 from workbench.ingestion.learning import CANDIDATES, Tally, advance
 from workbench.ingestion.preview import preview

@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec import structs
 
-from tests.ingestion.shops import MONDAY, add, contents, product, products, response, rows, stored_text
+from benchmarks.faults import contents
+from tests.ingestion.shops import MONDAY, add, product, products, response, rows, stored_text
 from workbench import Workspace
 from workbench.errors import StoreError, UsageError
 from workbench.ingestion import reprocessing

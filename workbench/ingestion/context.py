@@ -82,6 +82,7 @@ def _redo_week(
     if not (keys := pairs.outdated | {key for (key,) in wanting}):
         return False
     staged = []
+    done: list[str] = []
     for pages in change.pages_in_chunks(keys, week):
         responses = change.pages({key for page in pages for key in pairs.responses.get(page, ())}, *pairs.weeks)
         rows = Rows(settings)
@@ -89,7 +90,8 @@ def _redo_week(
             reading = companion(responses[response].evidence for response in pairs.responses.get(key, ()))
             rows.add_records(page, taught.before(host_of(page.evidence.url), week), reading, pairs.links.get(key))
         staged += rows.write(change.staging)
-    change.remove(change.select("records", week), "page_key", keys)
+        done += pages
+    change.remove(change.select("records", week), "page_key", done)
     change.add(staged)
     return True
 

@@ -57,7 +57,9 @@ def _refuse_writing(connection: DuckDBPyConnection, sql: str) -> None:
     # A statement that writes can also sit inside WITH or EXPLAIN ANALYZE. After AS or a dot, the word is only a name.
     text = sql.encode()
     words = (re.split(rb"(?<=.)(?:\W|$)", text[start : start + 8].lower())[0] for start, _ in duckdb.tokenize(sql))
-    refused += [word.decode() for before, word in pairwise(words) if word in _WRITING and before not in (b"as", b".")]
+    refused += [
+        word.decode() for before, word in pairwise([b"", *words]) if word in _WRITING and before not in (b"as", b".")
+    ]
     if refused:
         raise UsageError(
             f"a query may only read, so {refused[0].upper()} is refused; "
