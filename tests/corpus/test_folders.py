@@ -94,6 +94,18 @@ def test_an_empty_archive_is_counted(tmp_path, name, content):
     assert skipped.origin.endswith(name)
 
 
+def test_a_tar_that_is_cut_inside_a_page_does_not_give_a_shorter_one(tmp_path):
+    content = tarred({"a.html": PAGE, "b.html": PAGE})
+    pages = read(written(tmp_path / "a.tar", content[: content.rindex(b"</h1>")]))
+    assert [(page.body, bool(page.failure)) for page in pages] == [(PAGE, False), (b"", True), (b"", True)]
+
+
+def test_a_zip_that_has_lost_bytes_is_refused(tmp_path):
+    content = zipped({"a.html": PAGE})
+    with pytest.raises(SourceError, match="damaged or cut off"):
+        read(written(tmp_path / "a.zip", content[:50] + content[60:]))
+
+
 def test_unreadable_files_in_a_folder_are_failed_pages(tmp_path):
     written(tmp_path / "cut.html.gz", gzip.compress(PAGE)[:-20])
     (tmp_path / "dangling.html").symlink_to("nowhere")

@@ -128,7 +128,7 @@ def test_a_gzipped_warc_splits_between_records_even_with_another_inside_it(tmp_p
     noise = random.Random(1)
     inner = gzipped_each(warc_record("https://inner.example/", noise.randbytes(900)) for _ in range(300))
     download = gzip.compress(warc_record(url_of("x"), inner, headers={"Content-Type": "application/warc"}), 0)
-    records = warc_records(60)
+    records = [warc_record(url_of(0), BODY * 5000), *warc_records(60)[1:]]
     path = written(tmp_path / "a.warc.gz", gzipped_each(records[:30]) + download + gzipped_each(records[30:]))
     assert len(list(plan_shards([path]))) > 5
     assert [page.url for page in pages_in(path)] == [url_of(n) for n in range(60)]

@@ -23,6 +23,8 @@ from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.errors import SourceError
 from workbench.page import Skipped
 
+_ZIP_HEADER = struct.Struct("<4s22xHH")  # before each member: a signature, and the lengths of two fields that follow
+
 
 @dataclass
 class Bundle:
@@ -91,8 +93,11 @@ def _list_zip(bundle: Bundle) -> None:
     try:
         with Path(bundle.file.path).open("rb") as stream, zipfile.ZipFile(stream) as archive:
             for entry in (entry for entry in archive.infolist() if not entry.is_dir()):
-                stream.seek(entry.header_offset + 26)
-                start = entry.header_offset + 30 + sum(struct.unpack("<HH", stream.read(4)))
+                stream.seek(max(entry.header_offset, 0))
+                signature, *lengths = _ZIP_HEADER.unpack(stream.read(_ZIP_HEADER.size))
+                if signature != b"PK\x03\x04" or entry.header_offset < 0:
+                    raise zipfile.BadZipFile(f"no header for {entry.filename!r}")
+                start = stream.tell() + sum(lengths)
                 stored = bundle.file.part(start, start + entry.compress_size)
                 # A stored WARC is left bare, so that it can be split. Its records carry their own checksums.
                 is_bare = entry.compress_type == zipfile.ZIP_STORED and ".warc.gz" in entry.filename

@@ -111,7 +111,10 @@ def _real_path(folder: str) -> str:
 def _stretch(stream: io.BufferedReader, start: int, end: int) -> Iterator[bytes]:
     stream.seek(start)
     for position in range(start, end, CHUNK_BYTES):
-        yield stream.read(min(CHUNK_BYTES, end - position))
+        size = min(CHUNK_BYTES, end - position)
+        yield (chunk := stream.read(size))
+        if len(chunk) < size:
+            raise EOFError
 
 
 def _unzipped(stream: Stream, entry: zipfile.ZipInfo) -> Iterator[bytes]:

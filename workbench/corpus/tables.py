@@ -183,5 +183,5 @@ def _parquet(file: File) -> Any:
         return pyarrow.parquet.ParquetFile(
             file.path, buffer_size=16 * CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
         )
-    except pyarrow.ArrowException as error:
+    except (pyarrow.ArrowException, ValueError) as error:
         raise SourceError(f"{file.origin}: damaged Parquet ({error})") from None

@@ -1,6 +1,7 @@
 """The records of a WARC. warcio parses; the checks that it omits are here."""
 
 import io
+import logging
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -19,6 +20,8 @@ SKIPPED_HEADER = "Workbench-Skipped"
 FAILURE_HEADER = "Workbench-Failure"
 REQUESTED_HEADER = "Workbench-Requested-URI"
 DONE_HEADER = "Workbench-Done"
+
+logging.getLogger("warcio").setLevel(logging.ERROR)  # its warnings print a site's text as it is
 
 _PARSE_ERRORS = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError)
 _LAST_CHUNK = re.compile(rb"(?:^|\r\n)0+(?:;[^\r\n]*)?\r\n(?=(?:[\w-]+:[^\r\n]*\r\n)*(?:\r\n)*\Z)")

@@ -12,17 +12,20 @@ from workbench.corpus.warc_records import Records
 
 _PLAIN_START = re.compile(rb"WARC/1\.[01]\r\n[\w-]+:")
 _GZIP_START = re.compile(re.escape(GZIP_MAGIC))
-_FIRST_RECORD_BYTES = 1024 * 1024
 
 
 def is_splittable(file: File) -> bool:
     """Whether reading can start at any record: the file is plain, or gzipped record by record."""
     if file.zip_entry or file.is_plain():
         return not file.zip_entry
-    inflater = zlib.decompressobj(wbits=31)
+    with file.open() as stream:
+        records = Records(stream, parses_http=False)
+        next(iter(records), None)
+        left = records.skip()
     with file.open_raw() as stream, suppress(zlib.error):
-        first = inflater.decompress(stream.read(_FIRST_RECORD_BYTES), _FIRST_RECORD_BYTES)
-        return inflater.eof and first.startswith(b"WARC/") and b"\r\n\r\nWARC/1." not in first
+        for start, size in _members(stream):
+            if start or (left := left - size) < 0:
+                return left == 0  # the first member held the first record and no more
     return False
 
 
