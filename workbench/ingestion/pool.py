@@ -208,6 +208,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
     except ImportError:
         raise UsageError("--scheduler needs Dask: pip install 'markup-workbench[cluster]'") from None
     try:
+        dask.comm.get_address_host_port(address)  # a client made with a malformed address hangs as it is closed
         client = dask.Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise WorkbenchError(f"cannot reach a Dask scheduler at {address}: {error}") from None

@@ -68,6 +68,8 @@ def read_manifest(store: Path) -> list[File]:
         return msgspec.json.decode(manifest.files, type=list[File])
     except FileNotFoundError:
         if holds_files(store):
+            if path.exists():  # the first commit has just been made
+                return read_manifest(store)
             raise StoreError(f"the store file {path} is missing; restore it from a backup") from None
         raise StoreError(f"there is no store in {store.parent}; add pages with `workbench ingest`, or use -w") from None
     except OSError as error:
