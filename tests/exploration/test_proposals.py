@@ -82,6 +82,17 @@ def test_what_the_user_has_set_is_left_alone(tmp_path):
     assert proposed(explore(tmp_path, NO_CURRENCY)).keys() == {"grain", "product_url_pattern"}
 
 
+def test_a_default_of_variant_grain_is_not_undone(tmp_path):
+    (tmp_path / "workbench.toml").write_text('[defaults]\ngrain = "variant"\n')
+    assert "grain" not in proposed(explore(tmp_path, NO_CURRENCY))
+
+
+def test_the_currency_that_a_host_used_to_state_outweighs_its_language(tmp_path):
+    Workspace(tmp_path).ingest(save(tmp_path, [page(1, "$5.00", product(1, "5.00", "CAD"))]), workers=1)
+    site = explore(tmp_path, [page(1, "$5.00", product(1, "5.00", None), language="en-US")])
+    assert site.propose().currency.value == "CAD"
+
+
 def test_a_selector_that_contradicts_one_page_is_not_proposed(tmp_path):
     makers = {1: ("Norrby", "Norrby"), 2: ("Verano", "Verano"), 3: ("Tessaly", None)}
 
@@ -103,7 +114,9 @@ def test_a_stored_host_is_explored_from_its_evidence(tmp_path):
     workspace = Workspace(tmp_path)
     workspace.ingest(save(tmp_path, NO_CURRENCY), fetched_at="2024-03-04", workers=1)
     site = Exploration(workspace, f"WWW.{HOST}")
-    assert site.propose().rates.equals(Exploration(workspace, tmp_path / "pages").propose().rates)
+    from_files = Exploration(Workspace(tmp_path / "elsewhere"), tmp_path / "pages")
+    assert proposed(site) == proposed(from_files)
+    assert site.propose().rates["after, with EUR"].equals(from_files.propose().rates["after, with EUR"])
     assert set(site.find("11,90")["kind"]) == {"path", "selector"}
 
 

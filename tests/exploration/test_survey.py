@@ -123,3 +123,9 @@ def test_expired_markup_is_not_reported_as_missing(tmp_path):
 def test_a_wrong_target_is_refused_before_anything_runs(tmp_path, targets, options, error, message):
     with pytest.raises(error, match=message):
         Workspace(tmp_path).explore(*targets, **options)
+
+
+def test_sibling_products_are_a_layout_of_their_own(tmp_path):
+    siblings = [product(1, "5.00", sku=sku, url=f"https://{HOST}/products/mug-1") for sku in ("M-1-S", "M-1-L")]
+    site = explore(tmp_path, [page(1, "5,00 €", {"@graph": siblings})])
+    assert survey.offer_shapes(site.by_variant)["layout"].tolist() == ["json-ld: sibling products, each with one Offer"]

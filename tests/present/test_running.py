@@ -19,6 +19,7 @@ def contents(folder):
 
 def test_a_run_uses_this_interpreter_hides_the_code_and_is_quiet(tmp_path, cli):
     workspace = tmp_path / "my {shops}"
+    workspace.mkdir()
     notebook = write_notebook(
         tmp_path / "own.ipynb",
         "# My title",

@@ -20,6 +20,11 @@ from workbench.settings import Settings
 from workbench.urls import UNKNOWN_HOST
 from workbench.workspace import Workspace
 
+NO_HOST = (
+    "Settings belong to a host, and these pages have no URL or canonical link. "
+    "List them in a CSV file with the columns url and file, and explore and ingest that file."
+)
+
 
 class Exploration:
     """Several pages of one host, under the workspace's settings. Nothing is stored."""
@@ -94,8 +99,18 @@ class Exploration:
             )
         lines += [proposing.Trial.of(pages, field, selector).line for field, selector in own.items()]
         settled = self._settings.sites[host].model_fields_set if host in self._settings.sites else set()
+        settled = settled | {"grain"} if site.grain == "variant" else settled
         new = [line for line in lines if line and line.key not in settled]
-        return Proposal(self.selection, host, new, None if site.currency else proposing.currency_line(pages, host))
+        currency = None if site.currency else proposing.currency_line(pages, host, self._stored_currencies())
+        return Proposal(self.selection, host, new, currency)
+
+    def _stored_currencies(self) -> Counter[str]:
+        workspace = self.selection.workspace
+        if not workspace.store.exists():
+            return Counter()
+        query = """SELECT currency, count(DISTINCT url_key) FROM pages
+            WHERE host = $host AND field_sources['currency'] <> 'settings' GROUP BY ALL"""
+        return Counter(dict(workspace.sql(query, {"host": self.host}).itertuples(index=False)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -132,9 +147,7 @@ class Proposal:
     def accept(self, currency: str | None = None) -> list[Line]:
         """Add the lines to `workbench.toml`, keeping its comments. A currency is written only if it is named here."""
         if self.host == UNKNOWN_HOST:
-            raise UsageError(
-                "settings belong to a host, and these pages have no URL; list them in a manifest with theirs"
-            )
+            raise UsageError(NO_HOST)
         lines = self._lines(currency)
         if lines:
             write_settings(self.selection.workspace.settings_path, self._settings(lines)[0])

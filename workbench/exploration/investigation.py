@@ -24,12 +24,11 @@ MAIN_RATES = ("null_price", "failed", "mismatch", "markup_null_price", "quaranti
 _OF_HOST = "host = coalesce($host, host)"
 
 _PAGES = """
-    SELECT source_url AS url, min(week) OVER same AS since, week AS last_week, status,
-        coalesce(status_reason, null_reason, markup_null_reason) AS reason, price, displayed_price, currency,
-        field_sources['price'] AS price_source, warning_codes AS warnings, page_key
+    SELECT source_url AS url, week, status,
+        coalesce(if(status IN ('failed', 'ambiguous'), status_reason, null_reason), markup_null_reason) AS reason,
+        price, displayed_price, currency, field_sources['price'] AS price_source, warning_codes AS warnings, page_key
     FROM latest WHERE week BETWEEN $first AND $last AND page_key IN (SELECT unnest($keys::VARCHAR[]))
-    WINDOW same AS (PARTITION BY url_key)
-    QUALIFY week = max(week) OVER same ORDER BY last_week DESC, url
+    QUALIFY week = max(week) OVER (PARTITION BY url_key) ORDER BY week DESC, url
 """
 
 _HISTORY = """

@@ -51,21 +51,24 @@ def grain_line(pages: Pages) -> Line | None:
     return Line("grain", "product", f"no variants are named on {counted(len(products), 'product page')}")
 
 
-def currency_line(pages: Pages, host: str) -> Line | None:
-    """Only where a currency would release quarantined prices, and the signs for one all agree."""
+def currency_line(pages: Pages, host: str, stored: Counter[str]) -> Line | None:
+    """Only where a currency would release quarantined prices, and the signs for one all agree.
+
+    `stored` counts the codes that the host's pages in the store have stated.
+    """
     products = _products(pages)
     lacking = [page for page in products if _needs_currency(page)]
     if not lacking:
         return None
     shown = [price.text for page in lacking for price in page.evidence.display.prices if price.role == "current"]
     shown += [page.record.provenance["price"].raw for page in lacking]
-    stated = Counter(page.record.currency for page in products if page.record.currency)
+    stated = Counter(page.record.currency for page in products if page.record.currency) | stored
     possible, _ = possible_currencies(shown)
     if len(stated) > 1 or (stated and possible is not None and possible.isdisjoint(stated)):
         return None
     if stated:
         [(code, count)] = stated.items()
-        found: tuple[str, str] | None = code, f"{code} is stated on {counted(count, 'other page')}"
+        found: tuple[str, str] | None = code, f"{code} has been stated on {counted(count, 'page')}"
     else:
         found = likely_currency(host, filter(None, (page.evidence.language for page in lacking)), shown)
     if found is None:
@@ -118,9 +121,9 @@ def _menu_links(page: ExploredPage) -> Iterator[str]:
 
 
 def selector_line(pages: Pages, field: str) -> Line | None:
-    """A selector that supplies the field where the markup does not, and contradicts no page."""
+    """A selector that supplies the field where neither markup nor a learned one does, and contradicts no page."""
     products = _products(pages)
-    needy = [page for page in products if page.record.field_sources.get(field) not in _RELIABLE]
+    needy = [page for page in products if page.record.field_sources.get(field) not in (*_RELIABLE, "selector")]
     if not needy or field in needy[0].site.selectors:
         return None
     known = [page for page in products if getattr(page.record, field)]
@@ -185,7 +188,7 @@ class Trial:
     def line(self) -> Line:
         clauses = [
             (self.confirmed, "matches the shop's data on {}"),
-            (self.guesses, "pins a guess on {}"),
+            (self.guesses, "replaces an equal guess from the layout on {}"),
             (len(self.gaps), "fills a gap on {} (such as {})"),
             (self.contradictions, "CONTRADICTS the record on {}"),
             (self.strays, "finds a price on {} that are not products"),

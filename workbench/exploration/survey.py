@@ -76,10 +76,10 @@ def offer_shapes(pages: Pages) -> pd.DataFrame:
     """How the pages lay out offers and variants. The pages must have been extracted at variant grain."""
     rows = [
         (
-            "; ".join(f"{node.syntax}: {_layout(node)}" for node in page.subjects)
+            "; ".join(f"{node.syntax}: {_layout(node, page)}" for node in page.subjects)
             or ("markup that has expired" if page.has_expired else "no schema.org product"),
             len(page.records),
-            len({record.price for record in page.records if record.price}) > 1,
+            len({(record.price, record.availability) for record in page.records}) > 1,
             tuple(sorted({name for record in page.records for name in record.options})),
             page.name,
         )
@@ -89,19 +89,23 @@ def offer_shapes(pages: Pages) -> pd.DataFrame:
     groups = frame.groupby("layout").agg(
         pages=("page", "size"),
         most_variants=("variants", "max"),
-        prices_differ=("differ", "sum"),
+        differing=("differ", "sum"),
         options=("options", lambda names: ", ".join(sorted(set().union(*names)))),
         example=("page", "first"),
     )
     return groups.sort_values("pages", ascending=False).reset_index()
 
 
-def _layout(product: Node) -> str:
+def _layout(product: Node, page: ExploredPage) -> str:
     if variants := product.nodes("hasVariant") + product.referrers("isVariantOf"):
         return (
             f"a group of variants, each with {_offers_layout(max(variants, key=lambda node: len(node.all('offers'))))}"
         )
-    return _offers_layout(product)
+    reading = page.evidence.reading(product.syntax)
+    prices = [offer.price for offer in reading.offers if offer.price] if reading else []
+    owners = {price.pointer.partition(".offers")[0] for price in prices}
+    layout = _offers_layout(product)
+    return f"sibling products, each with {layout}" if layout.startswith("one Offer") and len(owners) > 1 else layout
 
 
 def _offers_layout(product: Node) -> str:

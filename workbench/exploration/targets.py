@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.errors import SourceError, UsageError
-from workbench.present.html import slug
 from workbench.store import Store
 from workbench.urls import named_host
 
@@ -50,7 +49,7 @@ def checked_targets(targets: Sequence[str | Path], workspace: Path, render: bool
             f"to fetch a sample of the site, write https://{asked.host}"
         )
     names = [asked.host, *map(named_host, asked.urls), *(path.name for path in asked.paths), "stored"]
-    return [*map(str, asked.paths), *asked.urls, *filter(None, [asked.host])], slug(next(filter(None, names)))
+    return [*map(str, asked.paths), *asked.urls, *filter(None, [asked.host])], next(filter(None, names))
 
 
 def _is_stored(host: str, store: Store) -> bool:

@@ -14,8 +14,9 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from papermill.engines import papermill_engines
 
-# A fault is reported once, by the caller.
+# A fault is reported once, by the caller, and Ctrl-C is none.
 logging.getLogger("papermill").addHandler(logging.NullHandler())
+logging.getLogger("asyncio").addFilter(lambda record: not (record.exc_info and record.exc_info[0] is DeadKernelError))
 
 
 def execute(notebook: NotebookNode, folder: Path, environment: Mapping[str, str]) -> str | None:

@@ -10,7 +10,7 @@ import tomlkit
 from workbench.analysis.wording import listed, percent
 from workbench.exploration import survey
 from workbench.exploration.accepting import Line
-from workbench.exploration.exploring import Exploration, Proposal
+from workbench.exploration.exploring import NO_HOST, Exploration, Proposal
 from workbench.present import html
 from workbench.present.charts import BLUE, GRID, INK, figure
 from workbench.present.html import Html, badge, code, counted, join, muted, paragraph, tag, tile
@@ -26,7 +26,7 @@ _MOST_HOSTS = 8
 
 
 def overview(site: Exploration) -> Html:
-    title = tag("h1", f"Exploring {site.host or 'a new site'}")
+    title = tag("h1", f"Exploring {'a new site' if site.host in (None, UNKNOWN_HOST) else site.host}")
     if not site.pages:
         advice = "Set targets to a stored host, a folder of saved pages, or a URL that starts with https://."
         return join(
@@ -53,7 +53,7 @@ def overview(site: Exploration) -> Html:
         muted(f"{counted(len(site.pages), 'page')}, {origin} · Platform: {platform}"),
         html.tiles(figures),
         few if len(products) < 3 else None,
-        _outlook(site.propose()),
+        html.callout(NO_HOST, tone="warn") if site.host == UNKNOWN_HOST else _outlook(site.propose()),
         _rest(site),
     )
 
@@ -65,7 +65,11 @@ def _outlook(proposed: Proposal) -> Html | None:
     gain = "."
     if "null price" in proposed.rates.index:
         before, *_, after = proposed.rates.T["null price"].tolist()
-        gain = f", and would take null prices from {percent(before)} to {percent(after)}." if after != before else "."
+        gain = (
+            f", and would take null prices on these pages from {percent(before)} to {percent(after)}."
+            if after != before
+            else "."
+        )
     names = listed([f"`{key}`" for key in dict.fromkeys(keys)])
     return html.callout(tag("a", "The proposal", href="#Proposed-settings"), prose(f" sets {names}{gain}"))
 
@@ -103,7 +107,8 @@ def shapes(site: Exploration) -> Html:
         "example": page_link,
         "blocks": lambda names: ", ".join(names) or "none",
     }
-    return table(survey.shape_groups(site.products), formats=formats, empty=_NO_PRODUCTS)
+    groups = survey.shape_groups(site.products)
+    return table(groups.drop(columns=["lacks", "adds"] * (len(groups) == 1)), formats=formats, empty=_NO_PRODUCTS)
 
 
 def fields(site: Exploration) -> Html:
@@ -131,7 +136,7 @@ def fields(site: Exploration) -> Html:
 
 
 def offers(site: Exploration) -> Html:
-    labels = {"most_variants": "most variants", "prices_differ": "pages whose variants differ in price"}
+    labels = {"most_variants": "most variants", "differing": "pages on which they differ"}
     frame = survey.offer_shapes([page for page in site.by_variant if page.is_product])
     return table(frame, formats={"example": page_link}, labels=labels, empty=_NO_PRODUCTS)
 
@@ -147,8 +152,8 @@ def agreement(site: Exploration) -> Html:
 def unmapped(site: Exploration) -> Html:
     frame = survey.unmapped_properties(site.products)
     empty = "The records hold all that the markup says of the product." if site.products else _NO_PRODUCTS
-    if site.expired:
-        empty = _EXPIRED
+    if site.products and not any(page.subjects for page in site.products):
+        empty = _EXPIRED if site.expired else "No page describes its product in schema.org markup."
     return table(frame, formats={"example": shortened}, empty=empty)
 
 
@@ -172,7 +177,9 @@ def google(site: Exploration) -> Html:
     return join(
         paragraph(verdict),
         table(gaps[required], formats=formats, labels=labels) if required.any() else None,
-        None if required.all() else html.details(f"Recommended: {', '.join(gaps[~required]['property'])}", advised),
+        None
+        if required.all()
+        else html.details(f"Recommended, and missing: {', '.join(gaps[~required]['property'])}", advised),
     )
 
 
@@ -271,9 +278,7 @@ def next_steps(site: Exploration, proposed: Proposal, accepted: Sequence[Line] |
     if not proposal_toml(proposed):
         return join()
     if site.host == UNKNOWN_HOST:
-        return html.callout(
-            "Settings belong to a host, and these pages have no URL. List them in a manifest with theirs.", tone="warn"
-        )
+        return html.callout(NO_HOST, tone="warn")
     call, options = _how_to_accept(proposed)
     return html.callout(
         "Nothing has been changed yet. To add this table, run ",
@@ -292,9 +297,12 @@ def summary(site: Exploration, proposed: Proposal, accepted: Sequence[Line] | No
     head = f"{site.host}: {len(site.products)} of {counted(len(site.pages), 'page')} are product pages"
     head += f", and {usable} of those give a usable price."
     if accepted:
-        return "\n".join([head, f"Added to {SETTINGS_FILE}:", *(f"  {line.toml}" for line in accepted)])
+        now = site.selection.extracted(site.selection.workspace.settings)
+        effect = f"With these settings, {sum(page.record.null_reason is None for page in now)} give a usable price."
+        return "\n".join([head, f"Added to {SETTINGS_FILE}:", *(f"  {line.toml}" for line in accepted), effect])
     toml = proposal_toml(proposed)
-    return f"{head}\n\n{toml}\n{_how_to_accept(proposed)[1]} adds this to {SETTINGS_FILE}." if toml else head
+    advice = f"Repeat the command with {_how_to_accept(proposed)[1]} to add this to {SETTINGS_FILE}."
+    return f"{head}\n\n{toml}\n{NO_HOST if site.host == UNKNOWN_HOST else advice}" if toml else head
 
 
 def _how_to_accept(proposed: Proposal) -> tuple[str, str]:

@@ -26,7 +26,7 @@ def overview(case: Investigation) -> Html:
     title = tag("h1", f"Investigating {case.host or 'all hosts'}")
     if not case.weeks:
         stored = case.stored_weeks
-        why = f"Those stored run from {stored[0]} to {stored[-1]}." if stored else "The store has none to choose from."
+        why = f"Those stored run from {stored[0]} to {stored[-1]}." if stored else f"Looked in {case.workspace.path}."
         return join(title, html.callout("No pages fit this selection. ", why))
     findings = case.review.findings
     told = [

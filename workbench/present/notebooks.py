@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import shutil
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,13 +16,15 @@ from filelock import FileLock
 
 from workbench.errors import UsageError, WorkbenchError
 from workbench.present.html import code, paragraph, slug
-from workbench.present.session import MESSAGE_FILE, OUTPUT_VARIABLE
+from workbench.present.session import MESSAGE_FILE, OUTPUT_VARIABLE, require_workspace
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
 PAGE = "index.html"
 _PUBLISHED = ".published.json"  # the files of the last run, so that the next removes those and no others
+_STAGING = ".running-"
+_ABANDONED_AFTER = 24 * 3600  # seconds
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -82,6 +86,7 @@ def run_notebook(
     from workbench.present.execution import execute
     from workbench.present.parameters import declared_parameters, inject_parameters
 
+    require_workspace(workspace)
     path = find_notebook(workspace, notebook)
     node = _read(path)
     own = {"workspace": str(workspace)} if "workspace" in declared_parameters(node, path.name) else {}
@@ -92,8 +97,9 @@ def run_notebook(
     # A notebook works in its own folder, as it does in JupyterLab.
     folder = workspace if path in packaged_notebooks().values() else path.parent
     try:
-        reports.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".running-", dir=reports) as temporary:
+        reports.mkdir(exist_ok=True)
+        _sweep(reports)
+        with tempfile.TemporaryDirectory(prefix=_STAGING, dir=reports) as temporary:
             staged = Path(temporary)
             if fault := execute(node, folder, {OUTPUT_VARIABLE: temporary}):
                 _write(node, failed)
@@ -117,7 +123,7 @@ def explore_notebook(workspace: Path, targets: Sequence[str | Path], **parameter
 
     checked, name = checked_targets(targets, workspace, parameters.get("render", False))
     given = {"targets": checked} | {key: value for key, value in parameters.items() if value is not None}
-    return run_notebook(workspace, "explore_site", given, workspace / "reports" / "explore" / name)
+    return run_notebook(workspace, "explore_site", given, workspace / "reports" / "explore" / slug(name))
 
 
 def _read(path: Path) -> NotebookNode:
@@ -130,6 +136,14 @@ def _read(path: Path) -> NotebookNode:
     except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
         raise NotebookError(f"{path} cannot be read as a notebook: {error}") from None
     return node
+
+
+def _sweep(reports: Path) -> None:
+    """A run that was killed could not tidy up after itself."""
+    for folder in reports.glob(f"{_STAGING}*"):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _ABANDONED_AFTER:
+                shutil.rmtree(folder)
 
 
 def _taken(path: Path) -> str:
@@ -154,6 +168,7 @@ def _publish(staged: Path, destination: Path) -> None:
     for name in [*sorted(names, key=lambda name: name == PAGE), _PUBLISHED]:
         (destination / name).parent.mkdir(parents=True, exist_ok=True)
         (staged / name).replace(destination / name)
+    stale = set(earlier) - set(names)
     for file in list(destination.rglob("*")):
-        if file.relative_to(destination).as_posix() in set(earlier) - set(names):
+        if file.relative_to(destination).as_posix() in stale:
             file.unlink()

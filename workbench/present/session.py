@@ -19,9 +19,13 @@ def start(workspace: str | Path = "..") -> Workspace:
     use_charts()
     show_frames_as_tables()
     opened = Workspace(workspace)
-    if not opened.path.is_dir():
-        raise WorkbenchError(f"there is no workspace at {opened.path}; make one with: workbench init")
+    require_workspace(opened.path)
     return opened
+
+
+def require_workspace(folder: Path) -> None:
+    if not folder.is_dir():
+        raise WorkbenchError(f"there is no workspace at {folder}; make one with: workbench init")
 
 
 def attach(name: str, content: str | bytes) -> str:
