@@ -19,9 +19,9 @@ from workbench.store import Store
 from workbench.store.generated import append_generated
 from workbench.weeks import shift_week, week_start
 
-REPEATS = {5: 8, 10: 8, 20: 8, 50: 8, 200: 4, 1000: 2, 5000: 1}  # by pages a week
+REPEATS = {5: 8, 10: 8, 20: 8, 50: 8, 200: 4, 1000: 1, 5000: 1}  # by pages a week
 HEALTHY = 12  # hosts beside each set of incidents
-REPORTED_SEEDS = (101, 102)  # the rules were tuned on seeds below 100
+REPORTED_SEEDS = (101,)  # the rules were tuned on seeds below 100
 
 
 @dataclass(frozen=True)

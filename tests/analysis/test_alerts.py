@@ -96,6 +96,21 @@ def test_a_step_that_comes_with_our_own_change_is_a_note(crawls, column):
     assert (review.findings, [note.kind for note in review.notes], crawls.told(6)) == ([], ["ours"], [])
 
 
+def test_an_upgrade_during_one_incident_does_not_excuse_the_next(crawls):
+    crawls.add(HEALTHY, [GOOD] * 30).add([5, 6], [NO_BRAND] * 30).add(7, [NO_BRAND] * 30, extractor_version="other")
+    crawls.add(8, [Kind(habit="no brand", event="price moved")] * 30, extractor_version="other")
+    new, ongoing = crawls.review(8).findings
+    assert (new.state, new.cause_kind, ongoing.metric) == ("new", "property_moved", "coverage")
+    assert "brand" not in new.cause
+
+
+def test_a_stray_invalid_block_is_a_note_while_every_value_is_read(crawls):
+    stray = {"warning_codes": ["invalid_json"]}
+    review = crawls.add(HEALTHY, [GOOD] * 30).add(5, [GOOD] * 30, **stray).review(5)
+    assert review.findings == []
+    assert "100% of pages now have the warning invalid_json" in review.notes[0].text
+
+
 def test_a_refusal_is_never_put_down_to_our_own_change(crawls):
     crawls.add(HEALTHY, [GOOD] * 30).add(5, [broken("HTTP 403")] * 30, extractor_version="other")
     assert crawls.told(5) == [("failed", "new")]
@@ -179,7 +194,7 @@ def test_pages_from_long_ago_make_no_host_silent_unless_it_was_a_feed(crawls):
 
 
 def test_hosts_that_cannot_be_judged_are_counted_apart(crawls):
-    crawls.add(HEALTHY, [GOOD] * 2).add(HEALTHY, [GOOD] * 9, url="https://a.example/p/{}")
+    crawls.add(HEALTHY, [GOOD] * 2).add(HEALTHY, [GOOD] * 20, url="https://a.example/p/{}")
     standings = crawls.add(4, [GOOD] * 50, url="https://b.example/p/{}").review(4).standings
     assert (standings["too small"], standings["steady"], standings["first week"]) == (1, 1, 1)
 

@@ -47,6 +47,12 @@ def test_markup_that_vanished_behind_a_fallback_is_told_as_just_that(crawls, sou
     assert f"Prices keep coming from {said}, on all of these pages" in finding.cause
 
 
+def test_a_sale_in_the_same_week_does_not_blur_a_factor_of_100(crawls):
+    crawls.add([1, 2], [GOOD] * 20).add(3, [broken("prices times 100")] * 20, scale=0.5, displayed_price="20.00")
+    [finding] = crawls.review(3).findings
+    assert ("multiplied by 100" in finding.cause, len(finding.failing)) == (True, 20)
+
+
 def test_the_command_quotes_the_host_and_names_the_warning(crawls):
     host = "a'; b $(c).example"
     crawls.add([1, 2], [GOOD] * 20, host=host).add(3, [broken("stale prices")] * 20, host=host)

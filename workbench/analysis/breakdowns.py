@@ -42,6 +42,19 @@ def hosts_to_watch(review: WeeklyReview, limit: int) -> list[str]:
     return list(dict.fromkeys([*(finding.host for finding in review.findings), *worst["host"]]))[:limit]
 
 
+def unflagged_problems(review: WeeklyReview) -> dict[str, list[str]]:
+    """Hosts without a finding on which most pages fail a rate, by the gravest such rate, the largest first."""
+    hosts = review.hosts[~review.hosts["host"].isin([finding.host for finding in review.findings])]
+    hosts = hosts.sort_values("pages_seen", ascending=False, kind="stable")
+    problems = {}
+    for metric in ("failed", "null_price", "mismatch", "markup_null_price"):
+        is_poor = hosts[metric] > 0.5
+        if is_poor.any():
+            problems[metric] = list(hosts.loc[is_poor, "host"])
+        hosts = hosts[~is_poor]
+    return problems
+
+
 def earlier_hosts(review: WeeklyReview) -> pd.DataFrame:
     """The hosts that are not expected this week, each with the rates of its latest week."""
     latest = review.rates.drop_duplicates("host", keep="last")

@@ -1,10 +1,12 @@
 """Why a rate moved, read from the pages that turned bad and from the same pages before."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median_low
 from typing import NamedTuple, TypeVar
 
 from workbench.analysis.episodes import Episode
@@ -88,8 +90,9 @@ class Change:
         if episode.currencies:
             return page.currency == episode.currencies[1] and (earlier is None or earlier.currency != page.currency)
         if episode.factor:
-            ratio = _ratio(page.price, earlier.price if earlier else None)
-            return ratio is not None and abs(ratio / episode.factor - 1) < min(0.6, abs(1 / episode.factor - 1) / 2)
+            # Sales come and go meanwhile, so a page counts once it is more than halfway to the factor.
+            ratio = _ratio(page.price, earlier.price if earlier else page.displayed_price)
+            return ratio is not None and math.log(ratio, episode.factor) > 0.5
         return page.fails(episode.metric)
 
 
@@ -141,6 +144,10 @@ def _price_move(change: Change) -> Cause:
         same = _commonest(earlier.price == page.price for earlier, page in change.pairs)
         hint = "The amounts stayed the same." if same else "The shop may be serving the crawler another market."
         return Cause("currency_changed", f"Prices changed from {old} to {new}{example}. {hint}{paths}")
+    # A sale in the same week blurs the factor between the weeks, but not the one between markup and page.
+    on_page = [ratio for page in change.turned if (ratio := _ratio(page.price, page.displayed_price))]
+    over_time = [ratio for old, new in change.pairs if (ratio := _ratio(new.price, old.price))]
+    factor = median_low(on_page if on_page and math.log(median_low(on_page), factor) > 0.5 else over_time or [factor])
     size = max(factor, 1 / factor)
     text = f"Prices were {'multiplied' if factor > 1 else 'divided'} by {float(f'{size:.3g}'):,g}{example}"
     hint = ": cents mixed up with whole units, most likely" if same_factor(size, 100) else ""

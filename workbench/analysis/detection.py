@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.stats import hypergeom
 
 from workbench.analysis.episodes import Episode, Step
-from workbench.analysis.metrics import ACCESS_METRICS
+from workbench.analysis.metrics import ACCESS_METRICS, STRUCTURE_WARNINGS
 from workbench.analysis.tallies import Counts
 
 SIGNIFICANCE = 0.001
@@ -65,6 +66,7 @@ class _Watch:
 
     history: History
     column: int
+    may_rise: list[bool]
     floor: int = 0  # periods before this one were made by other code or settings, and are no baseline
     baseline: list[int] = field(default_factory=list)  # of the latest episode
     episodes: list[Episode] = field(default_factory=list)
@@ -101,7 +103,7 @@ class _Watch:
             return
         if episode := self.open:
             self._follow(episode, now)
-        elif self.failing[now] >= LEAST_URLS:
+        elif self.may_rise[now]:
             usable = [row for row in healthy if row >= self.floor and self.total[row]]
             for pooled in range(min(POOLED_PERIODS, len(usable))):
                 earlier, window = usable[: len(usable) - pooled], [*usable[len(usable) - pooled :], now]
@@ -134,6 +136,8 @@ class _Watch:
         if not (is_significant or (same_urls and self._many_turned(now, baseline))):
             return False
 
+        # While another incident lasts the baseline grows old, so what changed is asked of the period just before.
+        last = max(row for row in range(window[0]) if self.total[row])
         if self.metric not in ACCESS_METRICS and self.history.makers[window[0]] != self.history.makers[last]:
             self.steps.append(Step(self.metric, period, "ours", before, after))
             self.floor = window[0]
@@ -195,14 +199,31 @@ def _sum(counts: list[int], rows: Sequence[int]) -> int:
     return sum(counts[row] for row in rows)
 
 
+def _may_rise(history: History) -> NDArray[np.bool_]:
+    """Where the rules could find anything. This only saves time: nearly every rate is flat in nearly every week."""
+    turned = history.worsened - history.healed
+    share = turned / np.maximum(history.paired, 1)
+    rates = history.failing / np.maximum(history.total, 1)
+    is_unpaired = history.paired < np.maximum(LEAST_URLS, LEAST_PAIRED_SHARE * history.total)
+    is_unpaired[0] = False
+    # A rise on the same URLs, over pooled weeks too, shows in at least one of them.
+    stirs = is_unpaired | (share >= LEAST_RELATIVE_RISE / 2)
+    lately = np.stack([np.roll(stirs, back, axis=0) for back in range(POOLED_PERIODS)]).any(axis=0)
+    jumps = rates - np.roll(rates, 1, axis=0) >= LEAST_RELATIVE_RISE - 1e-9
+    return np.asarray((history.failing >= LEAST_URLS) & (lately | jumps))
+
+
 def rate_episodes(history: History, known: Sequence[Episode]) -> tuple[list[Episode], list[Step]]:
     """Replay the host's periods in order. A period inside any episode, a known one too, is no baseline for any rate."""
-    watches = [_Watch(history, int(column)) for column in np.flatnonzero(history.failing.max(axis=0) >= LEAST_URLS)]
+    may_rise = _may_rise(history)
+    watches = [_Watch(history, int(column), may_rise[:, column].tolist()) for column in np.flatnonzero(may_rise.any(0))]
     healthy: list[int] = []
     for now, period in enumerate(history.periods):
         for watch in watches:
             watch.look(now, healthy)
-        open_since = [episode.since for watch in watches if (episode := watch.open)]
+        open_since = [
+            episode.since for watch in watches if (episode := watch.open) and watch.metric not in STRUCTURE_WARNINGS
+        ]
         if open_since:
             healthy = [row for row in healthy if history.periods[row] < min(open_since)]
         elif not any(episode.covers(period) for episode in known):

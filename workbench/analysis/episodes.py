@@ -8,7 +8,7 @@ class Episode:
     metric: str
     since: str  # the first period that was off
     detected: str  # the period that made it certain; later than `since` where weeks had to be pooled
-    baseline: str  # the last healthy period before it
+    baseline: str  # the last period before it
     before: float
     after: float  # at the latest look, which for an ended episode is the recovery
     pages: int  # behind `after`

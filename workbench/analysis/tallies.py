@@ -14,11 +14,16 @@ from workbench.analysis.metrics import ANY_WARNING, METRICS
 # Pages that agree in these columns are of one kind: they count alike in every rate.
 _KIND = "status, null_reason, markup_null_reason, filled_fields, structured_fields, warning_codes"
 
+# Cells hold only a hash of the kind. One host and week that has it is enough to look it up.
+_PLACES = """
+    SELECT list(DISTINCT left(period, 8)), list(DISTINCT host)
+    FROM (SELECT max(period) AS period, arg_max(host, period) AS host FROM cells GROUP BY kind)
+"""
 _KINDS = f"""
     SELECT hash({_KIND}) AS kind, *, {ANY_WARNING} AS warnings,
         {", ".join(f"{metric.condition} AS {name}" for name, metric in METRICS.items())}
-    FROM (SELECT DISTINCT {_KIND} FROM pages WHERE week <= getvariable('last_week')
-        AND host = coalesce(getvariable('only_host'), host))
+    FROM (SELECT DISTINCT {_KIND} FROM pages WHERE week IN $weeks::VARCHAR[]
+        AND host IN $hosts::VARCHAR[])
 """
 
 _CELLS = f"""
@@ -124,7 +129,11 @@ def tally(connection: DuckDBPyConnection) -> Tallies:
     connection.execute(_CELLS)
     connection.execute(_PERIODS)
     periods = connection.sql("SELECT * EXCLUDE (row) FROM host_periods ORDER BY row").df()
-    connection.execute(f"CREATE TEMP TABLE kinds AS SELECT row_number() OVER () - 1 AS number, * FROM ({_KINDS})")
+    [(weeks, hosts)] = connection.sql(_PLACES).fetchall()
+    connection.execute(
+        f"CREATE TEMP TABLE kinds AS SELECT row_number() OVER () - 1 AS number, * FROM ({_KINDS})",
+        {"weeks": weeks, "hosts": hosts},
+    )
     return Tallies(
         periods=periods,
         kinds=connection.sql("FROM kinds ORDER BY number").df(),

@@ -13,6 +13,7 @@ from workbench.present.weekly.words import NO_PRICES, TONES
 from workbench.weeks import shift_week
 
 RANKED_HOSTS = 10
+TITLE_LENGTH = 80
 EARLIER_HOSTS = "Hosts from earlier weeks"
 
 _KEY_FIGURES = {
@@ -98,17 +99,14 @@ def exposure(review: WeeklyReview, limit: int = RANKED_HOSTS) -> Html:
 def mismatches(review: WeeklyReview) -> Html:
     sample = review.mismatches
     total = round((review.hosts["mismatch"] * review.hosts["pages"]).sum())
-    pages = [
-        link(url, title[:80] if isinstance(title, str) else None)
-        for url, title in sample[["url", "title"]].fillna({"url": ""}).values
-    ]
-    shown = sample.assign(title=[str(position) for position in range(len(sample))]).drop(columns="url")
+    pages = list(zip(sample["url"].fillna(""), sample["title"].fillna(""), strict=True))
+    shown = sample.assign(title=pd.Series(pages, dtype=object)).drop(columns="url")
     labels = {"host": "Host", "title": "Page", "price": "Markup", "displayed_price": "Shown", "currency": "Currency"}
     return join(
         muted(f"{len(sample)} of this week's {total:,}, spread over the hosts.") if total > len(sample) else None,
         table(
             _for_review(shown, review),
-            formats={"title": lambda position: pages[int(position)]},
+            formats={"title": lambda page: link(page[0], page[1][:TITLE_LENGTH] or None)},
             labels=labels | {"message": "What it looks like"},
             empty="No page shows a price that differs from its markup's." if _has_prices(review) else NO_PRICES,
         ),

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from workbench.analysis.breakdowns import earlier_hosts, trend
+from workbench.analysis.breakdowns import earlier_hosts, trend, unflagged_problems
 from workbench.analysis.findings import Finding
 from workbench.analysis.review import STALE_AFTER, WeeklyReview
-from workbench.analysis.wording import percent
+from workbench.analysis.wording import listed, percent
 from workbench.present.html import (
     Html,
     badge,
@@ -39,6 +39,14 @@ from workbench.present.weekly.words import (
 )
 
 MOST_NOTES = 8
+NAMED_HOSTS = 4
+
+_PROBLEMS = {
+    "failed": "most pages fail to load",
+    "null_price": "most pages have no usable price",
+    "mismatch": "most pages show a price that differs from their markup's",
+    "markup_null_price": "most prices come from fallbacks, since the markup has none",
+}
 
 
 def masthead(review: WeeklyReview, title: str, *facts: str) -> Html:
@@ -118,14 +126,24 @@ def _sparkline(review: WeeklyReview, finding: Finding) -> Html:
 
 
 def _table_of(rest: list[Finding]) -> Html:
-    def story(position: str) -> Html:
-        finding = rest[int(position)]
+    def story(finding: Finding) -> Html:
         csv = failing_csv(finding, embedded=False)
         return join(prose(finding.summary), prose(finding.cause), csv, code(finding.command), separator=" ")
 
-    rows = [(finding.host, finding.state, finding.since, str(position)) for position, finding in enumerate(rest)]
+    rows = [(finding.host, finding.state, finding.since, finding) for finding in rest]
     formats = {"State": lambda state: badge(state, TONES[state]), "Finding": story}
     return table(pd.DataFrame(rows, columns=["Host", "State", "Since", "Finding"]), formats=formats)
+
+
+def standing_problems(review: WeeklyReview) -> Html:
+    """Alerts are about change, so a host that was never any good needs saying too."""
+    lines = []
+    for metric, hosts in unflagged_problems(review).items():
+        named = [*hosts[:NAMED_HOSTS], f"{len(hosts) - NAMED_HOSTS:,} more"] if len(hosts) > NAMED_HOSTS else hosts
+        lines.append(tag("li", "On ", tag("b", listed(named)), f", {_PROBLEMS[metric]}."))
+    return (
+        tag("div", muted("No alert, but worth knowing:"), tag("ul", lines), class_="wr-standing") if lines else join()
+    )
 
 
 def notes(review: WeeklyReview) -> Html:
