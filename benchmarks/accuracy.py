@@ -23,6 +23,7 @@ import msgspec
 from workbench.codes import MARKUP_SOURCES
 from workbench.currencies import EXPONENTS
 from workbench.evidence import Display
+from workbench.extraction.pipeline import gather, resolve
 from workbench.page import Page
 from workbench.settings import Settings, Site
 from workbench.urls import host_of
@@ -73,8 +74,6 @@ def labelled_pages(folder: Path, part: str) -> Iterator[tuple[Page, Row]]:
 
 
 def result_for(page: Page, labels: Row) -> Result:
-    from workbench.extraction.pipeline import gather, resolve
-
     (evidence,) = gather(page, Settings())
     markup = [reading for reading in evidence.readings if reading.source in MARKUP_SOURCES]
     markup_alone = msgspec.structs.replace(evidence, readings=markup, display=Display())

@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (a theme's markup is easier to recognise unbroken)
 import json
 
 import pytest
@@ -100,6 +101,15 @@ def test_shopify_product_json_gives_variants_in_the_active_currency():
     result = read(product(f'{SHOWN}{ACTIVE}<script type="application/json">{json.dumps(SHOPIFY)}</script>'))
     offers = result.readings[0].offers
     assert [(offer.price.raw, offer.currency.raw) for offer in offers] == [("45.00", "NZD"), ("65.00", "NZD")]
+
+
+def test_only_shopifys_numbers_are_hundredths():
+    state = next_data(product={"title": "Oak Shelf", "vendor": "Thornwick", "variants": [{"price": 45}]})
+    assert read(product(state)).price == "45"
+
+
+def test_a_shopify_price_that_is_no_plain_number_raises_nothing():
+    assert read(product(SHOWN + next_data(product=SHOPIFY | {"variants": [{"price": "on request"}]}))).price == "45.00"
 
 
 def test_shopify_prices_yield_to_a_converted_one_on_the_page():

@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (a theme's markup is easier to recognise unbroken)
 """The kind of page, its heading, identifiers and prose."""
 
 import pytest
@@ -8,7 +9,7 @@ from tests.unmarked.pages import BUY, URL, cards, page, product, read
 from workbench.evidence import Offer, Reading, Value
 from workbench.extraction.document import parse_document
 from workbench.extraction.unmarked import main_text
-from workbench.extraction.unmarked.identifiers import identifier_in_url
+from workbench.extraction.unmarked.address import identifier_in_url
 
 OFFER = f'<p class="price">$45.00</p>{BUY}'
 WOO_CARD = """<li class="product type-product post-{n} status-publish"><a href="/product/{n}"><img src="x"><h2 class="woocommerce-loop-product__title">Shelf {n}</h2>
@@ -20,11 +21,13 @@ UNLINKED_CARD = (
 )
 FILTER = '<aside><h3>Price</h3><div class="price_label"><span>$10</span> — <span>$90</span></div></aside>'
 PROSE = "<p>" + "Oak moves with the seasons, so leave room for it. " * 8 + "</p>"
+FAR = "<p></p>" * 1000
 ARTICLE = '<meta property="og:type" content="article"><title>Ten shelves we love</title>'
 
 KINDS = {
     "product": [
         product(OFFER),
+        product(f"<p>Yours for forty-five euros.</p>{BUY}"),
         product(f"{OFFER}<ul>{cards(12)}</ul>"),
         product(OFFER, head='<meta property="og:type" content="article">'),
         product(f'<p class="stock">Sold out</p><ul>{cards(12)}</ul>'),
@@ -102,10 +105,17 @@ def test_only_markup_for_one_product_overrules_the_layout(markup, main, kind):
         '<ol class="breadcrumb"><li class="name">Oak Shelf</li></ol><div class="product-name">Oak Shelf</div>',
         "<h1><span>Details about</span> Oak Shelf</h1>",
         "<h1>Oak<br>Shelf</h1>",
+        '<div class="breadcrumb-area"><h1>Oak Shelf</h1></div>',
     ],
 )
 def test_the_heading_is_the_one_that_names_the_page(main):
     assert read(page(main + OFFER)).field("title") == "Oak Shelf"
+
+
+@pytest.mark.parametrize("title", ["Larkfield - Oak Shelf", "Larkfield.example: Oak Shelf", "Oak Shelf | Larkfield"])
+def test_the_shops_name_is_not_the_heading_wherever_the_title_puts_it(title):
+    html = page(f"<h1>Larkfield</h1><h1>Oak Shelf</h1>{OFFER}", head=f"<title>{title}</title>")
+    assert read(html, url="https://larkfield.example/1").field("title") == "Oak Shelf"
 
 
 def test_the_markups_title_helps_to_find_the_heading():
@@ -133,6 +143,8 @@ def test_the_markups_title_helps_to_find_the_heading():
         ("<p>รหัสสินค้า 204118</p>", "204118"),
         ("<p>Code: X100</p><p>Product code: 204118</p>", "204118"),
         ('<p class="product-sku">204118</p>', "204118"),
+        (FAR + "<table><tr><th>Item no.</th><td>204118</td></tr></table>", "204118"),
+        (FAR + "<table><tr><th>Item no.</th><td>204119</td><td>204118</td></tr></table>", None),
         ("<p>SKU: N/A</p>", None),
         ("<p>SKU:</p><p>Weight: 12 kg</p>", None),
         ("<p>MPN: X100</p><p>Manufacturer product code: X100</p><p>EAN: 4099999001231</p>", None),
@@ -202,6 +214,12 @@ def test_main_text_leaves_out_menus_other_products_and_people():
     extras = f'<p>Write to ann@shop.example</p><div class="review"><p>Ann Example loved it</p></div><ul>{cards()}</ul>'
     document = parse_document(product(f"{OFFER}<p>{TEXT}</p><script>var a</script>{extras}"), URL)
     assert main_text(document).splitlines()[-4:] == ["Oak Shelf", "$45.00", "Add to cart", TEXT]
+
+
+def test_main_text_keeps_long_sentences_whole():
+    assert "yours for 45 euros" in main_text(
+        parse_document(product(f"<p>{TEXT * 4} It is yours for 45 euros.</p>"), URL)
+    )
 
 
 def test_a_site_of_another_entity_gets_only_its_title():

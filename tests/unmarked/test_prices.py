@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (a theme's markup is easier to recognise unbroken)
 from decimal import Decimal
 
 import pytest
@@ -40,6 +41,9 @@ SPELLINGS = [
     ("۸۵۰,۰۰۰ تومان", "850000"),
     ("KWD 12.500", "12.500"),
     ("12.500 د.ك", "12.500"),
+    ("KWD 1,250", "1250"),
+    ("12,500 DT", "12.500"),
+    ("25,000 IQD", "25000"),
     ("S/ 89.90", "89.90"),
     ("R 1 299", "1299"),
     ("US $18.00/ea", "18.00"),
@@ -203,6 +207,19 @@ def test_a_classified_advertisement_has_its_price_in_the_heading():
     assert read(page('<h1><span>Oak Shelf</span> - <span class="price">£50</span> (Salford)</h1>')).price == "50"
 
 
+def test_an_amount_in_the_heading_is_the_price_only_when_set_off():
+    assert read(page("<h1>$50 · Oak Shelf</h1>")).price == "50"
+    assert read(page("<h1>The $50 Oak Shelf</h1>")).price is None
+
+
+def test_instalments_bear_out_a_price_that_has_no_name():
+    filler = "<p>Solid oak</p>" * 14
+    assert (
+        read(product(f"{filler}<p><b>$195.00</b> or 4 payments of $48.75</p><p>Get it for $185.25</p>")).price
+        == "195.00"
+    )
+
+
 def test_goods_sold_only_by_measure_cost_what_is_shown():
     assert read(product(f'<p class="price">24,90 € / m²</p>{BUY}')).price == "24.90"
 
@@ -222,6 +239,10 @@ def test_a_currency_is_only_ever_a_written_code(shown, code):
 
 def test_the_sites_decimal_mark_settles_three_decimals():
     assert read(product('<p class="price">1,799 €</p>'), decimal_mark=",").price == "1.799"
+
+
+def test_a_currency_with_thousandths_settles_an_amount_that_has_a_vague_sign():
+    assert read(product('<p class="price">12.500 ريال</p>'), currency="OMR").price == "12.500"
 
 
 @given(

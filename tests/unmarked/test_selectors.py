@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (a theme's markup is easier to recognise unbroken)
 """Configured selectors, and the candidates from which selectors are learned."""
 
 import pytest

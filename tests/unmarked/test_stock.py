@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (a theme's markup is easier to recognise unbroken)
 import pytest
 
 from tests.unmarked.pages import BUY, cards, page, product, read

@@ -107,7 +107,8 @@ def _likely_kind(
         return "a stale sale price: the page shows the markup's list price"
     for rate in _TAX_RATES:
         if abs(smaller * (1 + rate) - larger) <= Decimal("0.011"):
-            return f"tax of {(rate * 100).normalize():f}%, which only the {'page' if amount > stated else 'markup'} includes"
+            side = "page" if amount > stated else "markup"
+            return f"tax of {(rate * 100).normalize():f}%, which only the {side} includes"
     return "a stale price"
 
 

@@ -10,7 +10,13 @@ from workbench.currencies import EXPONENTS
 from workbench.extraction.unmarked.hints import hints_of, named_as
 from workbench.extraction.unmarked.region import SEAM, Region, is_struck, region_of_text
 from workbench.extraction.unmarked.vocabulary import LETTER, any_of
-from workbench.extraction.unmarked.vocabulary.money import CODES_OF_SIGN, DOUBTFUL, ONLY_BEFORE, USUALLY_BEFORE
+from workbench.extraction.unmarked.vocabulary.money import (
+    CODES_OF_SIGN,
+    DOUBTFUL,
+    ONLY_BEFORE,
+    THOUSANDTHS_MARKS,
+    USUALLY_BEFORE,
+)
 
 _MOST_AMOUNTS = 150
 _BREAK = rf"[ \n]*{SEAM} ?"
@@ -34,8 +40,9 @@ _CENTS = re.compile(rf"([ \n]*{SEAM} ?|)(\d\d)(?= ?[\n{SEAM}*]| ?(?:{_SIGNS}))(?
 _DIGIT_NEXT = re.compile(rf"({_GAP})\d")
 _REST_OF_RANGE = re.compile(rf"{_GAP}[-–~]{_GAP}\d[\d.,]*")
 _LINE_END = re.compile(rf"[ {SEAM}*]*\n")
-_IN_THOUSANDTHS = {code for code, exponent in EXPONENTS.items() if exponent == 3}
-_IN_THOUSANDTHS |= {sign for sign, codes in CODES_OF_SIGN.items() if codes and codes <= _IN_THOUSANDTHS}
+_DECIMAL_MARKS = {
+    sign: marks for code, marks in THOUSANDTHS_MARKS.items() for sign, codes in CODES_OF_SIGN.items() if codes == {code}
+} | THOUSANDTHS_MARKS
 _PLAIN = str.maketrans("٫٬．，", ".,.,", f" '’\n{SEAM}")
 _WELL_FORMED = re.compile(r"\d{1,12}(?:[.,]\d{1,4})?|\d{1,3}([.,])(?:\d{2,3}\1){0,3}\d{3}(?:(?!\1)[.,]\d{1,3})?")
 
@@ -63,8 +70,8 @@ def text_allows(text: str, code: str) -> bool:
     return all(amount.allows(code) for amount in find_amounts(region_of_text(text)))
 
 
-def read_number(text: str, decimal_mark: str | None = None, thousandths: bool = False) -> Decimal | None:
-    """A displayed number. A lone separator before three digits groups, unless the currency has thousandths.
+def read_number(text: str, decimal_marks: str = "") -> Decimal | None:
+    """A displayed number. A lone separator before three digits groups, unless it is known to be a decimal mark.
 
     >>> [str(read_number(text)) for text in ("1.299,50", "1,29,900", "12.500", "0.125", "١٢٫٥", "1.2.2020")]
     ['1299.50', '129900', '12500', '0.125', '12.5', 'None']
@@ -74,7 +81,7 @@ def read_number(text: str, decimal_mark: str | None = None, thousandths: bool = 
         return None
     if len(plain) > 4 and (mark := plain[-4]) in ".," and plain.count(mark) == 1:
         cannot_group = plain[0] == "0" or len(plain) > 7
-        if cannot_group or (mark == decimal_mark if decimal_mark else thousandths):
+        if cannot_group or mark in decimal_marks:
             return parse_number(plain, mark)
     return parse_number(plain)
 
@@ -123,7 +130,7 @@ def _amount_at(
     code = next((word for word in (sign, mark and mark["code"]) if word in EXPONENTS), None)
     if not code and (trailing := _CODE_AFTER.match(text, end)) and trailing[1] in CODES_OF_SIGN.get(sign or "", ()):
         code, end = trailing[1], trailing.end()
-    value = read_number(digits, decimal_mark, thousandths=(code or sign) in _IN_THOUSANDTHS)
+    value = read_number(digits, decimal_mark or _DECIMAL_MARKS.get(code or sign or "", ""))
     if value is None:
         return None
     return Amount(value, before.start() if before else start, end, start, digits_end - 1, sign, code)

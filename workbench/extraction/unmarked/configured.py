@@ -14,7 +14,7 @@ from workbench.extraction.unmarked.amounts import Amount, find_amounts
 from workbench.extraction.unmarked.region import Region, is_struck, region_around, region_of_text, shown_text, tidy
 from workbench.extraction.unmarked.stock import parse_status
 from workbench.extraction.unmarked.vocabulary import fold
-from workbench.extraction.unmarked.vocabulary.pages import BRAND_LABEL, SKU_LABEL, WEAK_SKU_LABEL
+from workbench.extraction.unmarked.vocabulary.pages import ANY_LABEL
 from workbench.settings import Site, is_xpath, split_attribute
 from workbench.urls import absolute_url
 
@@ -23,23 +23,22 @@ Match = Element | str
 _MOST_MATCHES = 20
 _VALUE_ATTRIBUTE = {"meta": "content", "input": "value", "img": "src", "link": "href"}
 _PLAIN_DECIMAL = re.compile(r"\d{1,12}(\.\d{1,20})?")
-_OFFER_FIELDS = ("price", "list_price", "currency", "availability")
 
 
 def read_configured(document: Document, site: Site) -> Reading | None:
-    values = {
+    values: dict[str, Value] = {
         field: value
         for field, selectors in site.selectors.items()
         if (value := next(_values(document, site, field, selectors), None))
     }
     if not values:
         return None
-    price, list_price, currency, availability = (values.get(field) for field in _OFFER_FIELDS)  # type: ignore[call-overload]
+    price, currency = values.pop("price", None), values.pop("currency", None)
     if price and not currency:  # a code that is written with the amount stays with it
         currency = next(_values(document, site, "currency", [price.pointer]), None)
+    list_price, availability = values.pop("list_price", None), values.pop("availability", None)
     offer = Offer(price=price, list_price=list_price, currency=currency, availability=availability)
-    fields: dict[str, Value] = {field: value for field, value in values.items() if field not in _OFFER_FIELDS}
-    return Reading("selector", fields=fields, offers=[offer] if offer != Offer() else [])
+    return Reading("selector", fields=values, offers=[offer] if offer != Offer() else [])
 
 
 def _values(document: Document, site: Site, field: Field, selectors: list[str]) -> Iterator[Value]:
@@ -107,8 +106,8 @@ def without_label(text: str) -> str:
     ['A-1', '204', 'A:1', 'Brand New Co']
     """
     label, colon, value = text.replace("：", ": ").partition(": ")
-    if colon or BRAND_LABEL.fullmatch(fold(text.partition(":")[0])):
-        return value.strip() if colon else text.partition(":")[2] or text
+    if colon:
+        return value.strip()
     label, _, value = text.rpartition(":" if ":" in text else " ")
-    label = fold(label).rstrip(".# ")
-    return value if SKU_LABEL.fullmatch(label) or WEAK_SKU_LABEL.fullmatch(label) else text
+    is_label = ANY_LABEL.fullmatch(fold(label).rstrip(".# ")) and (":" in text or any(map(str.isdigit, value)))
+    return value if is_label else text

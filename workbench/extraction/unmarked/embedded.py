@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from workbench.currencies import EXPONENTS
 from workbench.evidence import Offer, Reading, Value
+from workbench.extraction.amounts import possible_amounts
 from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import Number
 from workbench.extraction.shopify import read_product
@@ -16,7 +17,7 @@ from workbench.extraction.text import clean, without_surrogates
 from workbench.extraction.unmarked.amounts import Amount, find_amounts
 from workbench.extraction.unmarked.region import region_of_text
 from workbench.extraction.unmarked.showcase import Showcase
-from workbench.extraction.unmarked.state import StateObject, by_plain_key
+from workbench.extraction.unmarked.state import StateObject, by_plain_key, is_shopify
 from workbench.extraction.unmarked.stated_currency import code_stated_with, stated_currency
 from workbench.extraction.unmarked.stock import SOLD_OUT, parse_status
 from workbench.extraction.unmarked.vocabulary import state as keys
@@ -135,11 +136,8 @@ def read_embedded(
 
 def _defer_to_page(reading: Reading, showcase: Showcase) -> None:
     """State outranks the page in the merge, but where they differ it is the page that the shopper sees."""
-    if (
-        "sku" in showcase.labelled
-        and "sku" in reading.fields
-        and reading.fields["sku"].raw != showcase.labelled["sku"].text
-    ):
+    labelled, stated_sku = showcase.labelled.get("sku"), reading.fields.get("sku")
+    if labelled and stated_sku and stated_sku.raw != labelled.text:
         del reading.fields["sku"]
     if showcase.stock and len(reading.offers) == 1:
         stated = reading.offers[0].availability
@@ -150,30 +148,25 @@ def _defer_to_page(reading: Reading, showcase: Showcase) -> None:
 def _shopify_reading(
     document: Document, products: list[StateObject], shown: Amount | None, currency: Value | None
 ) -> Reading | None:
-    shaped = [each for each in products if _is_shopify_product(each.members)]
-    if not shaped:
+    shaped = [each for each in products if _has_shopify_shape(each.members)]
+    product = next((each for each in shaped if "handle" in each.members), None)
+    if product is None and shaped and is_shopify(document):
+        product = shaped[0]
+    if product is None:
         return None
-    product = max(shaped, key=lambda each: "handle" in each.members)
-    reading = read_product(
-        product.members, url=document.url, source="embedded", pointer=product.pointer, currency=currency
-    )
-    if (
-        reading
-        and shown
-        and not any(offer.price and Decimal(offer.price.raw) == shown.value for offer in reading.offers)
-    ):
-        reading.offers = [replace(offer, price=None, list_price=None) for offer in reading.offers]
+    members, pointer = product.members, product.pointer
+    reading = read_product(members, url=document.url, source="embedded", pointer=pointer, currency=currency)
+    if reading and shown:
+        amounts = {amount for offer in reading.offers if offer.price for amount in possible_amounts(offer.price)}
+        if shown.value not in amounts:
+            reading.offers = [replace(offer, price=None, list_price=None) for offer in reading.offers]
     return reading
 
 
-def _is_shopify_product(members: dict[str, Any]) -> bool:
-    """The Storefront API's products have a vendor too, but their prices are objects."""
-    variants = members.get("variants")
-    return (
-        "vendor" in members
-        and isinstance(variants, list)
-        and all(isinstance(each.get("price"), str) for each in _variants_of(members))
-    )
+def _has_shopify_shape(members: dict[str, Any]) -> bool:
+    """The Storefront API's products have a vendor and variants too, but their prices are objects."""
+    has_plain_prices = all(isinstance(variant.get("price"), str) for variant in _variants_of(members))
+    return "vendor" in members and isinstance(members.get("variants"), list) and has_plain_prices
 
 
 def _general_reading(products: list[StateObject], shown: Amount | None, currency: Value | None) -> Reading:
@@ -184,9 +177,8 @@ def _general_reading(products: list[StateObject], shown: Amount | None, currency
         return Reading("embedded")  # products of one name, and nothing tells which is the page's own
     offer = Offer(currency=currency)
     if priced:
-        offer = _offer(
-            min((prices for _, prices in priced), key=lambda prices: len(prices[0].meanings)), shown, currency
-        )
+        clearest = min((prices for _, prices in priced), key=lambda prices: len(prices[0].meanings))
+        offer = _offer(clearest, shown, currency)
     fields: dict[str, Value] = {}
     for product in [product for product, _ in priced] or products[:1]:
         members, path = by_plain_key(product.members), f"{product.pointer}: "

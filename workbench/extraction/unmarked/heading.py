@@ -7,14 +7,18 @@ from itertools import islice
 from turbohtml import Element
 
 from workbench.extraction.document import Document
-from workbench.extraction.text import words as text_words
+from workbench.extraction.text import words
 from workbench.extraction.unmarked.hints import hints_of
 from workbench.extraction.unmarked.region import SEAM, is_in_hidden, shown_text, tidy
+from workbench.urls import host_of
 
-_OTHER_HEADINGS = ":is(h2, h3, h4, [itemprop=name], [class*=title i], [class*=name i], [id*=title i], [id*=name i]):not(a, a *, nav *)"
+_OTHER_HEADINGS = (
+    ":is(h2, h3, h4, [itemprop=name], [class*=title i], [class*=name i], [id*=title i], [id*=name i])"
+    ":not(a, a *, nav *, title, [class*=breadcrumb i] > *, [class*=breadcrumb i] :is(li, li > *))"
+)
 _LINKED = ":has(> a[href]:only-child)"  # the name of a product that has a page of its own
-_BEFORE_SHOP_NAME = re.compile(r" [|–—-] ")
-_BOILERPLATE = "nav, footer, title, a[href='/'], [class*=breadcrumb i], [id*=breadcrumb i]"
+_NOT_A_SUBJECT = "nav *, footer *, a[href='/'] *, :has(a[href='/']), [class*=logo i], [id*=logo i], .site-title"
+_TITLE_SEPARATOR = re.compile(r" [|–—:·•-] |: |｜")
 _MOST_CANDIDATES = 250
 _LONGEST = 400
 _ALIKE = 0.45
@@ -33,55 +37,61 @@ class Heading:
         return any("product_title" in hints_of(part) for part in (self.element, *self.element.select("span")[:3]))
 
 
-def words_of(text: str) -> set[str]:
-    return set(text_words(text))
-
-
-def likeness(words: set[str], other: set[str]) -> float:
-    """From 0 to 1. A title often adds the shop's name to the heading, so words missing from `other` cost more."""
-    shared = len(words & other)
-    return shared / len(words) * shared / (0.6 * len(words) + 0.4 * len(other)) if shared else 0.0
-
-
 def page_title(document: Document) -> str:
     title = document.tree.select_one("title")
     return tidy(title.text) if title else ""
 
 
 def own_names(document: Document) -> list[str]:
-    """What the page calls itself, first without the shop's name and then whole."""
-    titles = [title for title in (document.meta.get("og:title"), page_title(document)) if title]
-    return [_BEFORE_SHOP_NAME.split(title, 1)[0] for title in titles] + titles
+    """What the page calls itself: each title's first and longest part without the shop's name, then all of it."""
+    titles = [title[:_LONGEST] for title in (document.meta.get("og:title"), page_title(document)) if title]
+    names = []
+    for title in titles:
+        if parts := [part for part in _TITLE_SEPARATOR.split(title) if not _names_the_shop(part, document)]:
+            names += [parts[0], max(parts, key=len)]
+    return list(dict.fromkeys(names + titles))
+
+
+def _names_the_shop(text: str, document: Document) -> bool:
+    host = host_of(document.url).replace("-", "")
+    site_name = "".join(words(document.meta.get("og:site_name", "")))
+    return "".join(words(text)) in (site_name, host.replace(".", ""), *host.split(".")[:-1])
 
 
 def find_heading(document: Document, names: list[str]) -> Heading | None:
     """The `h1` most like one of the names, else another element that is, else the first `h1`."""
-    site_name = words_of(document.meta.get("og:site_name", ""))
-    titles = [title for title in map(words_of, dict.fromkeys(names)) if title and title != site_name]
-    score, element = _likeliest(document.tree.select("h1"), titles, site_name)
-    if score < _ALIKE:
-        other_score, other = _likeliest(document.tree.select(_OTHER_HEADINGS), titles, site_name)
+    titles = [set(words(name)) for name in dict.fromkeys(names) if not _names_the_shop(name, document)]
+    score, element = _likeliest(document, "h1", titles)
+    if score < _ALIKE and titles:
+        other_score, other = _likeliest(document, _OTHER_HEADINGS, titles)
         if other_score >= max(_ALIKE, score + 0.3) and other and not other.matches(_LINKED):
             element = other
     if element is None:
         return None
     shown = shown_text(element)
     # A heading may also hold a badge, a code or words for a screen reader.
-    exact = (part for part in map(tidy, shown.split(SEAM)) if words_of(part) in titles)
-    return Heading(element, next(exact, None) or tidy(shown), tidy(shown))
+    exact = [part for part in map(tidy, shown.split(SEAM)) if set(words(part)) in titles]
+    text = max(exact, key=len) if exact and set(words(shown)) not in titles else tidy(shown)
+    return Heading(element, text, tidy(shown))
 
 
-def _likeliest(elements: list[Element], titles: list[set[str]], site_name: set[str]) -> tuple[float, Element | None]:
+def _likeliest(document: Document, selector: str, titles: list[set[str]]) -> tuple[float, Element | None]:
     best: tuple[float, Element | None] = (-1.0, None)
-    for element in elements[:_MOST_CANDIDATES]:
-        words = words_of(" ".join(islice(element.stripped_strings, 12)))
-        score = max((likeness(words, title) for title in titles), default=0.0)
-        if not words or words == site_name or score < best[0] + _CLEARLY or element.closest(_BOILERPLATE):
+    for element in document.tree.select(selector)[:_MOST_CANDIDATES]:
+        text = " ".join(islice(element.stripped_strings, 12))[:_LONGEST]
+        own = set(words(text))
+        score = max((_likeness(own, title) for title in titles), default=0.0)
+        if not own or score < best[0] + _CLEARLY or element.matches(_NOT_A_SUBJECT) or _names_the_shop(text, document):
             continue
-        score -= 0.3 * is_in_hidden(element)
-        score -= 0.2 * bool(element.closest("a[href]") or element.select_one("a[href='/']"))
+        score -= 0.3 * is_in_hidden(element) + 0.2 * element.matches("a[href] *")
         if score >= best[0] + _CLEARLY and 0 < len(tidy(shown_text(element))) <= _LONGEST:
             best = score, element
             if score > 1 - _CLEARLY:
                 break
     return best
+
+
+def _likeness(own: set[str], title: set[str]) -> float:
+    """From 0 to 1. A title often adds words to the heading, so words that the title lacks cost more."""
+    shared = len(own & title)
+    return shared / len(own) * shared / (0.6 * len(own) + 0.4 * len(title)) if shared else 0.0

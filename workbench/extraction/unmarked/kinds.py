@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from workbench.codes import PageKind
 from workbench.evidence import Reading
 from workbench.extraction.document import Document
+from workbench.extraction.unmarked.address import read_url
 from workbench.extraction.unmarked.heading import page_title
-from workbench.extraction.unmarked.identifiers import read_url
 from workbench.extraction.unmarked.region import shown_text
 from workbench.extraction.unmarked.showcase import Showcase, count_cards
 from workbench.extraction.unmarked.vocabulary import fold
@@ -19,7 +19,9 @@ _CHALLENGE = (
     "#challenge-form, #challenge-running, #challenge-error-text, #px-captcha, form[action*=captcha i], "
     "iframe[src*=captcha-delivery], iframe[src*=_Incapsula_], script[src*=captcha-delivery]"
 )
-_SHORT_PAGE = 1500  # characters of text
+# Characters of text on a page that may be a block page, and on one that is no more than a notice.
+_SHORT_PAGE, _NOTICE = 1500, 400
+_ARTICLE = "[itemtype$=Article], [itemtype$=BlogPosting], article:has(h1) time"
 _ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting)"')
 _ARTICLE_PATH = re.compile(r"/(?:blogs?|news|magazine?|journal|stories|20\d\d/\d\d)/.")
 _PRODUCT_TYPES = ("product", "og:product", "product.item")
@@ -30,13 +32,7 @@ _FEW_LINKS = 25
 def page_kind(document: Document, showcase: Showcase | None, markup: list[Reading], has_state: bool) -> PageKind:
     """`has_state` says that the page's scripts hold a product that has the page's own name."""
     claims = [reading for reading in markup if _claims_a_product(reading)]
-    if any(map(_is_one_product, claims)):
-        return "product"
-    if (
-        showcase
-        and showcase.is_plain
-        and (showcase.buttons or showcase.heading.is_product_title or "sku" in showcase.labelled)
-    ):
+    if any(map(_is_one_product, claims)) or (showcase and _plainly_sells(showcase)):
         return "product"
     if refusal := refusal_kind(document, showcase.heading.text if showcase else "", _opening_words(document, showcase)):
         return refusal
@@ -44,6 +40,12 @@ def page_kind(document: Document, showcase: Showcase | None, markup: list[Readin
         return "listing"
     kind = _kind_by_layout(document, showcase)
     return "product" if kind == "other" and (claims or has_state) else kind
+
+
+def _plainly_sells(showcase: Showcase) -> bool:
+    return showcase.is_plain and bool(
+        showcase.buttons or showcase.heading.is_product_title or "sku" in showcase.labelled
+    )
 
 
 def _claims_a_product(reading: Reading) -> bool:
@@ -84,8 +86,10 @@ def _kind_by_layout(document: Document, showcase: Showcase | None) -> PageKind:
     has_price = price is not None and price.high is None and (showcase.is_priced or price.line > 0)
     if showcase.cards >= _LISTING_CARDS and not (signs or has_price):
         return "listing"
-    signs += showcase.is_sold_out + (signs > 0 and read_url(document) is not None)
-    return "product" if showcase.price or signs >= 2 or declared in _PRODUCT_TYPES else "other"
+    if showcase.price or showcase.is_sold_out or declared in _PRODUCT_TYPES:
+        return "product"
+    has_real_button = any(button.element.tag != "a" for button in showcase.buttons)
+    return "product" if has_real_button or signs >= 2 or (signs and read_url(document)) else "other"
 
 
 def refusal_kind(document: Document, heading: str, opening: Sequence[str] = ()) -> PageKind | None:
@@ -98,19 +102,14 @@ def refusal_kind(document: Document, heading: str, opening: Sequence[str] = ()) 
     body = document.tree.select_one("body")
     if body is None or len(document.tree.select("a")) > _FEW_LINKS or len(text := shown_text(body)) > _SHORT_PAGE:
         return None
-    if any(BLOCKED.search(each) for each in (*titles, fold(text) if len(text) < 400 else "")) or body.select_one(
-        _CHALLENGE
-    ):
+    notices = [*titles, fold(text)] if len(text) < _NOTICE else titles
+    if any(map(BLOCKED.search, notices)) or body.select_one(_CHALLENGE):
         return "blocked"
-    return "not_found" if not heading and NOT_FOUND.search(fold(text[:300])) else None
+    return "not_found" if not heading and NOT_FOUND.search(fold(text[:_NOTICE])) else None
 
 
 def _is_article(document: Document, declared: str) -> bool:
-    if declared == "article" or "article:published_time" in document.meta:
-        return True
-    if _ARTICLE_PATH.search(document.url or ""):
+    if declared == "article" or "article:published_time" in document.meta or _ARTICLE_PATH.search(document.url or ""):
         return True
     blocks = (script.text for script in document.scripts if "ld+json" in (script.attr("type") or ""))
-    return any(map(_ARTICLE_TYPE.search, blocks)) or bool(
-        document.tree.select_one("[itemtype$=Article], [itemtype$=BlogPosting], article:has(h1) time")
-    )
+    return any(map(_ARTICLE_TYPE.search, blocks)) or document.tree.select_one(_ARTICLE) is not None

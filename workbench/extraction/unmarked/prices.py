@@ -21,6 +21,7 @@ from workbench.extraction.unmarked.vocabulary.names import Hint
 
 SURE = 0.0  # the score from which an amount is given as the price
 _RANGE = re.compile(r"[-–—~〜～]|to|bis|a|tot|до|do")
+_SEPARATORS = ("-", "–", "—", "·", "|", "•")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _UP_TO_DIGIT = re.compile(r"\d(?!\d? ?%)")
 _PERCENT = re.compile(r"(\d\d?)\s*%|%\s*(\d\d?)")
@@ -102,8 +103,8 @@ def _own_evidence(price: Price, region: Region) -> float:
     label, hints = price.label, price.hints
     is_labelled = len(label.leading) < 30 and words.PRICE.search(label.leading) is not None
     score = 2 * ("price" in hints) + 0.5 * ("current" in hints) - 2.5 * ("option" in hints) + is_labelled
-    if price.line == 0:  # a classified advertisement puts it in the heading
-        return score - 0.5
+    if price.line == 0:  # a classified advertisement puts it in the heading, set off from the name
+        return score - 0.5 + 1.5 * (label.before.endswith(_SEPARATORS) or label.after.startswith(_SEPARATORS))
     letters_before, letters_after = (sum(map(len, _LETTERS.findall(text))) for text in (label.before, label.after))
     if letters_before > 30 or letters_after > 70:  # prose
         return score - 3
@@ -114,9 +115,10 @@ def _own_evidence(price: Price, region: Region) -> float:
 
 
 def _add_shared_evidence(prices: list[Price]) -> None:
-    """An amount gains by being repeated, by being the only one, and by standing beside a higher one that is struck."""
+    """An amount gains by being repeated, by being the only one, and by a former price or its instalments beside it."""
     current = [price for price in prices if price.role == "current"]
     former = [price for price in prices if price.role == "former"]
+    instalments = [price for price in prices if price.role == "instalment"]
     repeats = Counter(price.value for price in current)
     for price in current:
         price.score += 0.5 * min(repeats[price.value] - 1, 3)
@@ -124,9 +126,15 @@ def _add_shared_evidence(prices: list[Price]) -> None:
         price.score += any(
             abs(old.line - price.line) <= 1 and price.value < old.value < 4 * price.value for old in former
         )
+        price.score += 1.5 * any(abs(part.line - price.line) <= 2 and _divides(part, price) for part in instalments)
     named = (price for price in current if price.hints & {"price", "option"} == {"price"} and price.line >= 0)
     if leading := next(named, None):
         leading.score += 1.25  # editions, bundles and add-ons come after the product itself
+
+
+def _divides(part: Price, whole: Price) -> bool:
+    times = round(whole.value / part.value)
+    return 2 <= times <= 48 and abs(whole.value / times - part.value) <= Decimal("0.01")
 
 
 def _pairs(prices: list[Price]) -> list[tuple[Price, Price]]:

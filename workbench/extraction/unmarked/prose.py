@@ -64,7 +64,7 @@ def main_text(document: Document) -> str:
     anchor = heading.element if heading else document.tree.select_one("main") or document.tree.select_one("body")
     if anchor is None:
         return ""
-    region = region_around(anchor, 40 if heading else 0, 1000)
+    region = region_around(anchor, 40 if heading else 0, 1000, longest=_MAIN_TEXT_LENGTH)
     neighbours = Neighbours(region, find_amounts(region))
     lines = [
         tidy(text)

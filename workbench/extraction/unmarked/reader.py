@@ -5,19 +5,21 @@ from decimal import Decimal
 from workbench.evidence import Display, Reading, Value
 from workbench.extraction.amounts import possible_amounts
 from workbench.extraction.document import Document
+from workbench.extraction.unmarked.address import read_url
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.configured import read_configured
 from workbench.extraction.unmarked.embedded import amounts_in_state, read_embedded
 from workbench.extraction.unmarked.heading import Heading, find_heading, own_names
-from workbench.extraction.unmarked.identifiers import read_url
+from workbench.extraction.unmarked.identifiers import sku_in_table
 from workbench.extraction.unmarked.kinds import page_kind, refusal_kind
 from workbench.extraction.unmarked.region import region_of_text
 from workbench.extraction.unmarked.selectors import path_to
-from workbench.extraction.unmarked.showcase import FAR, FAR_BACK, GLANCE, NEAR, Look, Showcase, read_showcase
+from workbench.extraction.unmarked.showcase import FAR, FAR_BACK, GLANCE, NEAR, Showcase, read_showcase
 from workbench.extraction.unmarked.spots import selector_table
 from workbench.extraction.unmarked.state import StateObject, find_products, is_shopify
 from workbench.extraction.unmarked.stated_currency import code_stated_with
 from workbench.extraction.unmarked.visible import read_visible, shown_prices
+from workbench.extraction.unmarked.vocabulary.money import THOUSANDTHS_MARKS
 from workbench.settings import Site
 
 # Above this, scripts that are not declared as JSON are searched only for a price that the page does not plainly show.
@@ -50,9 +52,7 @@ def _read_other_entity(document: Document, heading: Heading | None) -> tuple[Dis
 def _read_product(
     document: Document, site: Site, markup: list[Reading], heading: Heading | None, names: list[str]
 ) -> tuple[Display, list[Reading | None]]:
-    prices = (offer.price for reading in markup for offer in reading.offers if offer.price)
-    stated = {amount for price in prices for amount in possible_amounts(price)}
-    showcase = read_showcase(heading, _looks(markup, heading), stated, site.decimal_mark) if heading else None
+    showcase = _showcase(heading, site, markup) if heading else None
     products = _products_in_state(document, site, markup, showcase, [heading.text, *names] if heading else names)
     if showcase and not showcase.price:
         showcase.bear_out(amounts_in_state(products) | _amounts_in_summary(document))
@@ -61,6 +61,8 @@ def _read_product(
         display.spots = selector_table(showcase)
     if display.kind != "product":  # a price from a selector would still need the page's currency
         return display, [read_embedded(document, [], showcase, markup)] if "price" in display.spots else []
+    if showcase and not _has_sku(markup) and "sku" not in showcase.labelled and (sku := sku_in_table(document)):
+        showcase.labelled["sku"] = sku
     embedded = read_embedded(document, products, showcase, markup)
     if showcase is None:
         return display, [embedded, read_url(document)]
@@ -79,10 +81,15 @@ def _has_sku(markup: list[Reading]) -> bool:
     )
 
 
-def _looks(markup: list[Reading], heading: Heading) -> list[Look]:
-    if _offers_have("price", markup):
-        return [GLANCE if _has_sku(markup) else NEAR, FAR]
-    return [NEAR, FAR, FAR_BACK] if heading.is_product_title else [NEAR, FAR]
+def _showcase(heading: Heading, site: Site, markup: list[Reading]) -> Showcase:
+    offers = [offer for reading in markup for offer in reading.offers]
+    stated = {amount for offer in offers if offer.price for amount in possible_amounts(offer.price)}
+    if stated:
+        looks = [GLANCE if _has_sku(markup) else NEAR, FAR]
+    else:
+        looks = [NEAR, FAR, FAR_BACK] if heading.is_product_title else [NEAR, FAR]
+    currency = next((offer.currency.raw for offer in offers if offer.currency), site.currency)
+    return read_showcase(heading, looks, stated, site.decimal_mark or THOUSANDTHS_MARKS.get(currency or ""))
 
 
 def _products_in_state(

@@ -188,12 +188,12 @@ class _Walk:
             self.end_line()
 
 
-def region_around(anchor: Element, before: int, after: int) -> Region:
-    """The anchor's own text, with that of so many elements on either side."""
-    earlier = _Walk(before, backwards=True, longest=_LONGEST_PIECE)
+def region_around(anchor: Element, before: int, after: int, longest: int | None = _LONGEST_PIECE) -> Region:
+    """The anchor's own text, with that of so many elements on either side, each text node cut to `longest`."""
+    earlier = _Walk(before, backwards=True, longest=longest)
     if before:
         earlier.leave(anchor)
-    later = _Walk(after or _OWN_ELEMENTS, longest=_LONGEST_PIECE)
+    later = _Walk(after or _OWN_ELEMENTS, longest=longest)
     later.visit(anchor, anchor)
     if later.line_is_open:
         later.end_line()
@@ -220,7 +220,7 @@ def region_around(anchor: Element, before: int, after: int) -> Region:
 
 
 def lines_saying(pattern: re.Pattern[str], lines: list[Line], longest: int) -> list[int]:
-    """The indexes of the short lines that hold a phrase. They are folded and searched together, which is far quicker."""
+    """The indexes of the short lines that hold a phrase. Searching them together is far quicker."""
     folded = fold("\0".join([text if len(text) <= longest or not distance else "" for distance, _, text in lines]))
     return sorted({folded.count("\0", 0, match.start()) for match in pattern.finditer(folded)})
 

@@ -30,7 +30,7 @@ _SCOPE_LEVELS = 7
 def is_stable(name: str) -> bool:
     """Whether a class or an id reads as a person's name for a part of the page.
 
-    >>> [name for name in ("product-price", "css-xkqzrt", "price-8812", "is-active", "bXeQr", "mt-auto") if is_stable(name)]
+    >>> list(filter(is_stable, ["product-price", "css-xkqzrt", "price-8812", "is-active", "bXeQr", "mt-auto"]))
     ['product-price']
     """
     if not _WORDS_ONLY.fullmatch(name) or _GENERATED.search(name) or _UTILITY.match(name):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.amounts import find_amounts
+from workbench.extraction.unmarked.buttons import find_buy_buttons
 from workbench.extraction.unmarked.heading import Heading
 from workbench.extraction.unmarked.identifiers import Labelled, find_labelled
 from workbench.extraction.unmarked.neighbours import Neighbours
@@ -16,7 +17,6 @@ from workbench.extraction.unmarked.stock import (
     SOLD_OUT,
     Statement,
     decisive_statement,
-    find_buy_buttons,
     find_statements,
     implied_sold_out,
 )

@@ -27,6 +27,7 @@ _SEPARATORS = re.compile(r"[_-]")
 _MOST_MENTIONS = 24
 _MOST_OBJECTS = 4
 _MOST_OPENINGS = 60
+_MOST_SKIPPED = 200_000  # characters
 _SHOPIFY_ANALYTICS = 'var meta = {"product":'
 
 
@@ -122,25 +123,29 @@ def _named_object(script: Element, text: str, key: int, names: list[str]) -> Sta
     name, _ = _decoded(text, text.index('"', text.index(":", key)))
     if not isinstance(name, str) or not any(same_name(clean(name), each) for each in names):
         return None
-    opening = key
+    # Walk back over the objects that end before the key, to the one that holds it.
+    opening, allowance = key, _MOST_SKIPPED
     for _ in range(_MOST_OPENINGS):
-        if (opening := text.rfind("{", 0, opening)) < 0:
+        if (opening := text.rfind("{", max(0, key - _MOST_SKIPPED), opening)) < 0:
             break
         members, end = _decoded(text, opening)
         if end > key:
-            plain = by_plain_key(members)
+            plain = by_plain_key(members or {})
             is_product = any(word in plain for word in (*keys.PRICE, *keys.SKU, "variants"))
             return StateObject(members, _pointer(script)) if is_product else None
-        if not end and "\n" in text[opening : opening + 3]:  # a script's own braces: what follows is not JSON
+        if (allowance := allowance - (end - opening)) < 0:
             break
     return None
 
 
 def _decoded(text: str, start: int) -> tuple[Any, int]:
+    """The value that starts here, or None, and how far the parser came."""
     try:
         return _DECODER.raw_decode(text, start)
-    except (ValueError, RecursionError):
-        return None, 0
+    except json.JSONDecodeError as error:
+        return None, error.pos
+    except RecursionError:
+        return None, len(text)
 
 
 def _pointer(script: Element) -> str:

@@ -8,6 +8,7 @@ from itertools import islice
 from turbohtml import Element
 
 from workbench.codes import Availability
+from workbench.extraction.unmarked.buttons import Button, caption_of, is_named_buy
 from workbench.extraction.unmarked.hints import hints_of, named_as
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import SEAM, Region, lines_saying
@@ -17,13 +18,11 @@ from workbench.extraction.unmarked.vocabulary import stock as words
 SOLD_OUT: frozenset[Availability] = frozenset({"out_of_stock", "discontinued"})
 
 _LINES_BEFORE, _LINES_AFTER = 10, 45
-_LONGEST_CAPTION = 40
 _LONGEST_LINE = 140
 _CLAUSE_END = re.compile(rf"[.!|,](?=[ {SEAM}])|[。！]|\s[-–—]\s")
 _SIZE_FIRST = re.compile(r"\s*(?:[SML]|\d\d)\s*[-–—(:]")
 _NONE_LEFT = re.compile(r"(?<![\d.,-])0(?![\d.,%-])")
 _WORD_START = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
-_DISABLED = "[disabled], [aria-disabled=true]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +31,6 @@ class Statement:
     element: Element
     line: int
     is_named: bool  # its element is called a stock message, or it stands on the buy button
-
-
-@dataclass(frozen=True, slots=True)
-class Button:
-    element: Element
-    line: int
-    enabled: bool
 
 
 @lru_cache(maxsize=1024)
@@ -68,39 +60,6 @@ def parse_status(text: str) -> Availability | None:
     return parse_stock(_WORD_START.sub(" ", text))
 
 
-def find_buy_buttons(neighbours: Neighbours) -> list[Button]:
-    region, buttons = neighbours.region, []
-    for offset, element in region.controls:
-        caption = _caption(element)
-        says_buy = len(caption) < 50 and words.BUY.search(caption)
-        if not (says_buy or _is_named_buy(element)) or words.NOT_BUY.search(caption) or neighbours.is_foreign(offset):
-            continue
-        is_off = element.matches(_DISABLED) or "disabled" in hints_of(element)
-        enabled = not (is_off or words.NOTIFY.search(caption) or words.STATEMENTS["out_of_stock"].search(caption))
-        buttons.append(Button(element, region.distance(offset), enabled))
-    return buttons or _drawn_buttons(neighbours)
-
-
-def _drawn_buttons(neighbours: Neighbours) -> list[Button]:
-    """Any element can be styled as a button, and then only its caption tells."""
-    lines = neighbours.region.lines(0, _LINES_AFTER)[1:]
-    found = (lines[index] for index in lines_saying(words.BUY, lines, _LONGEST_CAPTION))
-    return [
-        Button(element, line, not element.closest(_DISABLED))
-        for line, offset, text in found
-        if words.BUY.fullmatch(fold(text)) and not neighbours.is_foreign(offset)
-        for element in [neighbours.region.element_at(offset)]
-    ]
-
-
-def _caption(control: Element) -> str:
-    return fold((control.attr("value") or control.attr("alt") or "") if control.tag == "input" else control.text[:300])
-
-
-def _is_named_buy(element: Element) -> bool:
-    return "buy" in hints_of(element) or element.attr("name") in ("add", "add-to-cart")
-
-
 def find_statements(neighbours: Neighbours) -> list[Statement]:
     """Short sentences near the heading that speak of the product's own stock, nearest first."""
     lines = neighbours.region.lines(_LINES_BEFORE, _LINES_AFTER)
@@ -123,7 +82,7 @@ def _statement(neighbours: Neighbours, line: int, offset: int, text: str) -> Sta
     element = next((element for piece, element in pieces if parse_stock(piece)), pieces[0][1])
     branch = region.branch(element)[:4]
     hints = frozenset().union(*map(hints_of, branch))
-    on_button = any(box.tag in ("button", "input") and _is_named_buy(box) for box in branch)
+    on_button = any(box.tag in ("button", "input") and is_named_buy(box) for box in branch)
     if not on_button and ("option" in hints or any(box.tag == "label" for box in branch)):
         return None
     if neighbours.is_in_tile(element):
@@ -155,7 +114,7 @@ def implied_sold_out(neighbours: Neighbours, heading: Element) -> Statement | No
         return Statement("out_of_stock", box, 0, True)
     for offset, element in region.controls:
         line = region.distance(offset)
-        if 0 < line < _LINES_AFTER and words.NOTIFY.search(_caption(element)) and not neighbours.is_foreign(offset):
+        if 0 < line < _LINES_AFTER and words.NOTIFY.search(caption_of(element)) and not neighbours.is_foreign(offset):
             return None if named_as("option", element) else Statement("out_of_stock", element, line, True)
     return None
 

@@ -64,12 +64,19 @@ _SPELLINGS = {
     "EGP": "ج.م ج.م. جنيه E£ LE L.E L.E.",
     "DZD": "د.ج دج DA",
     "IQD": "د.ع",
-    "KWD BHD OMR JOD TND LYD": "د.ك د.ك. د.ب د.ب. ر.ع ر.ع. د.أ د.ت KD BD JD DT",
+    "KWD": "د.ك د.ك. KD",
+    "BHD": "د.ب د.ب. BD",
+    "OMR": "ر.ع ر.ع.",
+    "JOD": "د.أ د.ا JD",
+    "TND": "د.ت DT",
     # Ten rials make a toman, so no code fits it.
     "": "تومان toman Toman",
 }
 CODES_OF_SIGN = {sign: frozenset(codes.split()) for codes, signs in _SPELLINGS.items() for sign in signs.split()}
 CODES_OF_SIGN["R"] = frozenset({"ZAR"})
+
+# Currencies that are shown with three decimals, and the mark before those. Iraq's has three but shows none.
+THOUSANDTHS_MARKS = {"KWD": ".", "BHD": ".", "OMR": ".", "JOD": ".", "TND": ".,", "LYD": ".,"}
 
 ONLY_BEFORE = frozenset({"R", "RM", "Rp", "Rp.", "S/", "S/."})
 USUALLY_BEFORE = frozenset("$＄£￡¥￥₹₩₱")

@@ -16,22 +16,22 @@ _WORDS: dict[Hint, str] = {
     "price": "pris cena hinta hind kaina pret prc cost amount money harga",
     "current": """current final now special saleprice pricesale newprice pricenew ourprice actual selling offerprice
         topay mainprice pricemain dealprice reduced discounted itemsale""",
-    "former": """old was oldprice priceold wasprice pricewas strike striked strikethrough strikeout stroke struck crossed
-        crossout linethrough rrp msrp mrp uvp listprice pricelist compareat compareprice pricecompare previous prevprice
-        beforeprice pricebefore former barre tachado streichpreis omnibus lowestprice""",
+    "former": """old was oldprice priceold wasprice pricewas strike striked strikethrough strikeout stroke struck
+        crossed crossout linethrough rrp msrp mrp uvp listprice pricelist compareat compareprice pricecompare previous
+        prevprice beforeprice pricebefore former barre tachado streichpreis omnibus lowestprice""",
     "regular": "regular original standard normal retail compare before initial fullprice baseprice nonsale",
     "member": "member members membership club loyalty vip subscription subscribe tier tiered wholesale",
     "unit": "unitprice priceunit perunit priceper grundpreis ppu pricebyunit",
     "instalment": """installment installments instalment instalments financing finance monthly klarna afterpay affirm
         cuotas parcelas parcelamento taksit credit leasing""",
-    "aside": """shipping delivery postage saving savings save saved yousave discountamount coupon voucher cashback bonus
-        reward rewards points warranty insurance deposit ecotax fee subtotal converted giftwrap""",
+    "aside": """shipping delivery postage saving savings save saved yousave discountamount coupon voucher cashback
+        bonus reward rewards points warranty insurance deposit ecotax fee subtotal converted giftwrap""",
     "cents": "cents cent decimal decimals fraction fractional sup superscript pence centavos minor",
     "before_tax": "exvat excvat exclvat excltax extax excludingtax withouttax novat netto",
-    "foreign": """related recommended recommendation recommendations recommend recs upsell upsells crosssell crosssells
-        similar recently alsobought alsoviewed accessories accessory complementary sponsored minicart cartdrawer
-        minibasket headercart cartheader cartdropdown cartpreview announcement promobar topbar megamenu newsletter cookie
-        filter filters facet facets addon addons productnav prevnext""",
+    "foreign": """related recommended recommendation recommendations recommend recs upsell upsells crosssell
+        crosssells similar recently alsobought alsoviewed accessories accessory complementary sponsored minicart
+        cartdrawer minibasket headercart cartheader cartdropdown cartpreview announcement promobar topbar megamenu
+        newsletter cookie filter filters facet facets addon addons productnav prevnext""",
     "slides": "carousel slider swiper slick owl splide flickity glide productcard producttile productgrid productlist",
     "buy": "addtocart tocart addcart tobasket tobag buybutton buynow btnbuy btncart buttoncart cartbutton atc",
     "stock": """stock instock outofstock availability available unavailable inventory soldout avail disponibilite

@@ -3,82 +3,86 @@
 from workbench.extraction.unmarked.vocabulary import phrases
 
 _SKU = """
-    sku, sku code, sku id, sku no, item no, item number, item code, item id, item #, item#, product code, product id, product no
-    product number, product #, article no, article number, article code, art. no, art no, art.no, stock code, stock no
-    stock number, catalog number, catalogue number, catalogue no, cat. no, cat no, web code, web id, listing id, post id, ad id
-    order code, artikelnummer, artikel-nr, artikelnr, artikel nr, art.-nr, art.nr, art. nr, art-nr, art nr, artnr
-    bestellnummer, bestell-nr, best.-nr, produktnummer, produkt-nr, anzeigen-id, artikelcode, productcode, productnummer
-    ugs, code article, code produit, référence produit, réf. produit, réf. article, numéro d'article, n° d'article
-    código de producto, código del producto, código de artículo, número de artículo, código do produto, referência produto
-    cód. produto, codice articolo, codice prodotto, cod. art, cod. articolo, cod. prodotto, numero articolo
-    varenummer, varenr, produktnr, produktkod, tuotenumero, tuotekoodi, tootekood, produkta kods, preces kods, artikuls
-    prekės kodas, produkto kodas, kod produktu, kod towaru, nr katalogowy, numer katalogowy, nr produktu, numer artykułu
-    kód zboží, kód tovaru, katalogové číslo, katalógové číslo, číslo produktu, obj. číslo, objednací kód, cikkszám, termékkód
-    cod produs, cod articol, šifra artikla, šifra proizvoda, šifra izdelka, ürün kodu, stok kodu, ürün no, ilan no
-    κωδικός προϊόντος, артикул, арт, код товара, код товару, код продукта, номер товара, номер объявления, кат. номер
-    код на продукта, продуктов код, מק"ט, מק״ט, מקט, קוד מוצר, קוד פריט, מספר פריט, رمز المنتج, رقم المنتج, كود المنتج
-    رقم الصنف, کد محصول, کد کالا, شناسه محصول, รหัสสินค้า, mã sản phẩm, mã sp, mã hàng, kode produk
-    商品番号, 商品コード, 商品管理番号, 品番, 商品编号, 商品编码, 货号, 商品編號, 商品貨號, 貨號, 品號, 상품코드, 상품번호
+    sku, sku code, sku id, sku no, item no, item number, item code, item id, item #, item#, product code, product id
+    product no, product number, product #, article no, article number, article code, art. no, art no, art.no, stock code
+    stock no, stock number, catalog number, catalogue number, catalogue no, cat. no, cat no, web code, web id
+    listing id, post id, ad id, order code, artikelnummer, artikel-nr, artikelnr, artikel nr, art.-nr, art.nr, art. nr
+    art-nr, art nr, artnr, bestellnummer, bestell-nr, best.-nr, produktnummer, produkt-nr, anzeigen-id, artikelcode
+    productcode, productnummer, ugs, code article, code produit, référence produit, référence interne, réf. produit
+    réf. article, numéro d'article, n° d'article, código de producto, código del producto, código de artículo
+    número de artículo, código do produto, referência produto, cód. produto, codice articolo, codice prodotto, cod. art
+    cod. articolo, cod. prodotto, numero articolo, varenummer, varenr, produktnr, produktkod, tuotenumero, tuotekoodi
+    tootekood, produkta kods, preces kods, artikuls, prekės kodas, produkto kodas, kod produktu, kod towaru
+    nr katalogowy, numer katalogowy, nr produktu, numer artykułu, kód zboží, kód tovaru, katalogové číslo
+    katalógové číslo, číslo produktu, obj. číslo, objednací kód, cikkszám, termékkód, cod produs, cod articol
+    šifra artikla, šifra proizvoda, šifra izdelka, ürün kodu, stok kodu, ürün no, ilan no, κωδικός προϊόντος, артикул
+    арт, код товара, код товару, код продукта, номер товара, номер объявления, кат. номер, код на продукта
+    продуктов код, מק"ט, מק״ט, מקט, קוד מוצר, קוד פריט, מספר פריט, رمز المنتج, رقم المنتج, كود المنتج, رقم الصنف
+    کد محصول, کد کالا, شناسه محصول, รหัสสินค้า, mã sản phẩm, mã sp, mã hàng, kode produk, 商品番号, 商品コード
+    商品管理番号, 品番, 商品编号, 商品编码, 货号, 商品編號, 商品貨號, 貨號, 品號, 상품코드, 상품번호
 """
 # Also the start of longer labels, or used for the maker's number.
 _WEAK_SKU = """
-    ref, reference, referencia, referenz, referentie, riferimento, rif, code, cod, código, codice, kod, kods, kodas, kood
-    indeks, symbol, šifra, κωδικός, код, id, item, article, art, style, style no, style #
+    ref, reference, referencia, referenz, referentie, riferimento, rif, code, cod, código, codice, kod, kods, kodas
+    kood, indeks, symbol, šifra, κωδικός, код, id, item, article, art, style, style no, style #
 """
 _BRAND = """
-    brand, manufacturer, marke, hersteller, marque, fabricant, marca, fabricante, produttore, merk, märke, varumärke, mærke
-    merke, merkki, tuotemerkki, kaubamärk, tootja, zīmols, ražotājs, gamintojas, marka, producent, značka, výrobce, výrobca
-    gyártó, producător, brend, μάρκα, бренд, производитель, виробник, марка, מותג, יצרן, الماركة, العلامة التجارية, برند
-    แบรนด์, ยี่ห้อ, thương hiệu, merek, ブランド, メーカー, 品牌, 브랜드
+    brand, manufacturer, marke, hersteller, marque, fabricant, marca, fabricante, produttore, merk, märke, varumärke
+    mærke, merke, merkki, tuotemerkki, kaubamärk, tootja, zīmols, ražotājs, gamintojas, marka, producent, značka
+    výrobce, výrobca, gyártó, producător, brend, μάρκα, бренд, производитель, виробник, марка, מותג, יצרן, الماركة
+    العلامة التجارية, برند, แบรนด์, ยี่ห้อ, thương hiệu, merek, ブランド, メーカー, 品牌, 브랜드
 """
 SKU_LABEL, WEAK_SKU_LABEL, BRAND_LABEL = phrases(_SKU), phrases(_WEAK_SKU), phrases(_BRAND)
 ANY_LABEL = phrases(_SKU, _WEAK_SKU, _BRAND)
 # In front of "code", these make it a voucher's or the maker's.
 PROMOTION = phrases("""
-    use, with, promo*, coupon, voucher, discount, off, zip, post*, bar, colour, color, manufacturer, supplier, mit, rabatt*
-    gutschein*, avec, con, com, met, промо*, штрих
+    use, with, promo*, coupon, voucher, discount, off, zip, post*, bar, colour, color, manufacturer, supplier, mit
+    rabatt*, gutschein*, avec, con, com, met, промо*, штрих
 """)
 
 CART = phrases("""
-    cart, your cart, shopping cart, your shopping cart, basket, your basket, shopping basket, your bag, shopping bag, checkout
-    warenkorb, ihr warenkorb, panier, votre panier, carrito, cesta, carrinho, carrello, winkelwagen, varukorg, koszyk, košík
-    sepetim, корзина, кошик, סל קניות, سلة التسوق, ショッピングカート, 购物车, 購物車, 장바구니
+    cart, your cart, shopping cart, your shopping cart, basket, your basket, shopping basket, your bag, shopping bag
+    checkout, warenkorb, ihr warenkorb, panier, votre panier, carrito, cesta, carrinho, carrello, winkelwagen, varukorg
+    koszyk, košík, sepetim, корзина, кошик, סל קניות, سلة التسوق, ショッピングカート, 购物车, 購物車, 장바구니
 """)
 
 OTHER_PRODUCTS = phrases("""
     related, similar, also like, also love, also bought, also viewed, also need, might like, may like, recommended for
-    recommendations, we recommend, recently viewed, bought together, frequently, customers who, complete the look, pairs well
-    goes well, more from, other products, other items, best sellers, bestsellers, popular products, accessories, add-ons, add ons
-    ähnliche*, auch gefallen, auch interessieren, kauften auch, zuletzt angesehen, zubehör, passend dazu, dazu passt, empfehlungen
-    similaires, aimerez, également, associés, récemment, accessoires, même catégorie, relacionad*, similares, también
-    semelhantes, também, correlati, simili, anche, accessori, gerelateerde, vergelijkbare, ook leuk, anderen bekeken
-    liknande, relaterade, lignende, relaterede, relaterte, tillbehör, samankaltai*, sarnased, seotud, līdzīg*, varētu patikt
-    panašios, podobn*, polecane, polecamy, související, súvisiace, příslušenství, príslušenstvo, hasonló, kapcsolódó
-    similare, slični, benzer, ilgili ürünler, σχετικά, παρόμοια, похожие, рекомендуем, также, с этим товаром, вы смотрели
-    сопутствующие, аксессуары, схожі, також, подобни, דומים, קשורים, נוספים, مشابهة, ذات صلة, قد يعجبك, مرتبط
-    ที่เกี่ยวข้อง, ที่คล้าย, liên quan, tương tự, terkait, serupa, 関連商品, おすすめ, こちらも, 相关, 推荐, 相關, 推薦, 관련, 추천
+    recommendations, we recommend, recently viewed, bought together, frequently, customers who, complete the look
+    pairs well, goes well, more from, other products, other items, best sellers, bestsellers, popular products
+    accessories, add-ons, add ons, ähnliche*, auch gefallen, auch interessieren, kauften auch, zuletzt angesehen
+    zubehör, passend dazu, dazu passt, empfehlungen, similaires, aimerez, également, associés, récemment, accessoires
+    même catégorie, relacionad*, similares, también, semelhantes, também, correlati, simili, anche, accessori
+    gerelateerde, vergelijkbare, ook leuk, anderen bekeken, liknande, relaterade, lignende, relaterede, relaterte
+    tillbehör, samankaltai*, sarnased, seotud, līdzīg*, varētu patikt, panašios, podobn*, polecane, polecamy
+    související, súvisiace, příslušenství, príslušenstvo, hasonló, kapcsolódó, similare, slični, benzer, ilgili ürünler
+    σχετικά, παρόμοια, похожие, рекомендуем, также, с этим товаром, вы смотрели, сопутствующие, аксессуары, схожі, також
+    подобни, דומים, קשורים, נוספים, مشابهة, ذات صلة, قد يعجبك, مرتبط, ที่เกี่ยวข้อง, ที่คล้าย, liên quan, tương tự, terkait
+    serupa, 関連商品, おすすめ, こちらも, 相关, 推荐, 相關, 推薦, 관련, 추천
 """)
 
 NOT_FOUND = phrases("""
-    not found, error 404, 404 error, 404 page, cannot be found, can't be found, could not be found, couldn't find, can't find
-    could not find, cannot find, does not exist, doesn't exist, no longer exists, page unavailable, page is missing
-    nicht gefunden, existiert nicht, fehler 404, introuvable, non trouvé*, n'existe pas, n'existe plus, erreur 404
-    no encontrad*, no se encontró, no se ha encontrado, no existe, não encontrad*, não existe, non trovat*, non esiste
-    niet gevonden, bestaat niet, hittades inte, kunde inte hittas, ikke fundet, ikke funnet, finnes ikke, ei löytynyt, ei löydy
-    ei leitud, nav atrasta, nerastas, nie znaleziono, nie istnieje, nie została znaleziona, nenalezen*, nenájden*, neexistuje
-    nem található, nu a fost găsit*, nije pronađen*, bulunamadı, δεν βρέθηκε, не найден*, не существует, ошибка 404
-    не знайден*, не е намерен*, לא נמצא*, غير موجود*, لم يتم العثور, یافت نشد, پیدا نشد, ไม่พบ, không tìm thấy
-    tidak ditemukan, 見つかりません, 存在しません, 未找到, 找不到, 不存在, 찾을 수 없*, 존재하지 않*
+    not found, error 404, 404 error, 404 page, cannot be found, can't be found, could not be found, couldn't find
+    can't find, could not find, cannot find, does not exist, doesn't exist, no longer exists, page unavailable
+    page is missing, nicht gefunden, existiert nicht, fehler 404, introuvable, non trouvé*, n'existe pas, n'existe plus
+    erreur 404, no encontrad*, no se encontró, no se ha encontrado, no existe, não encontrad*, não existe, non trovat*
+    non esiste, niet gevonden, bestaat niet, hittades inte, kunde inte hittas, ikke fundet, ikke funnet, finnes ikke
+    ei löytynyt, ei löydy, ei leitud, nav atrasta, nerastas, nie znaleziono, nie istnieje, nie została znaleziona
+    nenalezen*, nenájden*, neexistuje, nem található, nu a fost găsit*, nije pronađen*, bulunamadı, δεν βρέθηκε
+    не найден*, не существует, ошибка 404, не знайден*, не е намерен*, לא נמצא*, غير موجود*, لم يتم العثور, یافت نشد
+    پیدا نشد, ไม่พบ, không tìm thấy, tidak ditemukan, 見つかりません, 存在しません, 未找到, 找不到, 不存在, 찾을 수 없*
+    존재하지 않*
 """)
 
 BLOCKED = phrases("""
     access denied, access to this page has been denied, access blocked, access restricted, forbidden, request blocked
     request rejected, request unsuccessful, been blocked, just a moment, one more step, attention required, captcha
-    robot check, are you a robot, not a robot, robot or human, are you human, are a human, you are human, human verification
-    security check, security checkpoint, checking your browser, verifying your browser, unusual traffic, too many requests
-    pardon our interruption, enter the characters, bot detection, bot verification, ddos*, enable js and disable
-    enable javascript and cookies, zugriff verweigert, sicherheitsüberprüfung, kein roboter, nur einen moment, accès refusé
-    pas un robot, un instant, acceso denegado, un momento, acesso negado, accesso negato, toegang geweigerd, åtkomst nekad
-    odmowa dostępu, přístup odepřen, erişim engellendi, доступ запрещен, доступ ограничен, не робот, проверка браузера
-    доступ заборонено, הגישה נדחתה, تم رفض الوصول, アクセスが拒否, アクセスが制限, 访问被拒绝, 安全验证, 人机验证, 拒絕存取, 접근이 거부*
+    robot check, are you a robot, not a robot, robot or human, are you human, are a human, you are human
+    human verification, security check, security checkpoint, checking your browser, verifying your browser
+    unusual traffic, too many requests, pardon our interruption, enter the characters, bot detection, bot verification
+    ddos*, enable js and disable, enable javascript and cookies, zugriff verweigert, sicherheitsüberprüfung
+    kein roboter, nur einen moment, accès refusé, pas un robot, un instant, acceso denegado, un momento, acesso negado
+    accesso negato, toegang geweigerd, åtkomst nekad, odmowa dostępu, přístup odepřen, erişim engellendi
+    доступ запрещен, доступ ограничен, не робот, проверка браузера, доступ заборонено, הגישה נדחתה, تم رفض الوصول
+    アクセスが拒否, アクセスが制限, 访问被拒绝, 安全验证, 人机验证, 拒絕存取, 접근이 거부*
 """)

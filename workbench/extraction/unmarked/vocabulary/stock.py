@@ -6,43 +6,42 @@ from workbench.codes import Availability
 from workbench.extraction.unmarked.vocabulary import phrases
 
 _OUT_OF_STOCK = """
-    out of stock, out-of-stock, outofstock, sold out, sold-out, soldout, unavailable, not available, not in stock, no stock
-    not currently available, not currently in stock, has been sold, has sold, listing has ended, listing was ended
-    ausverkauft, vergriffen, nicht verfügbar, nicht lieferbar, nicht auf lager, nicht vorrätig, nicht erhältlich
-    nicht mehr auf lager, nicht am lager, nicht lagernd, épuisé*, rupture, indisponible, non disponible, pas disponible
-    plus en stock, pas en stock, hors stock, victime de son succès, agotad*, sin stock, sin existencias, no disponible
-    no está disponible, fuera de stock, no hay stock, no hay existencias, esgotad*, indisponível, sem estoque, sem stock
-    fora de estoque, não disponível, não está disponível, exhaurit, esaurit*, non disponibile, non è disponibile
-    uitverkocht, niet op voorraad, niet leverbaar, niet beschikbaar, niet verkrijgbaar, geen voorraad
-    slutsåld, slut i lager, slut på lager, tillfälligt slut, ej i lager, inte i lager, inte tillgänglig, udsolgt, utsolgt
-    ikke på lager, tomt på lager, ikke tilgjengelig, ikke tilgængelig, uppselt, loppuunmyyty, loppu varastosta
-    varasto loppu, tilapäisesti loppu, tuote on loppu, ei varastossa, ei saatavilla
-    läbi müüdud, välja müüdud, laost otsas, otsas, ei ole saadaval, pole saadaval, ei ole laos, pole laos
-    izpārdot*, nav pieejam*, nav noliktavā, išparduot*, nėra sandėlyje, neturime, nėra prekyboje
-    niedostępn*, wyprzedan*, brak w magazynie, brak na stanie, brak towaru, brak produktu, nie jest dostępn*
-    vyprodáno, vyprodan*, není skladem, není k dispozici, nedostupn*, vypredan*, nie je skladom, nie je na sklade
-    elfogyott, nincs készleten, nincs raktáron, nem elérhető, nem rendelhető, nem kapható
-    stoc epuizat, epuizat*, indisponibil*, nu este în stoc, lipsă stoc, rasprodan*, razprodan*, nema na zalihi
-    nema na stanju, nije dostupn*, ni na zalogi, ni na voljo, tükendi, tükenmiştir, stokta yok, stok yok, mevcut değil
-    stokta bulunmamaktadır, εξαντλήθηκε, εξαντλημέν*, μη διαθέσιμ*, δεν είναι διαθέσιμ*, εκτός αποθέματος
-    нет в наличии, не в наличии, нет на складе, нет в продаже, распродан*, закончил*, раскупили, отсутствует, недоступ*
-    немає в наявності, нема в наявності, не в наявності, немає на складі, розпродан*, закінчив*, відсутній
-    изчерпан*, няма наличност, не е наличен, няма в наличност, неналичен, нема на стању, нема на залиха
-    אזל, אזלה, חסר במלאי, לא במלאי, אין במלאי, לא זמין, אינו זמין, לא קיים במלאי
-    غير متوفر*, غير متاح*, نفد*, نفذت الكمية, نفذ من المخزون, نفذت, انتهى من المخزن, ناموجود, موجود نیست, اتمام موجودی
-    สินค้าหมด, หมดสต็อก, หมดชั่วคราว, ไม่มีสินค้า, ขายหมดแล้ว, hết hàng, stok habis, habis terjual, habis, kehabisan stok
-    tidak tersedia, स्टॉक में नहीं, उपलब्ध नहीं, স্টক শেষ, არ არის მარაგში, առկա չէ
-    在庫切れ, 在庫なし, 在庫無し, 在庫がありません, 売り切れ, 売切れ, 売切, 品切れ, 完売, 欠品, 入荷待ち
-    售罄, 缺货, 无货, 已售完, 售完, 卖完, 库存不足, 缺貨, 無庫存, 補貨中, 庫存不足, 품절, 일시품절, 매진, 재고 없음, 재고없음
+    out of stock, out-of-stock, outofstock, sold out, sold-out, soldout, unavailable, not available, not in stock
+    no stock, not currently available, not currently in stock, has been sold, has sold, listing has ended
+    listing was ended, ausverkauft, vergriffen, nicht verfügbar, nicht lieferbar, nicht auf lager, nicht vorrätig
+    nicht erhältlich, nicht mehr auf lager, nicht am lager, nicht lagernd, épuisé*, rupture, indisponible
+    non disponible, pas disponible, plus en stock, pas en stock, hors stock, victime de son succès, agotad*, sin stock
+    sin existencias, no disponible, no está disponible, fuera de stock, no hay stock, no hay existencias, esgotad*
+    indisponível, sem estoque, sem stock, fora de estoque, não disponível, não está disponível, exhaurit, esaurit*
+    non disponibile, non è disponibile, uitverkocht, niet op voorraad, niet leverbaar, niet beschikbaar
+    niet verkrijgbaar, geen voorraad, slutsåld, slut i lager, slut på lager, tillfälligt slut, ej i lager, inte i lager
+    inte tillgänglig, udsolgt, utsolgt, ikke på lager, tomt på lager, ikke tilgjengelig, ikke tilgængelig, uppselt
+    loppuunmyyty, loppu varastosta, varasto loppu, tilapäisesti loppu, tuote on loppu, ei varastossa, ei saatavilla
+    läbi müüdud, välja müüdud, laost otsas, otsas, ei ole saadaval, pole saadaval, ei ole laos, pole laos, izpārdot*
+    nav pieejam*, nav noliktavā, išparduot*, nėra sandėlyje, neturime, nėra prekyboje, niedostępn*, wyprzedan*
+    brak w magazynie, brak na stanie, brak towaru, brak produktu, nie jest dostępn*, vyprodáno, vyprodan*, není skladem
+    není k dispozici, nedostupn*, vypredan*, nie je skladom, nie je na sklade, elfogyott, nincs készleten
+    nincs raktáron, nem elérhető, nem rendelhető, nem kapható, stoc epuizat, epuizat*, indisponibil*, nu este în stoc
+    lipsă stoc, rasprodan*, razprodan*, nema na zalihi, nema na stanju, nije dostupn*, ni na zalogi, ni na voljo
+    tükendi, tükenmiştir, stokta yok, stok yok, mevcut değil, stokta bulunmamaktadır, εξαντλήθηκε, εξαντλημέν*
+    μη διαθέσιμ*, δεν είναι διαθέσιμ*, εκτός αποθέματος, нет в наличии, не в наличии, нет на складе, нет в продаже
+    распродан*, закончил*, раскупили, отсутствует, недоступ*, немає в наявності, нема в наявності, не в наявності
+    немає на складі, розпродан*, закінчив*, відсутній, изчерпан*, няма наличност, не е наличен, няма в наличност
+    неналичен, нема на стању, нема на залиха, אזל, אזלה, חסר במלאי, לא במלאי, אין במלאי, לא זמין, אינו זמין
+    לא קיים במלאי, غير متوفر*, غير متاح*, نفد*, نفذت الكمية, نفذ من المخزون, نفذت, انتهى من المخزن, ناموجود, موجود نیست
+    اتمام موجودی, สินค้าหมด, หมดสต็อก, หมดชั่วคราว, ไม่มีสินค้า, ขายหมดแล้ว, hết hàng, stok habis, habis terjual, habis
+    kehabisan stok, tidak tersedia, स्टॉक में नहीं, उपलब्ध नहीं, স্টক শেষ, არ არის მარაგში, առկա չէ, 在庫切れ, 在庫なし
+    在庫無し, 在庫がありません, 売り切れ, 売切れ, 売切, 品切れ, 完売, 欠品, 入荷待ち, 售罄, 缺货, 无货, 已售完, 售完
+    卖完, 库存不足, 缺貨, 無庫存, 補貨中, 庫存不足, 품절, 일시품절, 매진, 재고 없음, 재고없음
 """
 
 _DISCONTINUED = """
     discontinued, no longer available, no longer sold, no longer for sale, nicht mehr verfügbar, nicht mehr lieferbar
-    nicht mehr erhältlich, n'est plus disponible, n'est plus en vente, descatalogad*, ya no está disponible, descontinuad*
-    fuori produzione, non più disponibile, non è più disponibile, niet meer leverbaar, niet meer verkrijgbaar
-    niet meer beschikbaar, utgått, udgået, poistunut, wycofan*, prodej ukončen, prodej skončil, predaj ukončený, megszűnt
-    satıştan kaldırıl*, снят с производства, снят с продажи, снято с производства, знято з виробництва, ngừng kinh doanh
-    販売終了, 生産終了, 廃番, 已下架, 停产, 停產, 단종, 판매종료
+    nicht mehr erhältlich, n'est plus disponible, n'est plus en vente, descatalogad*, ya no está disponible
+    descontinuad*, fuori produzione, non più disponibile, non è più disponibile, niet meer leverbaar
+    niet meer verkrijgbaar, niet meer beschikbaar, utgått, udgået, poistunut, wycofan*, prodej ukončen, prodej skončil
+    predaj ukončený, megszűnt, satıştan kaldırıl*, снят с производства, снят с продажи, снято с производства
+    знято з виробництва, ngừng kinh doanh, 販売終了, 生産終了, 廃番, 已下架, 停产, 停產, 단종, 판매종료
 """
 
 _PREORDER = """
@@ -62,9 +61,9 @@ _BACKORDER = """
 _MADE_TO_ORDER = "made to order, built to order, auf bestellung gefertigt, fabriqué à la commande, 受注生産, 주문제작"
 
 _LIMITED = """
-    low stock, low in stock, limited stock, few left, last items in stock, nur noch wenige, geringer bestand, stock limité
-    derniers articles en stock, últimas unidades, ultimi articoli, ultimi pezzi, få kvar, få på lager, ostatnie sztuki
-    poslední kus*, осталось мало, заканчивается, закінчується, 残りわずか, 在庫わずか
+    low stock, low in stock, limited stock, few left, last items in stock, nur noch wenige, geringer bestand
+    stock limité, derniers articles en stock, últimas unidades, ultimi articoli, ultimi pezzi, få kvar, få på lager
+    ostatnie sztuki, poslední kus*, осталось мало, заканчивается, закінчується, 残りわずか, 在庫わずか
 """
 
 _IN_STORE_ONLY = (
@@ -74,12 +73,12 @@ _IN_STORE_ONLY = (
 _IN_STOCK = """
     in stock, in-stock, instock, available, ready to ship, auf lager, lagernd, vorrätig, lieferbar, verfügbar, en stock
     disponible, disponibles, en existencia*, hay existencias, em estoque, em stock, disponível, disponibile, disponibili
-    in magazzino, disponibilità immediata, op voorraad, leverbaar, i lager, på lager, varastossa, saatavilla, laos, saadaval
-    noliktavā, pieejams, pieejama, sandėlyje, turime, dostępny, dostępna, dostępne, w magazynie, na stanie, skladem, skladom
-    na sklade, raktáron, készleten, în stoc, disponibil, na zalihi, na stanju, na zalogi, dostupno, stokta, stoklarımızda
-    διαθέσιμο, σε απόθεμα, άμεσα διαθέσιμ*, в наличии, на складе, в наявності, на складі, в наличност, наличен, на стању
-    במלאי, זמין, متوفر*, متاح, في المخزون, موجود, มีสินค้า, พร้อมส่ง, còn hàng, tersedia, स्टॉक में
-    在庫あり, 在庫有り, 在庫有, 有货, 现货, 有貨, 現貨, 有庫存, 尚有庫存, 재고 있음, 재고있음
+    in magazzino, disponibilità immediata, op voorraad, leverbaar, i lager, på lager, varastossa, saatavilla, laos
+    saadaval, noliktavā, pieejams, pieejama, sandėlyje, turime, dostępny, dostępna, dostępne, w magazynie, na stanie
+    skladem, skladom, na sklade, raktáron, készleten, în stoc, disponibil, na zalihi, na stanju, na zalogi, dostupno
+    stokta, stoklarımızda, διαθέσιμο, σε απόθεμα, άμεσα διαθέσιμ*, в наличии, на складе, в наявності, на складі
+    в наличност, наличен, на стању, במלאי, זמין, متوفر*, متاح, في المخزون, موجود, มีสินค้า, พร้อมส่ง, còn hàng, tersedia
+    स्टॉक में, 在庫あり, 在庫有り, 在庫有, 有货, 现货, 有貨, 現貨, 有庫存, 尚有庫存, 재고 있음, 재고있음
 """
 
 # "Not in stock" holds "in stock", so the order matters.
@@ -99,58 +98,62 @@ ANY_STATEMENT = phrases(
 
 # Before a word for "in stock". Spanish "no" and Romanian "nu" are other words elsewhere, so their phrases are listed.
 NEGATION = phrases("""
-    not, isn't, no longer, nicht, kein*, pas, non, não, niet, geen, inte, ej, ikke, ei, pole, nav, nėra, nie, není, nem, nincs
-    nu este, nu mai, nije, δεν, не, нет, немає, לא, אין, אינו, אינה, غير, ليس, ไม่, không, tidak
+    not, isn't, no longer, nicht, kein*, pas, non, não, niet, geen, inte, ej, ikke, ei, pole, nav, nėra, nie, není, nem
+    nincs, nu este, nu mai, nije, δεν, не, нет, немає, לא, אין, אינו, אינה, غير, ليس, ไม่, không, tidak
 """)
 LATER = phrases("""
-    soon, again, from, expected, bald, wieder, ab, bientôt, à partir, pronto, próximamente, em breve, a breve, binnenkort
-    weer, snart, wkrótce, brzy, скоро, ожидается, בקרוב, قريبا
+    soon, again, from, expected, bald, wieder, ab, bientôt, à partir, pronto, próximamente, em breve, a breve
+    binnenkort, weer, snart, wkrótce, brzy, скоро, ожидается, בקרוב, قريبا
 """)
 
 STOCK_LABEL = phrases("""
     availability, stock, stock status, status, verfügbarkeit, lagerbestand, lieferstatus, disponibilité, disponibilidad
     disponibilidade, disponibilità, beschikbaarheid, voorraad, lagerstatus, saatavuus, saadavus, laoseis, pieejamība
     prieinamumas, dostępność, dostupnost*, elérhetőség, készlet*, disponibilitate, stok durumu, διαθεσιμότητα, наличие
-    доступность, наявність, наличност, זמינות, מלאי, التوفر, حالة التوفر, สถานะสินค้า, tình trạng, 在庫, 在庫状況, 库存, 庫存, 재고
+    доступность, наявність, наличност, זמינות, מלאי, التوفر, حالة التوفر, สถานะสินค้า, tình trạng, 在庫, 在庫状況, 库存
+    庫存, 재고
 """)
 
 NOTIFY = phrases("""
     when available, when in stock, when back in stock, when it's back, when it's available, back in stock, restock*
-    join the waitlist, join waitlist, wenn verfügbar, sobald verfügbar, bei verfügbarkeit, wieder verfügbar, retour en stock
-    lorsque le produit est disponible, cuando esté disponible, quando chegar, quando disponibile, weer op voorraad
-    powiadom o dostępności, hlídat dostupnost, gelince haber ver, о поступлении, о наличии, про наявність, коли з'явиться
-    כשחוזר למלאי, عند التوفر, عند توفره, 再入荷, 入荷お知らせ, 入荷通知, 到货通知, 貨到通知, 到貨通知, 재입고
+    join the waitlist, join waitlist, wenn verfügbar, sobald verfügbar, bei verfügbarkeit, wieder verfügbar
+    retour en stock, lorsque le produit est disponible, cuando esté disponible, quando chegar, quando disponibile
+    weer op voorraad, powiadom o dostępności, hlídat dostupnost, gelince haber ver, о поступлении, о наличии
+    про наявність, коли з'явиться, כשחוזר למלאי, عند التوفر, عند توفره, 再入荷, 入荷お知らせ, 入荷通知, 到货通知
+    貨到通知, 到貨通知, 재입고
 """)
 
 # The statement is about a branch, a variant, a service or the future, and not about the product now.
 ELSEWHERE = phrases("""
-    paypal, shipping, express, service, xs, xl, xxl, store, stores, pickup, pick-up, pick up, collect*, delivery, size, sizes, colour*, color*, option*, combination, variant*
-    image, video, chat, review*, when, if, notify, alert, almost, nearly, until, before, back in stock, payment*, financ*
-    offer*, seller*, coupon*, discount*, wrap*, language*, filiale*, markt, abholung, größe*, farbe*, bild, wenn, sobald, fast
-    benachrichtig*, magasin*, retrait, taille*, couleur*, vendeur*, lorsque, quand, presque, tienda*, talla*, cuando, casi
-    loja*, tamanho*, cores, quando, negozi*, taglia, taglie, venditor*, immagine, winkel*, maat, maten, zodra, bijna, butik*
-    storlek*, myymäl*, kauplus*, veikal*, salon*, sklepie, sklepach, rozmiar*, powiadom*, prodejn*, predajn*, velikost*
-    üzlet*, mağaza*, beden, магазин*, размер*, цвет*, сообщить, уведомить, когда, кредит*, розмір*, повідомити
-    סניף, בסניפים, מידה, المقاس, الفرع, عند, สาขา, 店舗, サイズ, 場合, 次第, 门店, 門市, 為止, 为止, 매장, 임박
+    paypal, shipping, express, service, xs, xl, xxl, store, stores, pickup, pick-up, pick up, collect*, delivery, size
+    sizes, colour*, color*, option*, combination, variant*, image, video, chat, review*, when, if, notify, alert, almost
+    nearly, until, before, back in stock, payment*, financ*, offer*, seller*, coupon*, discount*, wrap*, language*
+    filiale*, markt, abholung, größe*, farbe*, bild, wenn, sobald, fast, benachrichtig*, magasin*, retrait, taille*
+    couleur*, vendeur*, lorsque, quand, presque, tienda*, talla*, cuando, casi, loja*, tamanho*, cores, quando, negozi*
+    taglia, taglie, venditor*, immagine, winkel*, maat, maten, zodra, bijna, butik*, storlek*, myymäl*, kauplus*
+    veikal*, salon*, sklepie, sklepach, rozmiar*, powiadom*, prodejn*, predajn*, velikost*, üzlet*, mağaza*, beden
+    магазин*, размер*, цвет*, сообщить, уведомить, когда, кредит*, розмір*, повідомити, סניף, בסניפים, מידה, المقاس
+    الفرع, عند, สาขา, 店舗, サイズ, 場合, 次第, 门店, 門市, 為止, 为止, 매장, 임박
 """)
 
 BUY = phrases("""
-    add to cart, add to basket, add to bag, add to trolley, add to shopping, add to my, add to order, add item, buy, purchase
-    buy now, buy it now, añadir al carrito, añadir a la cesta, agregar al carrito, aggiungi al carrello, dodaj do koszyka
-    adicionar ao carrinho, добавить в корзину, додати в кошик, přidat do košíku, lägg i varukorg*
-    order now, book now, place bid, submit bid, get tickets, in den warenkorb, zum warenkorb hinzufügen, in den einkaufswagen
-    in die tasche, kaufen, bestellen, ajouter au panier, ajouter, acheter, commander, j'achète, añadir, agregar, comprar
-    adicionar, aggiungi, acquista*, compra, in winkelwagen, in winkelmand*, in mijn winkel*, toevoegen aan winkel*, bestel, koop
-    lägg i, lägg till i, köp, læg i, tilføj til kurv, køb, legg i, legg til i, kjøp, lisää ostoskoriin, lisää koriin, osta
-    lisa ostukorvi, lisa korvi, ielikt grozā, pievienot grozam, pirkt, į krepšelį, pirkti, do koszyka, kup, kupuję
-    do košíku, do košíka, koupit, kúpiť, kosárba, megveszem, adaugă în coș, cumpără, u košaricu, u korpu, v košarico, kupi
-    sepete ekle, satın al, hemen al, στο καλάθι, αγορά, в корзину, купить, заказать, в кошик, до кошика, у кошик, купити
-    в количката, купи, у корпу, הוסף לסל, הוספה לסל, הוסף לעגלה, הוספה לעגלה, הוסיפו לסל, קנה, קנו, לרכישה
-    أضف إلى, أضف للسلة, إضافة إلى السلة, إضافة للسلة, اشتر*, افزودن به سبد, ใส่ตะกร้า, ลงตะกร้า, รถเข็น, ซื้อ
-    thêm vào giỏ, mua ngay, tambah ke keranjang, beli, कार्ट में, カートに入れる, カートに追加, カートへ, かごに入れる
-    カゴに入れる, かごに追加, 購入, 今すぐ買う, 加入购物车, 立即购买, 加入購物車, 放入購物車, 購買, 장바구니, 구매하기, 바로구매
+    add to cart, add to basket, add to bag, add to trolley, add to shopping, add to my, add to order, add item, buy
+    purchase, buy now, buy it now, añadir al carrito, añadir a la cesta, agregar al carrito, aggiungi al carrello
+    dodaj do koszyka, adicionar ao carrinho, добавить в корзину, додати в кошик, přidat do košíku, lägg i varukorg*
+    order now, book now, place bid, submit bid, get tickets, in den warenkorb, zum warenkorb hinzufügen
+    in den einkaufswagen, in die tasche, kaufen, bestellen, ajouter au panier, ajouter, acheter, commander, j'achète
+    añadir, agregar, comprar, adicionar, aggiungi, acquista*, compra, in winkelwagen, in winkelmand*, in mijn winkel*
+    toevoegen aan winkel*, bestel, koop, lägg i, lägg till i, köp, læg i, tilføj til kurv, køb, legg i, legg til i, kjøp
+    lisää ostoskoriin, lisää koriin, osta, lisa ostukorvi, lisa korvi, ielikt grozā, pievienot grozam, pirkt, į krepšelį
+    pirkti, do koszyka, kup, kupuję, do košíku, do košíka, koupit, kúpiť, kosárba, megveszem, adaugă în coș, cumpără
+    u košaricu, u korpu, v košarico, kupi, sepete ekle, satın al, hemen al, στο καλάθι, αγορά, в корзину, купить
+    заказать, в кошик, до кошика, у кошик, купити, в количката, купи, у корпу, הוסף לסל, הוספה לסל, הוסף לעגלה
+    הוספה לעגלה, הוסיפו לסל, קנה, קנו, לרכישה, أضف إلى, أضف للسلة, إضافة إلى السلة, إضافة للسلة, اشتر*, افزودن به سبد
+    ใส่ตะกร้า, ลงตะกร้า, รถเข็น, ซื้อ, thêm vào giỏ, mua ngay, tambah ke keranjang, beli, कार्ट में, カートに入れる
+    カートに追加, カートへ, かごに入れる, カゴに入れる, かごに追加, 購入, 今すぐ買う, 加入购物车, 立即购买, 加入購物車
+    放入購物車, 購買, 장바구니, 구매하기, 바로구매
 """)
 NOT_BUY = phrases("""
-    wish*, watch*, list, lists, favo*, compar*, registry, review, how, again, together, both, all, wunsch*, merk*, vergleich*
-    liste, lista, envies, deseos, desideri, preferiti, избранн*, сравнен*, как, المفضلة, 方法, 履歴
+    wish*, watch*, list, lists, favo*, compar*, registry, review, how, again, together, both, all, wunsch*, merk*
+    vergleich*, liste, lista, envies, deseos, desideri, preferiti, избранн*, сравнен*, как, المفضلة, 方法, 履歴
 """)
