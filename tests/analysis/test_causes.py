@@ -15,7 +15,7 @@ from tests.analysis.crawls import GOOD, NO_BRAND, ON_REQUEST, broken
         (broken("price moved"), "markup_null_price", "from 96% of pages to 16%; `offers.cost` appeared on 80%"),
         (broken("currency dropped"), "null_price", "no longer states a currency: `offers.priceCurrency` went from 96%"),
         (broken("placeholders"), "markup_null_price", "placeholder"),
-        (broken("stale prices"), "mismatch", "markup's prices stood still while the page's moved (40.00 GBP"),
+        (broken("stale prices"), "mismatch", "stale: it stood still while the page's prices moved (40.00 GBP"),
         (broken("prices times 100"), "price_jump", "multiplied by 100, as from 40.00 GBP to 4000.00 GBP"),
         (broken("HTTP 403"), "failed", "The server answers HTTP 403"),
         (NO_BRAND, "coverage", "`brand` went from 100% of pages to 20%."),

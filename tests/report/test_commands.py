@@ -1,13 +1,17 @@
 import csv
 import io
 import json
+import shlex
 import shutil
 from datetime import UTC, datetime
+from typing import get_args
 
 import pytest
 
 from tests.analysis.crawls import GOOD, Crawls, broken
 from workbench import WorkbenchError, Workspace
+from workbench.codes import NullReason, WarningCode
+from workbench.present.weekly.meanings import MEANINGS
 from workbench.weeks import shift_week, week_of
 
 ALERT_KEYS = ["host", "week", "metric", "state", "since", "before", "after", "pages", "cause"]
@@ -112,3 +116,25 @@ def test_a_profile_ends_in_a_note_about_the_sites_own_markup(demo_workspace, tmp
         assert f'alt="{chart}' in page
     assert "offers.cost" in note
     assert "selector" not in note
+
+
+def test_a_findings_command_runs(cli, demo_workspace, demo_summary, tmp_path):
+    workspace = shutil.copytree(demo_workspace, tmp_path / "demo")
+    alert = next(alert for alert in demo_summary["alerts"] if alert["metric"] == "markup_null_price")
+    result = cli(*shlex.split(alert["command"])[1:], cwd=workspace)
+    assert result.returncode == 0, result.stderr
+
+
+def test_a_cause_outlives_the_blocks_that_illustrate_it(demo_workspace, tmp_path):
+    workspace = Workspace(shutil.copytree(demo_workspace, tmp_path / "demo"))
+    kept = next(finding for finding in workspace.review().findings if finding.cause_kind == "property_moved")
+    assert ('"price"' in kept.example.before.text, '"cost"' in kept.example.after.text) == (True, True)
+    with workspace.settings_path.open("a", encoding="utf-8") as settings:
+        settings.write("\n[store]\nretention_days = 0\n")
+    workspace.prune()
+    expired = next(finding for finding in workspace.review().findings if finding.host == kept.host)
+    assert (expired.example, expired.cause) == (None, kept.cause)
+
+
+def test_every_warning_and_reason_has_plain_words():
+    assert {*get_args(WarningCode), *get_args(NullReason)} - set(MEANINGS) == {"failed", "gated"}

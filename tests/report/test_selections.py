@@ -62,7 +62,7 @@ def test_a_site_of_events_is_judged_by_its_own_fields_and_never_by_price(tmp_pat
     Workspace(tmp_path).ingest(tmp_path / "pages.jsonl", workers=1)
     for notebook in ("weekly_report", "host_profile"):
         text = shown(notebook).striptags()
-        assert "all 12 pages lack a structured startDate" in text
+        assert "100% of 12 pages lack a structured startDate" in text
         assert "usable price" not in text
 
 

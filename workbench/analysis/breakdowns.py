@@ -8,6 +8,7 @@ from workbench.analysis.findings import Finding
 from workbench.analysis.metrics import ACCESS_METRICS, WARNING_CODES
 from workbench.analysis.rates import interval
 from workbench.analysis.review import WeeklyReview
+from workbench.analysis.wording import listed
 from workbench.codes import STRUCTURED_SOURCES
 
 NAMED_HOSTS = 2
@@ -109,10 +110,7 @@ def _pages_by_suffix(review: WeeklyReview, prefix: str) -> pd.DataFrame:
 
 
 def _mostly_on(pages: pd.Series) -> str:
-    hosts = list(pages[pages > 0].sort_values(ascending=False, kind="stable").index)
-    return ", ".join(hosts[:NAMED_HOSTS]) + (
-        f" and {len(hosts) - NAMED_HOSTS} more" if len(hosts) > NAMED_HOSTS else ""
-    )
+    return listed(list(pages[pages > 0].sort_values(ascending=False, kind="stable").index), NAMED_HOSTS)
 
 
 def null_price_reasons(review: WeeklyReview) -> pd.DataFrame:

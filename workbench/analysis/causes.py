@@ -33,6 +33,12 @@ _OTHER_REASONS = {
     "restricted_price": "the markup's only price is for members, subscribers, bulk orders or a unit",
     "not_stated": "the markup still has its shape, but its price is empty",
 }
+_HTTP_MEANINGS = {
+    401: ": it wants a login",
+    403: ": it refuses the crawler",
+    404: ": the pages have moved or are gone",
+    429: ": the crawl is too fast for it",
+}
 _PAGE_KINDS = {"listing": "listings", "article": "articles", "not_found": "not-found pages", "blocked": "block pages"}
 
 
@@ -126,8 +132,7 @@ def _failure(pages: list[SampledPage]) -> Cause:
     statuses = Counter(page.http_status for page in pages if page.http_status and page.http_status >= 400)
     if statuses.total() >= len(pages) / 2:
         common = [f"HTTP {code}" for code, count in statuses.most_common(3) if count >= statuses.total() / 5]
-        meanings = {401: ": it wants a login", 403: ": it refuses the crawler", 429: ": the crawl is too fast for it"}
-        meaning = meanings.get(statuses.most_common(1)[0][0], "") if len(common) == 1 else ""
+        meaning = _HTTP_MEANINGS.get(statuses.most_common(1)[0][0], "") if len(common) == 1 else ""
         return Cause("http_error", f"The server answers {listed(common) or 'with various HTTP errors'}{meaning}.")
     if _commonest(page.page_kind for page in pages) == "blocked":
         return Cause("blocked", "The site serves a block page or a challenge in place of the page.")
@@ -168,7 +173,7 @@ def _mismatch(change: Change) -> Cause:
         if sum(same_factor(ratio, factor) for ratio in ratios) > len(pages) / 2:
             return Cause("price_factor", f"The markup's price is off by a factor of 100: {example}.")
     if _commonest(earlier.price == page.price for earlier, page in change.pairs):
-        return Cause("stale_price", f"The markup's prices stood still while the page's moved ({example}).")
+        return Cause("stale_price", f"The markup is stale: it stood still while the page's prices moved ({example}).")
     if _commonest(earlier.displayed_price == page.displayed_price for earlier, page in change.pairs):
         return Cause("markup_price_moved", f"The markup's prices moved while the page's stood still ({example}).")
     return Cause("mismatch", _with_message("markup and page disagree", change, "price_mismatch"))

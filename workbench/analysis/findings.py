@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 from workbench.analysis.causes import Cause, Change, explain
 from workbench.analysis.examples import Example, examples_of
 from workbench.analysis.incidents import Incident, State
-from workbench.analysis.metrics import FIELD_PREFIX, WARNING_CODES, predicate
+from workbench.analysis.metrics import FIELD_PREFIX, METRICS, WARNING_CODES, predicate
 from workbench.analysis.samples import SampledPage, Samples
 from workbench.analysis.wording import listed, percent, sentence, when
 from workbench.settings import Settings
@@ -49,7 +49,7 @@ class Finding:
         code = {"mismatch": "price_mismatch"}.get(self.metric, self.metric)
         weeks = ",".join(dict.fromkeys([self.baseline_week, self.week]))
         words = ["workbench", "run", "investigate", "-p", "host", self.host, "-p", "weeks", weeks]
-        return shlex.join([*words, "-p", "warning", code] if code in WARNING_CODES else words)
+        return shlex.join([*words, "-p", "warning", code] if code in {*WARNING_CODES, *METRICS, "coverage"} else words)
 
     @property
     def weight(self) -> float:
@@ -157,7 +157,7 @@ def _summary(incident: Incident, period: str) -> str:
         if is_move:
             return f"{'The currency is' if lead.currencies else 'Prices are'} back as before."
         return f"The share of pages that {wrong} is back from {percent(lead.worst)} to {percent(lead.after)}."
-    text = f"{'all' if lead.after == 1 else f'{percent(lead.after)} of'} {lead.pages:,} pages {wrong}"
+    text = f"{percent(lead.after)} of {lead.pages:,} pages {wrong}"
     if not is_move:
         text += f", up from {percent(lead.before)}"
     if lead.last_broken != period:

@@ -14,6 +14,7 @@ from workbench.store import Store
 from workbench.urls import named_host
 
 NAMED_SHAPES = "ABCDEF"
+NAMED_PATHS = 4
 OTHER_SHAPES = "others"
 
 _SHAPES = """
@@ -125,12 +126,11 @@ def _description(shape: Shape, commoner: dict[Shape, str]) -> str:
     nearest = min(commoner, key=lambda other: len(set(other) ^ set(shape)), default=())
     changes = changed_paths({nearest: 1}, {shape: 1}, least=1)
     if not nearest or any(change.is_block and change.is_loss for change in changes):
-        return sentence(_some([path_name(block.path) for block in changed_paths({(): 1}, {shape: 1}, least=1)]))
+        blocks = changed_paths({(): 1}, {shape: 1}, least=1)
+        return sentence(listed([path_name(block.path) for block in blocks], NAMED_PATHS))
     gained = [path_name(change.path) for change in changes if not change.is_loss]
     lost = [path_name(change.path) for change in changes if change.is_loss]
-    differences = [f"{word} {_some(names)}" for word, names in (("without", lost), ("with", gained)) if names]
+    differences = [
+        f"{word} {listed(names, NAMED_PATHS)}" for word, names in (("without", lost), ("with", gained)) if names
+    ]
     return f"Like {commoner[nearest]}, but {', and '.join(differences) or 'with other members'}."
-
-
-def _some(names: list[str], most: int = 4) -> str:
-    return listed([*names[:most], f"{len(names) - most} more"] if len(names) > most else names)

@@ -7,13 +7,12 @@ from workbench.analysis.rates import pooled
 from workbench.analysis.review import WeeklyReview
 from workbench.analysis.wording import percent, when
 from workbench.present.html import Html, badge, code, counted, heading, join, link, muted, tag, tile, tiles
-from workbench.present.tables import table
+from workbench.present.tables import Format, table
 from workbench.present.weekly.meanings import explained
-from workbench.present.weekly.words import NO_PRICES, TONES
+from workbench.present.weekly.words import NO_PRICES, TITLE_LENGTH, TONES
 from workbench.weeks import shift_week
 
 RANKED_HOSTS = 10
-TITLE_LENGTH = 80
 EARLIER_HOSTS = "Hosts from earlier weeks"
 
 _KEY_FIGURES = {
@@ -116,10 +115,10 @@ def mismatches(review: WeeklyReview) -> Html:
 def _host_table(hosts: pd.DataFrame, second_column: str) -> Html:
     """A rate that applies to no host gets no column, and nor does `gated` while no page is."""
     rates = [name for name in _HOST_RATES if hosts[name].notna().any() and (name != "gated" or hosts[name].any())]
+    formats: dict[str, Format] = {"standing": lambda name: badge(name, TONES.get(name, "neutral")), "pages_seen": ","}
     return table(
         hosts[["host", second_column, "pages_seen", *rates]],
-        formats={"standing": lambda name: badge(name, TONES.get(name, "neutral")), "pages_seen": "{:,}".format}
-        | dict.fromkeys(rates, percent),
+        formats=formats | dict.fromkeys(rates, percent),
         labels={"host": "Host", "standing": "Standing", "week": "Last seen", "pages_seen": "Pages"} | _HOST_RATES,
         empty="No host has pages this week.",
     )

@@ -7,7 +7,7 @@ from workbench.analysis.wording import percent
 from workbench.present.charts import GREY, PALETTE, figure
 from workbench.present.html import Html, code_block, counted, join, link, muted, tag
 from workbench.present.session import attach
-from workbench.present.tables import table
+from workbench.present.tables import Format, table
 from workbench.present.weekly.meanings import MARKUP_DEFECTS, explained
 from workbench.present.weekly.trends import source_colours, week_axis
 from workbench.present.weekly.verdict import masthead
@@ -78,10 +78,10 @@ def shapes(profile: HostProfile) -> Html:
         tooltip=["week:O", "shape:N", "pages:Q"],
     )
     labels = {"shape": "Shape", "description": "Markup", "pages": "Pages", "first_week": "From", "last_week": "To"}
-    formats = {"description": prose, "pages": "{:,}".format, "example": lambda url: link(url, "page")}
+    formats: dict[str, Format] = {"description": prose, "pages": ",", "example": lambda url: link(url, "page")}
     return join(
         figure(chart, "Pages by markup shape, week by week") if len(profile.review.weeks) > 1 else None,
-        table(profile.shapes, formats=formats, labels=labels | {"example": "Example"}),  # type: ignore[arg-type]
+        table(profile.shapes, formats=formats, labels=labels | {"example": "Example"}),
     )
 
 

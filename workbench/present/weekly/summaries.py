@@ -69,7 +69,7 @@ def markdown(review: WeeklyReview) -> str:
     if rest:
         lines.append(f"- The report has {counted(len(rest), 'more finding')}.")
     if review.notes:
-        lines += ["", f"The report also has {counted(len(review.notes), 'note')} on changes that broke nothing."]
+        lines += ["", f"The report also has {counted(len(review.notes), 'note')} on changes that raised no alert."]
     return "\n".join(lines).rstrip() + "\n"
 
 

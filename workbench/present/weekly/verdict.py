@@ -137,13 +137,13 @@ def _table_of(rest: list[Finding]) -> Html:
 
 def standing_problems(review: WeeklyReview) -> Html:
     """Alerts are about change, so a host that was never any good needs saying too."""
-    lines = []
-    for metric, hosts in unflagged_problems(review).items():
-        named = [*hosts[:NAMED_HOSTS], f"{len(hosts) - NAMED_HOSTS:,} more"] if len(hosts) > NAMED_HOSTS else hosts
-        lines.append(tag("li", "On ", tag("b", listed(named)), f", {_PROBLEMS[metric]}."))
-    return (
-        tag("div", muted("No alert, but worth knowing:"), tag("ul", lines), class_="wr-standing") if lines else join()
-    )
+    lines = [
+        tag("li", "On ", tag("b", listed(hosts, NAMED_HOSTS)), f", {_PROBLEMS[metric]}.")
+        for metric, hosts in unflagged_problems(review).items()
+    ]
+    if not lines:
+        return join()
+    return tag("div", muted("No alert, but worth knowing:"), tag("ul", lines), class_="wr-standing")
 
 
 def notes(review: WeeklyReview) -> Html:

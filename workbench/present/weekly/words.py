@@ -8,6 +8,7 @@ from workbench.analysis.wording import listed, sentence, when
 from workbench.present.html import Html, Tone, code, counted, join
 from workbench.weeks import week_start
 
+TITLE_LENGTH = 80
 MOST_FINDINGS = 10
 MOST_SILENT = 3  # among them, while other findings wait: a crawl that stopped must not hide the rest
 
