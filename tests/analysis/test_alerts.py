@@ -140,10 +140,10 @@ def test_a_past_week_uses_no_later_data(crawls):
 
 @pytest.mark.parametrize("factor", [100, 0.01, 10, 2])
 def test_prices_that_jump_by_a_common_factor_alert_until_they_return(crawls, factor):
-    crawls.add(HEALTHY, [GOOD] * 20).add([5, 6], [GOOD] * 20, scale=factor).add([7, 8], [GOOD] * 20)
+    crawls.add(range(1, 9), [GOOD] * 20).add([9, 10], [GOOD] * 20, scale=factor).add([11, 12], [GOOD] * 20)
     states = [[("price_jump", state)] for state in ("new", "ongoing", "recovered")]
-    assert [crawls.told(number) for number in (5, 6, 7, 8)] == [*states, []]
-    assert len(crawls.review(6).findings[0].failing) == 20
+    assert [crawls.told(number) for number in (9, 10, 11, 12)] == [*states, []]
+    assert len(crawls.review(10).findings[0].failing) == 20
 
 
 @pytest.mark.parametrize(("scale", "columns"), [(0.8, {}), (0.5, {}), (0.25, {}), (0.1, {"list_price_minor": 4000})])
@@ -153,8 +153,12 @@ def test_a_sale_is_no_alert_when_it_starts_or_ends(crawls, scale, columns):
 
 
 def test_the_end_of_a_sale_is_no_alert_on_urls_that_came_during_it(crawls):
-    crawls.add(HEALTHY, [GOOD] * 30).add(5, [GOOD] * 30, first=25, scale=0.5).add(6, [GOOD] * 30, first=25)
-    assert crawls.told(6) == []
+    crawls.add(range(1, 9), [GOOD] * 30).add(9, [GOOD] * 30, first=25, scale=0.5).add(10, [GOOD] * 30, first=25)
+    assert crawls.told(10) == []
+
+
+def test_the_end_of_a_sale_that_began_before_our_data_is_no_alert(crawls):
+    assert crawls.add(HEALTHY, [GOOD] * 30, scale=0.3).add(5, [GOOD] * 30).told(5) == []
 
 
 def test_a_price_jump_recovers_on_a_sample_that_rotates(crawls):
@@ -188,7 +192,7 @@ def test_a_host_is_expected_by_its_own_rhythm(crawls):
 
 
 def test_pages_from_long_ago_make_no_host_silent_unless_it_was_a_feed(crawls):
-    crawls.add(1, [GOOD] * 20).add([1, 20], [GOOD] * 20, url="https://seldom.example/p/{}")
+    crawls.add(1, [GOOD] * 20).add([1, 20, 23], [GOOD] * 20, url="https://seldom.example/p/{}")
     crawls.add(HEALTHY, [GOOD] * 20, url="https://feed.example/p/{}")
     assert [finding.host for finding in crawls.review(45).findings] == ["feed.example"]
 

@@ -11,7 +11,7 @@ BEYOND_SALES = 8  # no ordinary sale starts or ends with such a factor, unless a
 DEEPEST_SALE = 20  # even with one
 LEAST_FACTOR = 1.8  # a smaller jump is a price rise
 LEAST_MODEST_URLS = 10
-SETTLED_PERIODS = 4  # before so many, a modest jump may be the end of a sale that began before our data
+SETTLED_PERIODS = 8  # before so many, a modest jump may be the end of a sale that began before our data
 TOLERANCE = 1.08
 
 

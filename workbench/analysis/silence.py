@@ -10,7 +10,7 @@ from workbench.weeks import shift_week, week_start
 
 LEAST_PAGES = 5  # a host that was seen once, with fewer pages than this, was a look and not a feed
 LONGEST_RHYTHM = 5  # weeks; a host that comes more seldom is not waited for
-ESTABLISHED_WEEKS = 3  # with fewer weeks of pages, a host is missed for no longer than the longest rhythm
+ESTABLISHED_WEEKS = 3  # with fewer regular weeks, a host is missed for no longer than the longest rhythm
 
 
 def _weeks_between(first: str, last: str) -> int:
@@ -39,7 +39,8 @@ def silence(weeks: Sequence[str], pages: Sequence[int], week: str, finished: boo
     last_judged = week if finished and not is_back else shift_week(week, -1)
     if since is None or since > last_judged:
         return None
-    if earlier < ESTABLISHED_WEEKS and _weeks_between(since, week) > LONGEST_RHYTHM:
+    regular = sum(_weeks_between(*pair) <= LONGEST_RHYTHM for pair in pairwise(weeks[:earlier][-BASELINE_PERIODS:]))
+    if regular + 1 < ESTABLISHED_WEEKS and _weeks_between(since, week) > LONGEST_RHYTHM:
         return None
     usual = median_low(pages[:earlier][-BASELINE_PERIODS:])
     now = pages[-1] if is_back else 0

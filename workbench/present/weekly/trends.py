@@ -16,7 +16,7 @@ from workbench.present.html import Html, counted, heading, join, muted
 from workbench.present.weekly.words import leading, rate_name
 
 PANEL_WIDTH, PANEL_HEIGHT, PANELS_A_ROW = 268, 92, 3
-HEATMAP_HOSTS = 40
+HEATMAP_HOSTS = 60
 
 # Structured sources are blue or green, and those that depend on the page's layout are warm.
 SOURCE_COLOURS = {
@@ -74,14 +74,15 @@ def _panel(points: pd.DataFrame, weeks: Sequence[str], title: str, subtitle: str
                 value, color=alt.condition("datum.is_off", alt.value(RED), alt.value(BLUE)), tooltip=tips
             ),
         ],
-        width=PANEL_WIDTH,
         height=PANEL_HEIGHT,
         title=alt.Title(title, subtitle=subtitle, limit=PANEL_WIDTH + 30, subtitleFontSize=11, frame="group"),
     )
 
 
 def _grid(panels: Sequence[alt.LayerChart], description: str) -> Html:
-    return figure(alt.concat(*panels, columns=PANELS_A_ROW, spacing=24), description)
+    width = {1: 600, 2: 430}.get(len(panels), PANEL_WIDTH)
+    sized = [panel.properties(width=width) for panel in panels]
+    return figure(alt.concat(*sized, columns=PANELS_A_ROW, spacing=24), description)
 
 
 def flagged_trends(review: WeeklyReview) -> Html:
