@@ -1,9 +1,11 @@
 """Amounts of money in displayed text, however they are split over elements."""
 
 import re
-from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 
+from msgspec import Struct
+from msgspec.structs import replace
 from price_parser.parser import parse_number
 
 from workbench.currencies import EXPONENTS
@@ -47,8 +49,7 @@ _PLAIN = str.maketrans("٫٬．，", ".,.,", f" '’\n{SEAM}")
 _WELL_FORMED = re.compile(r"\d{1,12}(?:[.,]\d{1,4})?|\d{1,3}([.,])(?:\d{2,3}\1){0,3}\d{3}(?:(?!\1)[.,]\d{1,3})?")
 
 
-@dataclass(frozen=True, slots=True)
-class Amount:
+class Amount(Struct, frozen=True):
     value: Decimal
     start: int  # with its sign
     end: int
@@ -70,6 +71,7 @@ def text_allows(text: str, code: str) -> bool:
     return all(amount.allows(code) for amount in find_amounts(region_of_text(text)))
 
 
+@lru_cache(maxsize=1024)
 def read_number(text: str, decimal_marks: str = "") -> Decimal | None:
     """A displayed number. A lone separator before three digits groups, unless it is known to be a decimal mark.
 

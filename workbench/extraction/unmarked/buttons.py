@@ -1,8 +1,8 @@
 """The main product's buy buttons."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from msgspec import Struct
 from turbohtml import Element
 
 from workbench.extraction.unmarked.hints import hints_of
@@ -16,8 +16,7 @@ _LONGEST_CAPTION = 50
 _DISABLED = "[disabled], [aria-disabled=true]"
 
 
-@dataclass(frozen=True, slots=True)
-class Button:
+class Button(Struct, frozen=True):
     element: Element
     line: int
     enabled: bool

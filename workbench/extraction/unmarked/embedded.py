@@ -1,10 +1,10 @@
 """The `embedded` source: what the page's own state says of the product, where the page bears it out."""
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from workbench.currencies import EXPONENTS
@@ -26,8 +26,7 @@ _DECIMAL = re.compile(r"\d{1,12}(\.\d{1,20})?")
 _PRICE_DEPTH = 4
 
 
-@dataclass(frozen=True, slots=True)
-class StatePrice:
+class StatePrice(Struct, frozen=True):
     """State does not say whether 1999 is in cents, so a price may have two meanings until the page picks one."""
 
     meanings: tuple[Decimal, ...]

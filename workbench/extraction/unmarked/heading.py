@@ -1,9 +1,10 @@
 """Which element names the page's subject."""
 
 import re
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
+from msgspec import Struct
 from turbohtml import Element
 
 from workbench.extraction.document import Document
@@ -25,8 +26,7 @@ _ALIKE = 0.45
 _CLEARLY = 0.1  # by how much a later heading must beat an earlier one
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
+class Heading(Struct, frozen=True):
     element: Element
     text: str
     whole_text: str
@@ -53,9 +53,13 @@ def own_names(document: Document) -> list[str]:
 
 
 def _names_the_shop(text: str, document: Document) -> bool:
-    host = host_of(document.url).replace("-", "")
-    site_name = "".join(words(document.meta.get("og:site_name", "")))
-    return "".join(words(text)) in (site_name, host.replace(".", ""), *host.split(".")[:-1])
+    return "".join(words(text)) in _shop_names(document.url, document.meta.get("og:site_name", "")[:_LONGEST])
+
+
+@lru_cache(maxsize=1)
+def _shop_names(url: str | None, site_name: str) -> set[str]:
+    labels = host_of(url).replace("-", "").split(".")
+    return {"".join(words(site_name)), "".join(labels), *labels[:-1]}
 
 
 def find_heading(document: Document, names: list[str]) -> Heading | None:

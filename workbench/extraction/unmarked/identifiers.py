@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
+from msgspec import Struct
 from turbohtml import Element
 
 from workbench.extraction.document import Document
@@ -33,8 +33,7 @@ _CELL = "dt, th, td"
 _PUNCTUATION = " .:#()|"
 
 
-@dataclass(frozen=True, slots=True)
-class Labelled:
+class Labelled(Struct, frozen=True):
     text: str
     element: Element
 

@@ -58,7 +58,7 @@ class Neighbours:
 
     def _is_card(self, element: Element) -> bool:
         """One of several alike boxes that each lead to a page of their own, and then give its price."""
-        if self.amounts_in[element] == self.amounts_in.get(element.parent):  # no sibling has a price
+        if len(self.amounts_in[element]) == len(self.amounts_in.get(element.parent, ())):  # no sibling has a price
             return False
         twins = [twin for twin in _twins(element) if twin in self.amounts_in]
         if not twins or len(element.text.split()) > _CARD_WORDS:

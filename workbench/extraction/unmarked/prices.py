@@ -3,10 +3,10 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 
+from msgspec import Struct
 from turbohtml import Element
 
 from workbench.evidence import PriceRole
@@ -27,8 +27,7 @@ _UP_TO_DIGIT = re.compile(r"\d(?!\d? ?%)")
 _PERCENT = re.compile(r"(\d\d?)\s*%|%\s*(\d\d?)")
 
 
-@dataclass(slots=True)
-class Price:
+class Price(Struct):
     amount: Amount
     element: Element
     holders: list[Element]  # the elements that hold it and no other value, innermost first

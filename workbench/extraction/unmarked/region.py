@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import accumulate, count
 
+from msgspec import Struct
 from turbohtml import Element, Node, Text
 
 from workbench.extraction.unmarked.vocabulary import fold, word_set
@@ -78,8 +78,7 @@ Place = tuple[int, Element]
 Line = tuple[int, int, str]  # its distance from the anchor, its offset and its text
 
 
-@dataclass(frozen=True, slots=True)
-class Region:
+class Region(Struct, frozen=True):
     """Blocks are lines of `text`, and a SEAM stands wherever the text passes to another element."""
 
     text: str

@@ -1,8 +1,8 @@
 """What an amount is, from how it is struck, named and labelled."""
 
 import re
-from dataclasses import dataclass
 
+from msgspec import Struct
 from turbohtml import Element
 
 from workbench.evidence import PriceRole
@@ -27,8 +27,7 @@ _ROLE_OF_HINT: dict[Hint, PriceRole] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(Struct, frozen=True):
     """The folded words around an amount, as far as the next amount on either side."""
 
     before: str

@@ -85,7 +85,7 @@ def robust_selectors(element: Element) -> list[str]:
     steps = [tag + name for name in _names(element)] + [tag] * (tag == "h1" or "-" in tag)
     rivals = {step: _rivals(element, root.select(step)) for step in steps}
     selectors = [step for step in steps if not rivals[step]]
-    if tag == "h1" and selectors:
+    if selectors and (tag == "h1" or "#" in selectors[0]):  # these will be as unique on other pages
         return selectors
     for scope in _scopes(element):
         selector = scope + (steps[0] if steps else tag)

@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from msgspec import Struct
 from turbohtml import Element
 
 from workbench.extraction.document import Document
@@ -31,8 +31,7 @@ _MOST_SKIPPED = 200_000  # characters
 _SHOPIFY_ANALYTICS = 'var meta = {"product":'
 
 
-@dataclass(frozen=True, slots=True)
-class StateObject:
+class StateObject(Struct, frozen=True):
     members: dict[str, Any]
     pointer: str
 

@@ -1,10 +1,10 @@
 """Whether the page offers the main product for sale."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
+from msgspec import Struct
 from turbohtml import Element
 
 from workbench.codes import Availability
@@ -25,8 +25,7 @@ _NONE_LEFT = re.compile(r"(?<![\d.,-])0(?![\d.,%-])")
 _WORD_START = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(Struct, frozen=True):
     availability: Availability
     element: Element
     line: int
