@@ -114,10 +114,19 @@ def test_a_stored_host_is_explored_from_its_evidence(tmp_path):
     workspace = Workspace(tmp_path)
     workspace.ingest(save(tmp_path, NO_CURRENCY), fetched_at="2024-03-04", workers=1)
     site = Exploration(workspace, f"WWW.{HOST}")
-    from_files = Exploration(Workspace(tmp_path / "elsewhere"), tmp_path / "pages")
+    from_files = Exploration(Workspace(tmp_path / "pages"), tmp_path / "pages")
     assert proposed(site) == proposed(from_files)
     assert site.propose().rates["after, with EUR"].equals(from_files.propose().rates["after, with EUR"])
     assert set(site.find("11,90")["kind"]) == {"path", "selector"}
+
+
+def test_a_site_of_events_is_offered_their_type(tmp_path):
+    events = [page(n, "", {"@type": "Event", "name": f"Mug {n}", "startDate": "2024-05-01"}) for n in (1, 2)]
+    site = explore(tmp_path, [html.replace("<button>Add to cart</button>", "") for html in events])
+    assert proposed(site) == {"entity": "Event"}
+    assert site.propose().rates.loc["structured coverage"].tolist() == [0, 1]
+    site.propose().accept()
+    assert len(Exploration(Workspace(tmp_path), tmp_path / "pages").products) == 2
 
 
 def test_pages_without_a_url_can_be_explored_but_have_no_settings(tmp_path):

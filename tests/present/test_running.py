@@ -102,6 +102,12 @@ def test_wrong_parameters_are_wrong_usage(tmp_path, cli, arguments):
     assert "-p" in result.stderr or "did you mean 'host'" in result.stderr
 
 
+def test_a_mistyped_workspace_is_not_created(tmp_path):
+    with pytest.raises(WorkbenchError, match="there is no workspace"):
+        Workspace(tmp_path / "dmeo").run("investigate")
+    assert not list(tmp_path.iterdir())
+
+
 def test_an_attachment_stays_in_its_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert attach("a b.csv", "x") == "attachments/a%20b.csv"

@@ -91,7 +91,12 @@ class Exploration:
         site = self._settings.site(host)
         lines = [proposing.pattern_line(pages)]
         if site.sells_products:
-            lines = [proposing.grain_line(pages), proposing.decimal_mark_line(pages), *lines]
+            lines = [
+                proposing.entity_line(pages),
+                proposing.grain_line(pages),
+                proposing.decimal_mark_line(pages),
+                *lines,
+            ]
             lines += [proposing.selector_line(pages, field) for field in proposing.SELECTED_FIELDS if field not in own]
         if gains := self.rendering["page"][self.rendering["adds_price"].astype(bool)].nunique():
             lines.append(
@@ -157,7 +162,7 @@ class Proposal:
         return "\n".join(line.toml for line in self.lines)
 
     def _repr_html_(self) -> str:
-        from workbench.present.exploring import proposal
+        from workbench.present.proposals import proposal
 
         return proposal(self)._repr_html_()
 

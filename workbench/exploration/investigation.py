@@ -13,7 +13,7 @@ from workbench.analysis.pages import failing_pages
 from workbench.analysis.review import WeeklyReview, review_week
 from workbench.analysis.shapes import changed_paths
 from workbench.errors import UsageError
-from workbench.exploration.stored import kept_pages
+from workbench.exploration.stored import EmptyStore, kept_pages
 from workbench.inspection import Extraction
 from workbench.urls import host_of, named_host, normalise_url
 from workbench.weeks import week_of, week_start
@@ -94,12 +94,13 @@ class Investigation:
 
     def __init__(self, workspace: Workspace, host: str = "", weeks: str = "", warning: str = "", url: str = "") -> None:
         self.workspace = workspace
+        self._store = workspace.store if workspace.store.exists() else EmptyStore(workspace.store.path)
         self._url = url.strip()
         self.host = named_host(host) if host.strip() else host_of(self._url) if self._url else None
         self._warning = _checked_rate(warning)
         asked = sorted({week_of(week_start(week)) for week in re.split(r"[,;\s]+|\.\.", weeks) if week})
         self._until = max(asked, default="")
-        stored = self._ask(f"SELECT DISTINCT week FROM pages WHERE {_OF_HOST} ORDER BY week", host=self.host)
+        stored = self.sql(f"SELECT DISTINCT week FROM pages WHERE {_OF_HOST} ORDER BY week", host=self.host)
         self.stored_weeks: list[str] = list(stored["week"])
         chosen = [week for week in self.stored_weeks if not asked or asked[0] <= week <= asked[-1]]
         self.weeks = chosen if asked else chosen[-2:]  # those with pages
@@ -107,15 +108,16 @@ class Investigation:
         earlier = [week for week in self.stored_weeks if week < self.last_week]
         self.first_week = self.weeks[0] if len(self.weeks) > 1 else earlier[-1] if earlier else self.last_week
 
-    def _ask(self, query: str, **parameters: Any) -> pd.DataFrame:
-        return self.workspace.sql(query, parameters)
+    def sql(self, query: str, **parameters: Any) -> pd.DataFrame:
+        """Query the store's views. Values are passed as `$name` parameters."""
+        return self._store.query(query, parameters)
 
     @cached_property
     def review(self) -> WeeklyReview:
         """Of the last week that was asked for, which a silent host has no pages in."""
-        until = self._until or self._ask("SELECT coalesce(max(week), '') AS week FROM pages")["week"].iloc[0]
+        until = self._until or self.sql("SELECT coalesce(max(week), '') AS week FROM pages")["week"].iloc[0]
         week = max(self.last_week, min(until, week_of(datetime.now(UTC)))) if self.weeks else None
-        return review_week(self.workspace.store, self.workspace.settings, week, self.host)
+        return review_week(self._store, self.workspace.settings, week, self.host)
 
     @cached_property
     def rates(self) -> pd.DataFrame:
@@ -136,9 +138,9 @@ class Investigation:
     @cached_property
     def pages(self) -> pd.DataFrame:
         """Each URL behind the rate in the chosen weeks, by its last such fetch."""
-        store, settings = self.workspace.store, self.workspace.settings
+        store, settings = self._store, self.workspace.settings
         keys = list(failing_pages(store, settings, self.rate, self.host, self.weeks)["page_key"]) if self.weeks else []
-        return self._ask(_PAGES, keys=keys, first=self.first_week, last=self.last_week)
+        return self.sql(_PAGES, keys=keys, first=self.first_week, last=self.last_week)
 
     @cached_property
     def url(self) -> str | None:
@@ -146,11 +148,11 @@ class Investigation:
         if self._url or len(self.pages.dropna(subset="url")):
             return self._url or str(self.pages["url"].dropna().iloc[0])
         query = f"SELECT source_url FROM latest WHERE {_OF_HOST} AND week = $week ORDER BY status <> 'ok', 1 LIMIT 1"
-        return next(iter(self._ask(query, host=self.host, week=self.last_week)["source_url"].dropna()), None)
+        return next(iter(self.sql(query, host=self.host, week=self.last_week)["source_url"].dropna()), None)
 
     def history(self, url: str | None = None) -> pd.DataFrame:
         """Every stored fetch of a URL."""
-        return self._ask(_HISTORY, url_key=normalise_url(url or self.url or ""))
+        return self.sql(_HISTORY, url_key=normalise_url(url or self.url or ""))
 
     def page(self, url: str | None = None, week: str | None = None) -> Extraction | None:
         """A URL's evidence in a week. By default the fetch that is behind the rate, else the last one chosen."""
@@ -158,7 +160,7 @@ class Investigation:
         fetches = history[history["week"] <= (week_of(week_start(week)) if week else self.last_week)]
         failing = fetches[fetches["page_key"].isin(self.pages["page_key"])]
         keys = list((fetches if week or failing.empty else failing)["page_key"])
-        return kept_pages(self.workspace.store, keys[-1:])[0].extraction(self.workspace.settings) if keys else None
+        return kept_pages(self._store, keys[-1:])[0].extraction(self.workspace.settings) if keys else None
 
     def shape_changes(self) -> pd.DataFrame:
         """The markup paths whose share of pages differs by five points or more between the two weeks."""
@@ -178,18 +180,18 @@ class Investigation:
 
     def outliers(self) -> pd.DataFrame:
         """The last week's prices that are far from the URL's own past, or from the host's other prices."""
-        return self._ask(_OUTLIERS, host=self.host, week=self.last_week)
+        return self.sql(_OUTLIERS, host=self.host, week=self.last_week)
 
     def duplicates(self) -> pd.DataFrame:
         """SKUs and GTINs that several of a host's URLs state in the last week."""
-        return self._ask(_DUPLICATES, host=self.host, week=self.last_week)
+        return self.sql(_DUPLICATES, host=self.host, week=self.last_week)
 
     def quarantine(self) -> pd.DataFrame:
         """The last week's pages whose price cannot be used."""
-        return self._ask(_QUARANTINE, host=self.host, week=self.last_week)
+        return self.sql(_QUARANTINE, host=self.host, week=self.last_week)
 
     def _between(self, query: str) -> pd.DataFrame:
-        return self._ask(query, host=self.host, before=self.first_week, after=self.last_week)
+        return self.sql(query, host=self.host, before=self.first_week, after=self.last_week)
 
 
 def _checked_rate(name: str) -> str:

@@ -22,6 +22,7 @@ from workbench.urls import absolute_url, host_of, normalise_url
 Pages = Sequence[ExploredPage]
 
 SELECTED_FIELDS = ("price", "availability", "sku", "brand")
+_OTHER_ENTITIES = ("Event", "JobPosting", "Recipe", "Article")
 _RELIABLE = (*STRUCTURED_SOURCES, "embedded")
 _LEAST_AGREEING = 2  # one page cannot tell a template from an accident
 _TEACHING_PAGES = 5
@@ -33,6 +34,17 @@ def _products(pages: Pages) -> list[ExploredPage]:
 
 def _share(count: int, pages: Pages) -> str:
     return f"{count} of {counted(len(pages), 'product page')}"
+
+
+def entity_line(pages: Pages) -> Line | None:
+    """For a site with no product page, the type that most of its pages describe."""
+    if _products(pages):
+        return None
+    described = Counter(entity for page in pages for entity in _OTHER_ENTITIES if page.main(entity))
+    for entity, count in described.most_common(1):
+        if 2 * count > len(pages):
+            return Line("entity", entity, f"no page describes a product, and {count} of {len(pages)} one {entity}")
+    return None
 
 
 def grain_line(pages: Pages) -> Line | None:

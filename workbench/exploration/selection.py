@@ -13,6 +13,7 @@ from workbench.exploration.targets import Targets
 from workbench.extraction.document import Document, parse_document
 from workbench.extraction.graph import Node
 from workbench.extraction.pipeline import decoded, gather
+from workbench.extraction.shopify import shopify_key
 from workbench.ingestion.preview import preview
 from workbench.inspection import Extraction
 from workbench.page import Page, Skipped
@@ -130,7 +131,8 @@ def _sample(selection: Selection, everything: Callable[[], Iterable[Page | Skipp
     selection.urls_by_host = Counter({host: len(latest) for host, latest in fetches.items()})
     selection.host = selection.host or next((host for host, _ in selection.urls_by_host.most_common(1)), None)
     latest = fetches[selection.host or ""]
-    spread = sorted(latest, key=lambda key: zlib.crc32(key.encode(errors="replace")))
+    # A Shopify page and its product JSON sort together, so that the sample holds both or neither.
+    spread = sorted(latest, key=lambda key: zlib.crc32((shopify_key(key) or key).encode(errors="replace")))
     chosen = {latest[key][1] for key in spread[:size]}
     if chosen:
         numbered = zip(range(max(chosen) + 1), everything(), strict=False)

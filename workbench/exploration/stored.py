@@ -1,6 +1,10 @@
 """Stored pages as extractions, in the context that their records were made in."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+
+from duckdb import DuckDBPyConnection
 
 from workbench.evidence import Evidence
 from workbench.extraction.pipeline import resolve
@@ -9,7 +13,19 @@ from workbench.inspection import Extraction
 from workbench.record import Context
 from workbench.settings import Settings
 from workbench.store import Store
+from workbench.store.snapshot import Snapshot
+from workbench.store.views import create_views, database
 from workbench.urls import host_of
+
+
+class EmptyStore(Store):
+    """The views with no rows, so that a notebook runs to its end in a workspace that has no pages yet."""
+
+    @contextmanager
+    def connect(self) -> Iterator[DuckDBPyConnection]:
+        with database() as connection:
+            create_views(connection, Snapshot(self.path, []))
+            yield connection
 
 
 @dataclass(frozen=True)

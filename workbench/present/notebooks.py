@@ -16,7 +16,8 @@ from filelock import FileLock
 
 from workbench.errors import UsageError, WorkbenchError
 from workbench.present.html import code, paragraph, slug
-from workbench.present.session import MESSAGE_FILE, OUTPUT_VARIABLE, require_workspace
+from workbench.present.session import MESSAGE_FILE, OUTPUT_VARIABLE
+from workbench.workspace import Workspace
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -86,7 +87,7 @@ def run_notebook(
     from workbench.present.execution import execute
     from workbench.present.parameters import declared_parameters, inject_parameters
 
-    require_workspace(workspace)
+    _ = Workspace(workspace).settings  # a missing workspace or a misspelt setting is named before any cell runs
     path = find_notebook(workspace, notebook)
     node = _read(path)
     own = {"workspace": str(workspace)} if "workspace" in declared_parameters(node, path.name) else {}

@@ -18,14 +18,7 @@ def start(workspace: str | Path = "..") -> Workspace:
 
     use_charts()
     show_frames_as_tables()
-    opened = Workspace(workspace)
-    require_workspace(opened.path)
-    return opened
-
-
-def require_workspace(folder: Path) -> None:
-    if not folder.is_dir():
-        raise WorkbenchError(f"there is no workspace at {folder}; make one with: workbench init")
+    return Workspace(workspace)
 
 
 def attach(name: str, content: str | bytes) -> str:
