@@ -1,5 +1,6 @@
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -157,3 +158,14 @@ def test_a_script_needs_no_main_guard(tmp_path):
     environment = os.environ | {"PYTHONWARNINGS": "error"}
     result = subprocess.run([sys.executable, "job.py"], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert (result.stdout, result.stderr) == ("120\n", "")
+
+
+def test_relative_paths_start_from_the_current_folder_of_each_ingest(workspace, tmp_path, monkeypatch):
+    for number in range(2):
+        folder = tmp_path / "pages"
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        (folder / "mug.html").write_bytes(product(number).body)
+        monkeypatch.chdir(folder)
+        workspace.ingest("mug.html")
+    assert rows(workspace, "SELECT title FROM records ORDER BY 1") == [("Mug 0",), ("Mug 1",)]

@@ -20,6 +20,7 @@ from workbench.store.schema import as_table
 from workbench.store.snapshot import text_array
 from workbench.store.transaction import Transaction
 from workbench.store.views import rows_of
+from workbench.urls import UNKNOWN_HOST
 
 PROOF_URLS = 3
 AGREEMENT = 0.9  # of a week's pages; on a few, the markup itself is wrong
@@ -27,14 +28,16 @@ CANDIDATES = 8  # kept for a host and field
 FADING = 0.25  # what earlier weeks weigh against a new one
 
 _TALLIES = f"""
-    SELECT host, field, selector,
-        count(DISTINCT url_key) FILTER (agrees) AS agreed, count(DISTINCT url_key) FILTER (NOT agrees) AS disagreed,
-        coalesce(min(DISTINCT left(md5(url_key), 12), {PROOF_URLS}) FILTER (agrees), []) AS urls
-    FROM (
-        SELECT host, url_key, unnest(lessons, recursive := true) FROM week_pages
-        WHERE host IN (SELECT unnest($hosts)) AND host <> 'unknown' AND NOT paired
+    WITH pages AS (
+        SELECT host, (md5_number(url_key) >> 64)::UBIGINT AS url, lessons FROM week_pages
+        WHERE host IN (SELECT unnest($hosts)) AND host <> '{UNKNOWN_HOST}' AND NOT paired
+    ), by_url AS (
+        SELECT host, field, selector, url, bool_and(agrees) AS agrees
+        FROM (SELECT host, url, unnest(lessons, recursive := true) FROM pages) GROUP BY ALL
     )
-    GROUP BY ALL ORDER BY host, field
+    SELECT host, field, selector, count(*) FILTER (agrees), count(*) FILTER (NOT agrees),
+        coalesce(min(url, {PROOF_URLS}) FILTER (agrees), [])::VARCHAR[]
+    FROM by_url GROUP BY ALL ORDER BY host, field
 """
 
 

@@ -46,15 +46,14 @@ class _Died(Exception):
 
 
 class _Worker:
-    def __init__(self, order: _Order) -> None:
-        self.surroundings = _surroundings(order)
+    def __init__(self) -> None:
+        self.environment = _environment()
         self.staging: Path | None = None
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "workbench.ingestion.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            cwd=self.surroundings[0],
-            env=self.surroundings[1],
+            env=self.environment,
             process_group=0,  # Ctrl-C is for the ingest, which then stops its workers
         )
         self._requests = cast(IO[bytes], self.process.stdin)
@@ -63,7 +62,7 @@ class _Worker:
     def run(self, order: _Order, shard: Shard, fatal: dict[int, str]) -> Staged | WorkbenchError:
         number = None
         try:
-            self._requests.write(pickle.dumps((order.job, shard, fatal, order.seconds)))
+            self._requests.write(pickle.dumps((order.job, order.folder, shard, fatal, order.seconds)))
             self._requests.flush()
             while not isinstance(message := pickle.load(self._answers), Staged | WorkbenchError):
                 number = message
@@ -86,20 +85,20 @@ _busy: set[_Worker] = set()
 _abandoned: set[Path] = set()
 
 
-def _surroundings(order: _Order) -> tuple[Path, dict[str, str]]:
+def _environment() -> dict[str, str]:
     threads = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
     packages = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
-    return order.folder if order.folder.is_dir() else Path.cwd(), {**os.environ, **threads, "PYTHONPATH": packages}
+    return {**os.environ, **threads, "PYTHONPATH": packages}
 
 
 @contextmanager
 def _worker(order: _Order) -> Iterator[_Worker]:
     worker = None
     with suppress(IndexError):
-        while (worker := _idle.pop()).process.poll() is not None or worker.surroundings != _surroundings(order):
+        while (worker := _idle.pop()).process.poll() is not None or worker.environment != _environment():
             worker.stop()
             worker = None
-    worker = worker or _Worker(order)
+    worker = worker or _Worker()
     worker.staging = order.staging
     _busy.add(worker)
     try:

@@ -38,7 +38,9 @@ def _watch(answers: BinaryIO, seconds: float, number: int) -> Iterator[None]:
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:
     while True:
-        pickled_job, shard, fatal, seconds = pickle.load(requests)
+        pickled_job, folder, shard, fatal, seconds = pickle.load(requests)
+        with suppress(OSError):  # another machine need not have it
+            os.chdir(folder)
         job = _job(pickled_job)
         try:
             _send(answers, stage_shard(job, shard, fatal, partial(_watch, answers, seconds)))

@@ -25,7 +25,7 @@ def export(store: Store, query: str, file: Path) -> int:
     draft = file.with_name(f".export-{secrets.token_hex(4)}")
     sizes: list[int] = []
 
-    def counted(batches: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+    def tallied(batches: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             sizes.append(len(batch))
             yield batch
@@ -34,7 +34,7 @@ def export(store: Store, query: str, file: Path) -> int:
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
             try:
-                _write(pa.RecordBatchReader.from_batches(batches.schema, counted(batches)), draft, suffix)
+                _write(pa.RecordBatchReader.from_batches(batches.schema, tallied(batches)), draft, suffix)
                 draft.replace(file)
             finally:
                 draft.unlink(missing_ok=True)
