@@ -100,6 +100,12 @@ def test_it_is_the_last_resort_and_off_by_default(vendor, tmp_path):
     assert (vendor.requests, language_model(Settings(), tmp_path, "run")) == ([], None)
 
 
+@pytest.mark.parametrize(("title", "status"), [("Field Cap", "ok"), ("Invented Cap", "no_product")])
+def test_an_unrecognised_page_needs_a_title_and_a_price(vendor, tmp_path, title, status):
+    vendor.answer = ANSWER | {"title": title}
+    assert ask(vendor.url, tmp_path, f"<h1>Field Cap</h1><p>{PROSE}</p>").status == status
+
+
 def test_answers_are_cached_until_forgotten(vendor, tmp_path):
     assert ask(vendor.url, tmp_path) == ask(vendor.url, tmp_path, run="later")
     assert (len(vendor.requests), forget_answers(tmp_path, "other.example"), forget_answers(tmp_path, URL)) == (1, 0, 1)

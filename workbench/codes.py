@@ -17,6 +17,7 @@ PageKind = Literal["product", "listing", "article", "not_found", "blocked", "oth
 Availability = Literal[
     "in_stock", "limited", "in_store_only", "made_to_order", "preorder", "backorder", "out_of_stock", "discontinued"
 ]
+SOLD_OUT: frozenset[Availability] = frozenset({"out_of_stock", "discontinued"})
 
 WarningCode = Literal[
     "invalid_json",

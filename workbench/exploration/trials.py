@@ -7,12 +7,11 @@ from typing import cast
 
 from turbohtml import Element
 
-from workbench.codes import Field
+from workbench.codes import SOLD_OUT, Field
 from workbench.evidence import Value
 from workbench.exploration.selection import ExploredPage
 from workbench.extraction.amounts import possible_amounts
 from workbench.extraction.document import Document
-from workbench.extraction.merge.fields import SOLD_OUT
 from workbench.extraction.merge.validation import Invalid, checked_stock
 from workbench.extraction.text import same_name
 from workbench.extraction.unmarked.amounts import find_amounts

@@ -7,7 +7,6 @@ import turbohtml
 from workbench import limits
 from workbench.urls import absolute_url
 
-_TOO_SHORT_TO_COUNT = len("<p>") * limits.TAGS
 _TOO_DEEP = "/*" * (limits.HTML_DEPTH + 1)
 
 
@@ -24,9 +23,6 @@ class Document:
 
 
 def parse_document(html: str, url: str | None) -> Document:
-    if len(html) > _TOO_SHORT_TO_COUNT:
-        limits.enforce(html.count("<"), limits.TAGS, "tags")
-        limits.enforce(html.count("\0"), limits.TAGS, "NUL characters")
     tree = turbohtml.parse(html, allow_declarative_shadow_roots=False)
     _check_size(tree)
     meta: dict[str, str] = {}

@@ -28,6 +28,8 @@ _POINTER = "page text"
 
 def ask_model(model: Model, document: Document, display: Display) -> list[Reading]:
     text = without_contacts(clean(main_text(document)))[:_TEXT_SENT]
+    if not re.search(r"\d", text):
+        return []
     try:
         answer = model(document.url, text)
     except ModelUnavailable as outage:

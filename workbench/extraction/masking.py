@@ -6,8 +6,8 @@ from typing import Any
 
 from workbench import limits
 from workbench.extraction.graph import MASKED
-from workbench.extraction.graph.terms import DEFAULT_CONTEXT, Context, extended, term, type_term
-from workbench.extraction.markup.blocks import Number, ParsedBlock, listed
+from workbench.extraction.graph.terms import DEFAULT_CONTEXT, Context, term, type_terms
+from workbench.extraction.markup.blocks import Number, ParsedBlock
 from workbench.extraction.text import without_surrogates
 from workbench.settings import Site
 from workbench.urls import absolute_url
@@ -24,8 +24,10 @@ _UNLESS_TYPED = {
     *("performer", "performers", "actor", "actors", "director", "instructor", "attendee", "attendees", "composer"),
     *("founder", "founders", "employee", "employees", "member", "members", "alumni", "customer", "broker", "agent"),
 }
-_LEADS_BACK = {"itemreviewed", "itemoffered", "makesoffer"}  # from a review or a seller to the goods
+# The last three lead from a review or a seller back to the goods.
+_NEVER = {"@type", "@context", "itemreviewed", "itemoffered", "makesoffer"}
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?!\dx\b)[\w-]+(?:\.[\w-]+)*\.(?!png|jpe?g|webp|gif|svg)[A-Za-z]{2,}\b")
+_PHONE_WORD = re.compile("tel|phone|fax|whatsapp")
 _PHONE = re.compile(
     r"(?:(?<![\w/=%+-])\+|\b(?i:tel|phone|telefon|fax|whatsapp)\b[.: ]{1,3}\+?)\(?\d(?:[ ().-]{0,2}\d){7,14}"
 )
@@ -38,7 +40,7 @@ def without_contacts(text: str) -> str:
     """
     if "@" in text:
         text = _EMAIL.sub(MASKED, text)
-    if "+" in text or (" " in text and any(word in text.lower() for word in ("tel", "phone", "fax", "whatsapp"))):
+    if "+" in text or (" " in text and _PHONE_WORD.search(text.lower())):
         text = _PHONE.sub(MASKED, text)
     return text
 
@@ -86,6 +88,8 @@ class _Masker:
             return data if isinstance(data, Number) else self._text(data)
         limits.enforce(depth, limits.MARKUP_DEPTH, "levels of nested markup")
         if isinstance(data, list):
+            if self._active and role == "review":  # once masked, they are all alike
+                data = data[:1]
             return [self._copy(part, role, hidden, context, depth + isinstance(part, list)) for part in data]
         if isinstance(data, dict):
             return self._copy_object(data, role, hidden, context, depth + 1)
@@ -93,10 +97,10 @@ class _Masker:
 
     def _copy_object(self, data: dict[str, Any], role: str, hidden: bool, context: Context, depth: int) -> Any:
         if "@context" in data:
-            context = extended(context, data["@context"])
+            context = context.extended(data["@context"])
         names = {key: term(key, context).lower() for key in data}
-        stated = {name: data[key] for key, name in names.items() if name in ("@type", "@id")}
-        types = {type_term(name, context) for name in listed(stated.get("@type")) if isinstance(name, str)}
+        stated = dict(zip(names.values(), data.values(), strict=True))
+        types = set(type_terms(stated.get("@type"), context))
         is_wrapper = not types and all(name.isdecimal() or name in ("@list", "@set") for name in names.values())
         identifier = absolute_url(stated["@id"], self._url) if isinstance(stated.get("@id"), str) else None
         if self._active and not is_wrapper:
@@ -105,11 +109,11 @@ class _Masker:
         for key, name in names.items():
             if name == "@id" and identifier is not None:
                 value = self._aliases.get(identifier) or without_surrogates(data[key])
-            elif name in ("@type", "@context") or name in _LEADS_BACK:
+            elif name in _NEVER:
                 value = self._copy(data[key], name, False, context, depth)
             else:
                 value = self._copy(data[key], role if is_wrapper else name, hidden, context, depth)
-            copy[without_surrogates(key)] = value
+            copy[key if key.isascii() else without_surrogates(key)] = value
         return copy
 
     def _is_personal(self, identifier: str | None, types: set[str], role: str, inside_personal: bool) -> bool:
@@ -125,5 +129,5 @@ class _Masker:
             elif role not in ("", "@graph"):
                 self._public.add(identifier)
         if identifier in self._aliases:
-            return identifier in self._people or types.isdisjoint(self._wanted) or by_role
+            return by_type or by_role or types.isdisjoint(self._wanted)
         return by_type or by_role or inside_personal

@@ -43,8 +43,7 @@ def gather(page: Page, settings: Settings, model: Model | None = None) -> list[E
     if page.failure or not page.body.strip():
         return [replace(blank, failure=page.failure or "the page is empty")]
     try:
-        limits.enforce(len(page.body), limits.PAGE_BYTES, "bytes")
-        text = decoded(page)
+        text = _text_within_limits(page)
         if _is_json(text):
             return _from_json(text, blank, settings)
         return [_from_html(parse_document(text, page.url), blank, settings, model)]
@@ -60,6 +59,16 @@ def reread(evidence: Evidence, site: Site) -> Evidence:
         return _with_markup(evidence, [ParsedBlock.from_stored(block) for block in evidence.blocks], site)
     except OverLimit as limit:
         return replace(evidence, failure=str(limit))
+
+
+def _text_within_limits(page: Page) -> str:
+    """What would cost the parser gigabytes is refused before it starts."""
+    limits.enforce(len(page.body), limits.PAGE_BYTES, "bytes")
+    text = decoded(page)
+    if len(text) > len("<p>") * limits.TAGS:
+        limits.enforce(page.body.count(b"<"), limits.TAGS, "tags")
+        limits.enforce(text.count("\0") if b"\0" in page.body else 0, limits.TAGS, "NUL characters")
+    return text
 
 
 def _is_json(text: str) -> bool:
@@ -120,7 +129,8 @@ def _masked(reading: Reading, site: Site) -> Reading:
 
 def _needs_model(evidence: Evidence, site: Site) -> bool:
     outcome = resolve(evidence, site)
-    return outcome.summary.status == "ok" and outcome.summary.price is None
+    is_unrecognised = outcome.summary.status == "no_product" and outcome.facts.page_kind == "other"
+    return is_unrecognised or (outcome.summary.status == "ok" and outcome.summary.price is None)
 
 
 def _from_json(text: str, blank: Evidence, settings: Settings) -> list[Evidence]:

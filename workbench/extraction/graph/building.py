@@ -9,8 +9,8 @@ from workbench.codes import Source
 from workbench.evidence import Block, Notice
 from workbench.extraction.graph.definitions import join_definitions
 from workbench.extraction.graph.nodes import Graph, Literal, Node
-from workbench.extraction.graph.terms import DEFAULT_CONTEXT, Context, extended, term, type_term
-from workbench.extraction.markup.blocks import REPEATED, ParsedBlock, listed
+from workbench.extraction.graph.terms import DEFAULT_CONTEXT, Context, term, type_terms
+from workbench.extraction.markup.blocks import REPEATED, ParsedBlock
 from workbench.urls import absolute_url
 
 _LANGUAGE_TAG = re.compile(r"[a-z]{2}(-[A-Za-z]{2,4})?")
@@ -51,6 +51,8 @@ class _Builder:
             parts = [(f"{pointer}[{index}]", part) for index, part in enumerate(data)]
         elif not isinstance(data, dict):
             return [Literal(data, pointer)]
+        elif "@type" in data and "@value" not in data and "0" not in data:  # nearly every object
+            return [self._node(data, pointer, context)]
         elif "@value" in data:
             language = data.get("@language")
             value = None if isinstance(data["@value"], list | dict) else data["@value"]
@@ -64,16 +66,18 @@ class _Builder:
         elif all(key != "id" and _LANGUAGE_TAG.fullmatch(key) and isinstance(data[key], str) for key in data):
             return [Literal(text, f"{pointer}.{language}", language) for language, text in data.items()]
         else:
-            return [self._node(data, pointer, extended(context, data["@context"]) if "@context" in data else context)]
+            return [self._node(data, pointer, context)]
         return [member for place, part in parts for member in self._members(part, place, context)]
 
     def _node(self, data: dict[str, Any], pointer: str, context: Context) -> Node:
+        if "@context" in data:
+            context = context.extended(data["@context"])
         node = Node(self._syntax, pointer)
         self.nodes.append(node)
         limits.enforce(len(self.nodes), limits.MARKUP_NODES, "nodes of markup")
         for key, value in data.items():
             name = term(key, context)
-            if not name.startswith("@"):
+            if name[:1] != "@":
                 self._add_property(node, name, value, f"{pointer}.{key}", context)
             elif key != "id" or "@id" not in data:
                 self._add_keyword(node, name.lower(), value, context)
@@ -81,8 +85,7 @@ class _Builder:
 
     def _add_keyword(self, node: Node, keyword: str, value: Any, context: Context) -> None:
         if keyword == "@type":
-            written = [name for each in listed(value) if isinstance(each, str) for name in re.split(r"[\s,]+", each)]
-            node.types += [type_term(name, context) for name in written if name]
+            node.types += type_terms(value, context)
         elif keyword == "@id" and isinstance(value, str) and value.strip():
             node.written_id = value.strip()
             node.id = node.written_id if value.startswith("_:") else absolute_url(value, self._url)
@@ -103,7 +106,8 @@ class _Builder:
             )
             value = value[REPEATED][0]
         key = name.lower()
-        members = self._members(value, pointer, context)
+        members: list[Literal | Node]
+        members = [Literal(value, pointer)] if isinstance(value, str) else self._members(value, pointer, context)
         if key in node.properties:
             node.properties[key] += members
         else:

@@ -43,48 +43,53 @@ _SUCCESSORS = {
     "events": "event",
 }
 
-Context = dict[str, str]
-DEFAULT_CONTEXT: Context = {"id": "@id", "type": "@type"}  # as in schema.org's own
+
+class Context:
+    """A block's prefixes and aliases. Remote contexts are never fetched."""
+
+    def __init__(self, meanings: dict[str, str]) -> None:
+        self.meanings = meanings
+
+    def extended(self, declared: Any) -> "Context":
+        added = {}
+        for definitions in listed(declared):
+            for name, meaning in definitions.items() if isinstance(definitions, dict) else ():
+                iri = meaning.get("@id") if isinstance(meaning, dict) else meaning
+                if isinstance(iri, str):
+                    added[name] = iri
+        return Context(self.meanings | added) if added else self
 
 
-def extended(context: Context, declared: Any) -> Context:
-    """The context with a node's inline prefixes and aliases. Remote contexts are never fetched."""
-    added = {}
-    for definitions in listed(declared):
-        for name, meaning in definitions.items() if isinstance(definitions, dict) else ():
-            iri = meaning.get("@id") if isinstance(meaning, dict) else meaning
-            if isinstance(iri, str):
-                added[name] = iri
-    return context | added if added else context
-
-
-def term(written: str, context: Context) -> str:
-    """Terms of other vocabularies keep their namespace, so they match nothing.
-
-    >>> [term(key, {"s": "http://schema.org/"}) for key in ("s:name", "gr:hasCurrency", "foaf:name", "price")]
-    ['name', 'priceCurrency', 'foaf:name', 'price']
-    """
-    written = context.get(written, written)
-    if ":" in written:
-        prefix, _, name = written.partition(":")
-        if prefix in context:
-            written = f"{context[prefix].rstrip('/#')}/{name}"
-    return _local(written)
-
-
-def type_term(written: str, context: Context) -> str:
-    name = term(written, context)
-    return type_named(name) or name
+DEFAULT_CONTEXT = Context({"id": "@id", "type": "@type"})  # as in schema.org's own
 
 
 @lru_cache(maxsize=4096)
-def _local(written: str) -> str:
-    name = written.strip()
+def term(written: str, context: Context = DEFAULT_CONTEXT) -> str:
+    """Terms of other vocabularies keep their namespace, so they match nothing.
+
+    >>> [term(key, Context({"s": "http://schema.org/"})) for key in ("s:name", "gr:hasCurrency", "foaf:name", "price")]
+    ['name', 'priceCurrency', 'foaf:name', 'price']
+    """
+    name = context.meanings.get(written, written).strip()
+    prefix, colon, local = name.partition(":")
+    if colon and prefix in context.meanings:
+        name = f"{context.meanings[prefix].rstrip('/#')}/{local}"
     if namespace := _SCHEMA.match(name) or _OLDER.match(name):
         name = name[namespace.end() :].rstrip("/")
     return _SUCCESSORS.get(name.lower(), name)
 
 
+def type_terms(written: Any, context: Context) -> list[str]:
+    return [name for each in listed(written) if isinstance(each, str) for name in _types_in(each, context)]
+
+
+@lru_cache(maxsize=1024)
+def _types_in(written: str, context: Context) -> tuple[str, ...]:
+    names = (term(name, context) for name in written.replace(",", " ").split())
+    return tuple(type_named(name) or name for name in names)
+
+
+@lru_cache(maxsize=1024)
 def member_name(written: str) -> str:
     """An enumeration's member, however it is spelt.
 

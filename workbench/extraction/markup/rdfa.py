@@ -10,7 +10,7 @@ from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import ParsedBlock
 from workbench.extraction.markup.items import Item, TextReader, add_property, enclosing, is_linked_name, struck_last
 
-_MARKED = "[typeof], [property], [about], [resource], [rel], [vocab]"
+_MARKED = "[typeof], [property], [about], [resource], [vocab], [rel*=':'], [vocab] [rel]"
 _LINK_TYPES = {"nofollow", "noopener", "noreferrer", "canonical", "stylesheet", "tag", "bookmark", "preload", "icon"}
 
 

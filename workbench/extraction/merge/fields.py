@@ -20,7 +20,6 @@ from workbench.settings import Site
 from workbench.urls import absolute_url
 
 TEXT_FIELDS = ("title", "brand", "sku", "mpn", "gtin", "category", "description", "image")
-SOLD_OUT = ("out_of_stock", "discontinued")
 
 _RAW_KEPT = 200
 _PAGE_FIRST: list[Source] = ["selector", "visible"]

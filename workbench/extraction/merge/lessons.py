@@ -2,10 +2,9 @@
 
 from decimal import Decimal
 
-from workbench.codes import STRUCTURED_SOURCES
+from workbench.codes import SOLD_OUT, STRUCTURED_SOURCES
 from workbench.evidence import Display
 from workbench.extraction.amounts import rounded
-from workbench.extraction.merge.fields import SOLD_OUT
 from workbench.extraction.merge.quotes import Quote
 from workbench.extraction.text import same_name
 from workbench.record import Lesson, Record

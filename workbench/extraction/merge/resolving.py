@@ -95,7 +95,8 @@ def _shows_product(readings: list[Reading], kind: PageKind, markup_lists: bool) 
     if kind == "product":
         return True
     priced = {each.source for each in readings if any(offer.price for offer in each.offers)}
-    if "selector" in priced and kind == "other":
+    is_named_by_model = any(each.source == "llm" and "title" in each.fields for each in readings)
+    if kind == "other" and ("selector" in priced or ("llm" in priced and is_named_by_model)):
         return not markup_lists
     is_tagged = any(each.source == "opengraph" and each.verdict == "subject" for each in readings)
     if "opengraph" in priced:
@@ -199,12 +200,14 @@ def _compare_with_page(record: Record, price: Price, evidence: Evidence, reading
     quote = price.quote
     if quote and not quote.doubt and quote.source not in ("visible", "llm"):
         every_offer = next(each.offers for each in readings if each.source == quote.source)
+        is_narrowed = any(offer.selected for each in readings for offer in each.offers)
+        unselected = quote_offers(quote.source, every_offer, clues).amounts if is_narrowed else set()
         exponent = record.currency_exponent or 0
         record.displayed_price, mismatch = compare_price(
             evidence.display,
             low=quote.cheapest.low,
             high=quote.high,
-            offered=sorted(quote_offers(quote.source, every_offer, clues).amounts | quote.amounts),
+            offered=sorted(quote.amounts | unselected),
             list_price=Decimal(record.list_price_minor).scaleb(-exponent) if record.list_price_minor else None,
             currency=record.currency,
         )

@@ -12,7 +12,7 @@ _OPTIONS = ("color", "size", "material", "pattern", "suggestedAge", "suggestedGe
 
 def options_of(variant: Node, group: Node) -> dict[str, str]:
     options = {}
-    for name in dict.fromkeys([*_OPTIONS, *(term(value.raw, {}) for value in group.values("variesBy"))]):
+    for name in dict.fromkeys([*_OPTIONS, *(term(value.raw) for value in group.values("variesBy"))]):
         if name.lower() in variant.properties:
             named = (node.text("name", "value") for node in variant.nodes(name))
             if text := variant.text(name) or next(filter(None, named), None):

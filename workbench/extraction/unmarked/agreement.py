@@ -3,42 +3,12 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from workbench.codes import Availability
+from workbench.codes import SOLD_OUT, Availability
 from workbench.currencies import EXPONENTS
 from workbench.evidence import Display, Notice, PriceRole, ShownPrice
 from workbench.extraction.unmarked.amounts import text_allows
-from workbench.extraction.unmarked.stock import SOLD_OUT
 
-_TAX_RATES = [
-    Decimal(rate) / 100
-    for rate in [
-        "5",
-        "5.5",
-        "6",
-        "7",
-        "7.7",
-        "8",
-        "8.1",
-        "9",
-        "10",
-        "12",
-        "13",
-        "14",
-        "15",
-        "16",
-        "17",
-        "18",
-        "19",
-        "20",
-        "21",
-        "22",
-        "23",
-        "24",
-        "25",
-        "25.5",
-        "27",
-    ]
-]
+_TAX_RATES = [Decimal(str(rate)) / 100 for rate in sorted([*range(5, 11), *range(12, 26), 27, 5.5, 7.7, 8.1, 25.5])]
 _KIND_OF_ROLE: dict[PriceRole, str] = {
     "former": "a list price: the page shows it as the former one",
     "member": "a price for members or subscribers",

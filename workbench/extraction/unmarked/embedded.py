@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from workbench.codes import SOLD_OUT
 from workbench.currencies import EXPONENTS
 from workbench.evidence import Offer, Reading, Value
 from workbench.extraction.amounts import possible_amounts
@@ -19,7 +20,7 @@ from workbench.extraction.unmarked.region import region_of_text
 from workbench.extraction.unmarked.showcase import Showcase
 from workbench.extraction.unmarked.state import StateObject, by_plain_key, is_shopify
 from workbench.extraction.unmarked.stated_currency import code_stated_with, stated_currency
-from workbench.extraction.unmarked.stock import SOLD_OUT, parse_status
+from workbench.extraction.unmarked.stock import parse_status
 from workbench.extraction.unmarked.vocabulary import state as keys
 
 _DECIMAL = re.compile(r"\d{1,12}(\.\d{1,20})?")

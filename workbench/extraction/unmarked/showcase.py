@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
+from workbench.codes import SOLD_OUT
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.buttons import find_buy_buttons
@@ -13,13 +14,7 @@ from workbench.extraction.unmarked.identifiers import Labelled, find_labelled
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.prices import SURE, Price, is_free, weigh_prices
 from workbench.extraction.unmarked.region import region_around
-from workbench.extraction.unmarked.stock import (
-    SOLD_OUT,
-    Statement,
-    decisive_statement,
-    find_statements,
-    implied_sold_out,
-)
+from workbench.extraction.unmarked.stock import Statement, decisive_statement, find_statements, implied_sold_out
 
 _ENOUGH = 1.5  # the score of a price that needs no further look
 _PLAIN = 2.5  # the score of a price that stands where, and is named as, a product's price is
