@@ -54,7 +54,7 @@ def test_tooltips_and_sorting_work_where_scripts_run(browser, demo_report):
 
 
 @pytest.fixture(scope="module")
-def hostile_workspace(tmp_path_factory):
+def hostile_workspace(tmp_path_factory, cli):
     """Shops whose titles, URLs, property names and one host are all hostile, and which then break."""
     folder = tmp_path_factory.mktemp("hostile")
     faults = {"a.example": "price moved", "b.example": "block invalid", "c<b id=planted>.example": "stale prices"}
@@ -67,9 +67,9 @@ def hostile_workspace(tmp_path_factory):
                     html = html.replace('"cost"', '"cost`<b id=planted>"')
                     moment = week_start(week(number)) + timedelta(days=1)
                     print(json.dumps({"url": url, "html": html, "fetched_at": moment.isoformat()}), file=manifest)
-    workspace = Workspace(folder / "workspace")
-    workspace.ingest(folder / "pages.jsonl", workers=1)
-    return workspace
+    result = cli("ingest", folder / "pages.jsonl", "--workers", 1, "-w", folder / "workspace")
+    assert result.returncode == 0, result.stderr
+    return Workspace(folder / "workspace")
 
 
 def assert_all_text(browser, path):
