@@ -157,9 +157,8 @@ def _summary(incident: Incident, period: str) -> str:
         if is_move:
             return f"{'The currency is' if lead.currencies else 'Prices are'} back as before."
         return f"The share of pages that {wrong} is back from {percent(lead.worst)} to {percent(lead.after)}."
-    text = f"{percent(lead.after)} of {lead.pages:,} pages {wrong}"
-    if not is_move:
-        text += f", up from {percent(lead.before)}"
+    text = f"{percent(lead.after)} of {lead.pages:,} pages "
+    text += f"seen before {wrong}" if is_move else f"{wrong}, up from {percent(lead.before)}"
     if lead.last_broken != period:
         text += f" (as of {when(lead.last_broken, period)})"
     return sentence(text) + ("" if lead.same_urls else " Few of the URLs were fetched before.")
