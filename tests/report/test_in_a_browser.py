@@ -41,6 +41,7 @@ def test_the_demo_report_draws_its_charts_and_requests_nothing(browser, demo_rep
     page.locator(".wr-finding summary").first.click()
     assert page.get_by_text("workbench run investigate").first.is_visible()
     assert page.get_by_text("umber-ceramics.example").last.is_visible()
+    assert page.locator(".wb-scroll").last.evaluate("box => box.scrollWidth <= box.clientWidth")
     assert requests == []
 
 

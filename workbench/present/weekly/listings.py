@@ -116,12 +116,13 @@ def _host_table(hosts: pd.DataFrame, second_column: str) -> Html:
     """A rate that applies to no host gets no column, and nor does `gated` while no page is."""
     rates = [name for name in _HOST_RATES if hosts[name].notna().any() and (name != "gated" or hosts[name].any())]
     formats: dict[str, Format] = {"standing": lambda name: badge(name, TONES.get(name, "neutral")), "pages_seen": ","}
-    return table(
+    listing = table(
         hosts[["host", second_column, "pages_seen", *rates]],
         formats=formats | dict.fromkeys(rates, percent),
         labels={"host": "Host", "standing": "Standing", "week": "Last seen", "pages_seen": "Pages"} | _HOST_RATES,
         empty="No host has pages this week.",
     )
+    return tag("div", listing, class_="wr-hosts")
 
 
 def all_hosts(review: WeeklyReview) -> Html:
