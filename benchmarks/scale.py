@@ -64,14 +64,14 @@ def generated(demo: Workspace, weeks: list[str], pages: int) -> Iterator[pa.Tabl
             yield connection.sql(_COPIES, params=parameters).to_arrow_table().drop_columns(["pages", "slot"])
 
 
-def build(big: Workspace, demo: Workspace, pages: int) -> list[str]:
+def build(big: Workspace, demo: Workspace, pages: int) -> None:
+    build_demo(demo)
     last = demo.sql("SELECT max(week) AS week FROM pages").week[0]
     weeks = [shift_week(last, back + 1 - STORED_WEEKS) for back in range(STORED_WEEKS)]
     append_generated(big.store, generated(demo, weeks, pages))
     hosts = big.sql("SELECT DISTINCT host FROM pages").host
     with transaction(big.store.path) as change, database() as connection:  # learn the selectors, as ingests would have
         settle(change, connection, big.settings, [(week, host) for week in weeks for host in hosts], ())
-    return weeks
 
 
 def small_ingests(big: Workspace, folder: Path, week: str, count: int) -> None:
@@ -93,22 +93,24 @@ def small_ingests(big: Workspace, folder: Path, week: str, count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=10_000_000)
+    parser.add_argument("--day", type=int, help="pages in the added day; by default a seventh of a week's")
     parser.add_argument("--small-ingests", type=int, default=100)
-    parser.add_argument("--keep", type=Path, help="build the stores in this new folder, and leave them there")
+    parser.add_argument("--keep", type=Path, help="keep the stores in this folder, and use those it has")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = options.keep or Path(name)
         demo, big = Workspace(folder / "demo"), Workspace(folder / "big")
-        build_demo(demo)
-        weeks = build(big, demo, options.pages)
-        pages, hosts = big.sql("SELECT count(*), count(DISTINCT host) FROM pages").iloc[0]
+        if not big.store.exists():
+            build(big, demo, options.pages)
+        sizes = "SELECT count(*), count(DISTINCT host), list(DISTINCT week ORDER BY week) FROM pages"
+        pages, hosts, weeks = big.sql(sizes).iloc[0]
         print(f"{pages:,} pages of {hosts:,} hosts in {len(weeks)} weeks: {folder_bytes(big.store.path) / 1e6:,.0f} MB")
 
         small, large = (measure("report", "-w", workspace.path) for workspace in (demo, big))
         print(f"{'report of the demo':36}{small}")
         print(f"{'report of the large store':36}{large}  {large.seconds / small.seconds:.2f} x")
 
-        count = options.pages // (7 * STORED_WEEKS)
+        count = options.day or options.pages // (7 * STORED_WEEKS)
         sunday = week_start(weeks[-1]) + timedelta(days=6)
         day = write_manifest(folder / "day.jsonl", islice(shop_pages(1, sunday), count))
         empty, full = (measure("ingest", day, "-w", path) for path in (folder / "empty", big.path))
