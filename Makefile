@@ -15,6 +15,15 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+bench: .venv/installed
+	$(BIN)/python -m benchmarks.accuracy $(SHARED)
+	$(BIN)/python -m benchmarks.speed $(SHARED)
+	$(BIN)/python -m benchmarks.growth
+	$(BIN)/python -m benchmarks.ingest $(SHARED)
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.faults
+	$(BIN)/python -m benchmarks.alerts
+
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv

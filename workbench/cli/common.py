@@ -18,6 +18,8 @@ from workbench.errors import UsageError
 from workbench.rows import Row, cell_text, write_csv, write_jsonl
 from workbench.safe_text import for_terminal
 
+_MOST_COLUMNS = 14
+
 
 class Format(StrEnum):
     TABLE = "table"
@@ -58,6 +60,13 @@ def print_rows(rows: Iterable[Row], columns: Sequence[str], output: Format) -> N
     elif output is Format.CSV:
         shown = ({key: for_terminal(cell_text(row[key])) for key in columns} for row in rows)
         write_csv(shown if sys.stdout.isatty() else rows, columns, sys.stdout)
+    elif len(columns) > _MOST_COLUMNS:  # side by side they would be a few letters wide each
+        for number, row in enumerate(rows):
+            filled = {column: text for column in columns if (text := cell_text(row[column]))}
+            say(
+                "\n" * bool(number)
+                + "\n".join(f"{column:20} {' '.join(text.split())}" for column, text in filled.items())
+            )
     else:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for column in columns:

@@ -15,9 +15,9 @@ from workbench.exploration.accepting import Line, settings_with, write_settings
 from workbench.exploration.search import find_value
 from workbench.exploration.selection import ExploredPage, Selection, select
 from workbench.exploration.targets import sort_targets
-from workbench.present.html import counted
 from workbench.settings import Settings
 from workbench.urls import UNKNOWN_HOST
+from workbench.wording import counted
 from workbench.workspace import Workspace
 
 NO_HOST = (

@@ -15,9 +15,9 @@ from workbench.exploration.trials import Wanted, agrees, elements_showing, selec
 from workbench.extraction.pipeline import resolve
 from workbench.extraction.text import quoted
 from workbench.extraction.unmarked import robust_selectors
-from workbench.present.html import counted
 from workbench.settings import Site
 from workbench.urls import absolute_url, host_of, normalise_url
+from workbench.wording import counted
 
 Pages = Sequence[ExploredPage]
 

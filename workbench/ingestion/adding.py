@@ -16,7 +16,7 @@ from workbench.corpus import Shard
 from workbench.errors import UsageError
 from workbench.ingestion.context import settle
 from workbench.ingestion.pool import run_shards
-from workbench.ingestion.summary import Summary, counted
+from workbench.ingestion.summary import Summary
 from workbench.ingestion.task import Job, Staged
 from workbench.llm import language_model
 from workbench.settings import Settings
@@ -24,6 +24,7 @@ from workbench.store.manifest import PAGE_TABLES, File
 from workbench.store.snapshot import Snapshot
 from workbench.store.transaction import Transaction, transaction
 from workbench.store.views import database, rows_of
+from workbench.wording import counted
 
 FAILED_PAGES = "SELECT week, source_url, origin, status_reason FROM pages WHERE status = 'failed'"
 

@@ -6,11 +6,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from workbench.errors import StoreError
-from workbench.ingestion.summary import Summary, counted
+from workbench.ingestion.summary import Summary
 from workbench.settings import Settings
 from workbench.store import Store
 from workbench.store.manifest import File, read_manifest
 from workbench.store.transaction import StoreBusy, leftovers, transaction
+from workbench.wording import counted
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,7 +11,7 @@ from workbench.corpus.erasing import erase_from_archives
 from workbench.errors import UsageError
 from workbench.extraction.shopify import shopify_key
 from workbench.ingestion.context import settle
-from workbench.ingestion.summary import Summary, counted
+from workbench.ingestion.summary import Summary
 from workbench.llm import forget_answers
 from workbench.settings import SETTINGS_FILE, load_settings
 from workbench.store import Store
@@ -19,6 +19,7 @@ from workbench.store.manifest import PAGE_TABLES, read_manifest
 from workbench.store.transaction import transaction
 from workbench.store.views import database
 from workbench.urls import UNKNOWN_HOST, host_of, normalise_url
+from workbench.wording import counted
 
 
 @dataclass(frozen=True, repr=False)

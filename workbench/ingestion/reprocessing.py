@@ -15,7 +15,7 @@ from workbench.extraction.pipeline import reread
 from workbench.ingestion.context import settle
 from workbench.ingestion.repairing import repair_store
 from workbench.ingestion.rows import Rows, html_settings
-from workbench.ingestion.summary import Summary, counted, some_of
+from workbench.ingestion.summary import Summary, some_of
 from workbench.ingestion.taught import Taught
 from workbench.settings import Settings, Site
 from workbench.store.manifest import File, read_manifest
@@ -24,6 +24,7 @@ from workbench.store.transaction import Transaction, transaction
 from workbench.store.views import attach, database, rows_of
 from workbench.urls import host_of
 from workbench.version import EXTRACTOR_VERSION
+from workbench.wording import counted
 
 _CHANGES = {
     "selectors": "a configured selector",

@@ -16,14 +16,6 @@ class Summary(ABC):
         return for_terminal("\n".join(self.lines()))
 
 
-def counted(number: int, noun: str) -> str:
-    """
-    >>> counted(1, "page"), counted(1200, "page")
-    ('1 page', '1,200 pages')
-    """
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def some_of(names: list[str]) -> str:
     """
     >>> some_of(["a", "b"]), some_of(list("abcdefg"))

@@ -10,12 +10,13 @@ from workbench.exploration import survey
 from workbench.exploration.exploring import NO_HOST, Exploration
 from workbench.present import html
 from workbench.present.charts import BLUE, GRID, INK, figure
-from workbench.present.html import Html, badge, code, counted, join, muted, paragraph, tag, tile
+from workbench.present.html import Html, badge, code, join, muted, paragraph, tag, tile
 from workbench.present.page_view import page_html, page_link, shortened, status_badge
 from workbench.present.proposals import outlook
 from workbench.present.tables import Format, table
 from workbench.present.weekly.words import prose
 from workbench.urls import UNKNOWN_HOST
+from workbench.wording import counted
 
 _NO_PRODUCTS = "There is no product page to judge this by."
 _EXPIRED = "The raw blocks of these pages have expired. Explore saved or live pages to see this."

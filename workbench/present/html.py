@@ -127,11 +127,3 @@ def tiles(*children: object) -> Html:
 
 def side_by_side(*children: object) -> Html:
     return tag("div", (tag("div", child) for child in children), class_="wb-columns")
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """
-    >>> counted(1, "page"), counted(1200, "page")
-    ('1 page', '1,200 pages')
-    """
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -10,12 +10,13 @@ from workbench.analysis.wording import percent
 from workbench.exploration.investigation import MAIN_RATES, Investigation
 from workbench.present import html
 from workbench.present.charts import BLUE, GREY, INK, RED, figure
-from workbench.present.html import Html, badge, code, counted, join, muted, paragraph, tag
+from workbench.present.html import Html, badge, code, join, muted, paragraph, tag
 from workbench.present.page_view import page_html, page_link, status_badge
 from workbench.present.tables import Format, table
 from workbench.present.weekly.trends import SOURCE_COLOURS
 from workbench.present.weekly.words import TONES, prose, rate_name
 from workbench.weeks import shift_week
+from workbench.wording import counted
 
 _NO_PAGES = "No pages are selected."
 _MOST_FINDINGS = 5

@@ -6,11 +6,12 @@ from workbench.analysis import breakdowns
 from workbench.analysis.rates import pooled
 from workbench.analysis.review import WeeklyReview
 from workbench.analysis.wording import percent, when
-from workbench.present.html import Html, badge, code, counted, heading, join, link, muted, tag, tile, tiles
+from workbench.present.html import Html, badge, code, heading, join, link, muted, tag, tile, tiles
 from workbench.present.tables import Format, table
 from workbench.present.weekly.meanings import explained
 from workbench.present.weekly.words import NO_PRICES, TITLE_LENGTH, TONES
 from workbench.weeks import shift_week
+from workbench.wording import counted
 
 RANKED_HOSTS = 10
 EARLIER_HOSTS = "Hosts from earlier weeks"

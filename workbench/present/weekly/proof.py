@@ -7,12 +7,13 @@ from urllib.parse import quote
 import pandas as pd
 
 from workbench.analysis.findings import Finding
-from workbench.present.html import Html, code, code_block, counted, details, join, muted, slug, tag
+from workbench.present.html import Html, code, code_block, details, join, muted, slug, tag
 from workbench.present.session import attach
 from workbench.present.tables import table
 from workbench.present.weekly.comparison import before_and_after
 from workbench.present.weekly.words import TITLE_LENGTH
 from workbench.rows import write_csv
+from workbench.wording import counted
 
 LISTED_URLS = 8
 EMBEDDED_BYTES = 60_000  # a CSV up to this size is also inside the page, so it survives forwarding

@@ -12,8 +12,9 @@ from workbench.analysis.metrics import ACCESS_METRICS
 from workbench.analysis.rates import interval, pooled
 from workbench.analysis.review import WeeklyReview
 from workbench.present.charts import AMBER, BLUE, GREY, INK, MUTED, RED, figure
-from workbench.present.html import Html, counted, heading, join, muted
+from workbench.present.html import Html, heading, join, muted
 from workbench.present.weekly.words import leading, rate_name
+from workbench.wording import counted
 
 PANEL_WIDTH, PANEL_HEIGHT, PANELS_A_ROW = 268, 92, 3
 HEATMAP_HOSTS = 60

@@ -12,7 +12,6 @@ from workbench.present.html import (
     Html,
     badge,
     code,
-    counted,
     details,
     heading,
     join,
@@ -37,6 +36,7 @@ from workbench.present.weekly.words import (
     prose,
     rate_name,
 )
+from workbench.wording import counted
 
 MOST_NOTES = 8
 NAMED_HOSTS = 4
