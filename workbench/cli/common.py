@@ -61,12 +61,9 @@ def print_rows(rows: Iterable[Row], columns: Sequence[str], output: Format) -> N
         shown = ({key: for_terminal(cell_text(row[key])) for key in columns} for row in rows)
         write_csv(shown if sys.stdout.isatty() else rows, columns, sys.stdout)
     elif len(columns) > _MOST_COLUMNS:  # side by side they would be a few letters wide each
-        for number, row in enumerate(rows):
-            filled = {column: text for column in columns if (text := cell_text(row[column]))}
-            say(
-                "\n" * bool(number)
-                + "\n".join(f"{column:20} {' '.join(text.split())}" for column, text in filled.items())
-            )
+        for row in rows:
+            cells = ((column, " ".join(cell_text(row[column]).split())) for column in columns)
+            say("".join(f"{column:20} {text}\n" for column, text in cells if text))
     else:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for column in columns:
