@@ -41,7 +41,7 @@ _CODE_AFTER = re.compile(rf"{_GAP}([A-Z]{{3}})(?!{LETTER}|{_GAP}[\d$€£:])")
 _CENTS = re.compile(rf"([ \n]*{SEAM} ?|)(\d\d)(?= ?[\n{SEAM}*]| ?(?:{_SIGNS}))(?!{_GAP}[%.,])")
 _DIGIT_NEXT = re.compile(rf"({_GAP})\d")
 _REST_OF_RANGE = re.compile(rf"{_GAP}[-–~]{_GAP}\d[\d.,]*")
-_LINE_END = re.compile(rf"[ {SEAM}*]*\n")
+_LINE_END = re.compile(rf"[ {SEAM}*]*(?:-[ {SEAM}]*)?\n")
 _DECIMAL_MARKS = {
     sign: marks for code, marks in THOUSANDTHS_MARKS.items() for sign, codes in CODES_OF_SIGN.items() if codes == {code}
 } | THOUSANDTHS_MARKS

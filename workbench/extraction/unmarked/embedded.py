@@ -16,6 +16,7 @@ from workbench.extraction.markup.blocks import Number
 from workbench.extraction.shopify import read_product
 from workbench.extraction.text import clean, without_surrogates
 from workbench.extraction.unmarked.amounts import Amount, find_amounts
+from workbench.extraction.unmarked.attributes import offer_in_attributes
 from workbench.extraction.unmarked.region import region_of_text
 from workbench.extraction.unmarked.showcase import Showcase
 from workbench.extraction.unmarked.state import StateObject, by_plain_key, is_shopify
@@ -37,6 +38,12 @@ class StatePrice(Struct, frozen=True):
 
 def amounts_in_state(products: list[StateObject]) -> set[Decimal]:
     return {amount for product in products for price in _prices_in(product) for amount in price.meanings}
+
+
+def is_one_article(product: StateObject) -> bool:
+    """A category in the state can have a name and prices too, but no SKU or stock."""
+    members = by_plain_key(product.members)
+    return bool(_prices_in(product) and ("sku" in members or _stock_in(members, "")))
 
 
 def _prices_in(product: StateObject) -> list[StatePrice]:
@@ -128,6 +135,10 @@ def read_embedded(
     is_wanted = (candidate or products or is_lacking) and not is_known
     currency = stated_currency(document, candidate) if is_wanted else None
     reading = _shopify_reading(document, products, shown, currency) or _general_reading(products, shown, currency)
+    is_priced = any(offer.price for each in (reading, *markup) for offer in each.offers)
+    if not (shown or is_priced) and (offer := offer_in_attributes(document)):
+        stock = next((each.availability for each in reading.offers), None)
+        reading.offers = [replace(offer, currency=offer.currency or currency, availability=stock)]
     if showcase:
         _defer_to_page(reading, showcase)
     reading.offers = [offer for offer in reading.offers if offer != Offer()]

@@ -19,6 +19,7 @@ _OTHER_HEADINGS = (
 )
 _LINKED = ":has(> a[href]:only-child)"  # the name of a product that has a page of its own
 _NOT_A_SUBJECT = "nav *, footer *, a[href='/'] *, :has(a[href='/']), [class*=logo i], [id*=logo i], .site-title"
+_NOT_PLAIN = f"a, a *, script, option, svg *, [class*=breadcrumb i], [class*=breadcrumb i] *, {_NOT_A_SUBJECT}"
 _TITLE_SEPARATOR = re.compile(r" [|–—:·•-] |: |｜")
 _MOST_CANDIDATES = 250
 _LONGEST = 400
@@ -70,6 +71,8 @@ def find_heading(document: Document, names: list[str]) -> Heading | None:
         other_score, other = _likeliest(document, _OTHER_HEADINGS, titles)
         if other_score >= max(_ALIKE, score + 0.3) and other and not other.matches(_LINKED):
             element = other
+        elif element is None:
+            element = _plainly_written(document, names)
     if element is None:
         return None
     shown = shown_text(element)
@@ -77,6 +80,16 @@ def find_heading(document: Document, names: list[str]) -> Heading | None:
     exact = [part for part in map(tidy, shown.split(SEAM)) if set(words(part)) in titles]
     text = max(exact, key=len) if exact and set(words(shown)) not in titles else tidy(shown)
     return Heading(element, text, tidy(shown))
+
+
+def _plainly_written(document: Document, names: list[str]) -> Element | None:
+    """Old table layouts and generated class names have no heading, but the name stands alone in some element."""
+    for name in [name for name in dict.fromkeys(names) if not _names_the_shop(name, document)][:2]:
+        found = document.tree.xpath("//body//text()[normalize-space() = $name]/..", name=tidy(name))
+        plain = (each for each in found if isinstance(each, Element)) if isinstance(found, list) else ()
+        if shown := [each for each in plain if not each.matches(_NOT_PLAIN) and not is_in_hidden(each)]:
+            return shown[0]
+    return None
 
 
 def _likeliest(document: Document, selector: str, titles: list[set[str]]) -> tuple[float, Element | None]:

@@ -7,9 +7,11 @@ from workbench.codes import PageKind
 from workbench.evidence import Reading
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.address import read_url
+from workbench.extraction.unmarked.embedded import is_one_article
 from workbench.extraction.unmarked.heading import page_title
 from workbench.extraction.unmarked.region import shown_text
 from workbench.extraction.unmarked.showcase import Showcase, count_cards
+from workbench.extraction.unmarked.state import StateObject
 from workbench.extraction.unmarked.vocabulary import fold
 from workbench.extraction.unmarked.vocabulary.pages import BLOCKED, CART, NOT_FOUND
 from workbench.vocabulary import family
@@ -29,8 +31,10 @@ _LISTING_CARDS = 3
 _FEW_LINKS = 25
 
 
-def page_kind(document: Document, showcase: Showcase | None, markup: list[Reading], has_state: bool) -> PageKind:
-    """`has_state` says that the page's scripts hold a product that has the page's own name."""
+def page_kind(
+    document: Document, showcase: Showcase | None, markup: list[Reading], state: list[StateObject]
+) -> PageKind:
+    """`state` holds the products in the page's scripts that have the page's own name."""
     claims = [reading for reading in markup if _claims_a_product(reading)]
     if any(map(_is_one_product, claims)) or (showcase and _plainly_sells(showcase)):
         return "product"
@@ -39,7 +43,9 @@ def page_kind(document: Document, showcase: Showcase | None, markup: list[Readin
     if any(reading.verdict == "listing" for reading in markup):
         return "listing"
     kind = _kind_by_layout(document, showcase)
-    return "product" if kind == "other" and (claims or has_state) else kind
+    if kind == "listing" and any(map(is_one_article, state)):  # only the recommendations were drawn on the server
+        return "product"
+    return "product" if kind == "other" and (claims or state) else kind
 
 
 def _plainly_sells(showcase: Showcase) -> bool:

@@ -145,7 +145,7 @@ def _pairs(prices: list[Price]) -> list[tuple[Price, Price]]:
         for second in current[index + 1 : index + 4]
         if second.line - first.line <= 3
         and first.value != second.value
-        and first.amount.sign in (None, second.amount.sign)
+        and len({first.amount.sign, second.amount.sign} - {None}) < 2
     ]
 
 

@@ -56,7 +56,7 @@ def _read_product(
     products = _products_in_state(document, site, markup, showcase, [heading.text, *names] if heading else names)
     if showcase and not showcase.price:
         showcase.bear_out(amounts_in_state(products) | _amounts_in_summary(document))
-    display = Display(page_kind(document, showcase, markup, bool(products)), heading.text if heading else None)
+    display = Display(page_kind(document, showcase, markup, products), heading.text if heading else None)
     if showcase and display.kind in ("product", "other"):  # a learned selector may know what the layout does not
         display.spots = selector_table(showcase)
     if display.kind != "product":  # a price from a selector would still need the page's currency
