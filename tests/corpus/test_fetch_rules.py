@@ -155,6 +155,20 @@ def test_a_reservation_for_the_site_prevents_the_request(shop, run_fetch):
     assert (shop.paths, summary.skipped) == (["/products/mug-1"], {RESERVED: 2})
 
 
+@pytest.mark.parametrize("answer", [Answer(status=503), Answer(status=429), None])
+def test_no_page_is_requested_while_the_reservation_cannot_be_read(shop, run_fetch, answer):
+    shop.routes["/.well-known/tdmrep.json"] = in_turn(answer, answer, Answer(status=404))
+    _, pages = run_fetch(*shop.stock(2))
+    assert pages[0].failure.startswith("tdmrep.json could not be read")
+    assert (shop.paths, pages[1].failure) == (["/products/mug-1"], None)
+
+
+def test_a_host_whose_reservation_stays_unreadable_is_given_up(shop, run_fetch):
+    shop.routes["/.well-known/tdmrep.json"] = Answer(status=500)
+    summary, _ = run_fetch(*shop.stock(10))
+    assert (shop.paths, summary.failed, summary.skipped.total()) == ([], 6, 4)
+
+
 @pytest.mark.parametrize(("header", "meta", "is_kept"), [("1", "", False), ("0", "1", False), ("1", "0", True)])
 def test_a_page_that_is_reserved_is_not_kept(shop, run_fetch, header, meta, is_kept):
     page = product_page(1, f'<META NAME="TDM-Reservation" content="{meta}">')

@@ -152,16 +152,22 @@ class Client:
             raise
         except (Failed, Declined) as error:
             return Robots(no_rules, url, outcomes.now(), str(error))
-        if answer.status >= 500 or answer.status == 429:
+        if _is_unavailable(answer):
             return Robots(no_rules, url, answer.at, f"HTTP {answer.status}")
         text = answer.body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace") if answer.is_success else ""
         return Robots(Protego.parse(text), answer.url, answer.at)
 
     def _read_reservations(self, url: httpx.URL) -> list[reservations.Rule]:
+        """While the server cannot answer, a reservation is unknown: the page fails, and the next one asks again."""
         try:
             answer = self._follow(url, None, self._check_robots, _ROBOTS_BYTES)[-1]
+        except Unreachable as error:
+            raise Unreachable(f"{reservations.UNKNOWN}: {error}") from None
         except (Declined, Failed):
             return []
+        if _is_unavailable(answer):
+            self._pace(url).judge(answer.status)
+            raise Failed(f"{reservations.UNKNOWN}: HTTP {answer.status}")
         return reservations.site_rules(answer.body) if answer.is_success else []
 
     def _pace(self, url: httpx.URL) -> Pace:
@@ -185,6 +191,10 @@ def _spellings(url: httpx.URL) -> set[str]:
         return {url.netloc.decode(), url.host} if "xn--" in name else {url.netloc.decode()}
     except ValueError:
         raise Declined(NOT_HTTP) from None
+
+
+def _is_unavailable(answer: Exchange) -> bool:
+    return answer.status >= 500 or answer.status == 429
 
 
 def _unreserved(exchanges: list[Exchange]) -> list[Exchange]:

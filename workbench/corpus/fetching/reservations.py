@@ -11,6 +11,7 @@ from workbench import limits
 from workbench.corpus.fetching.outcomes import Exchange
 
 RESERVED = "text and data mining is reserved"
+UNKNOWN = "tdmrep.json could not be read, so mining may be reserved"
 WELL_KNOWN_PATH = "/.well-known/tdmrep.json"
 _NAME = "tdm-reservation"
 _VALUES = {"1": True, "0": False}
