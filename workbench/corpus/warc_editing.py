@@ -23,6 +23,10 @@ def whole_records(path: Path) -> Iterator[tuple[StatusAndHeaders, bytes]]:
             yield record.rec_headers, block
 
 
+def record_bytes(headers: StatusAndHeaders, block: bytes) -> bytes:
+    return bytes(headers.to_bytes(encoding="utf-8")) + block + b"\r\n\r\n"
+
+
 def rewrite(path: Path, keep: Callable[[StatusAndHeaders], bool]) -> bool:
     """Replace the file in one step, keeping its time, since that decides when it expires. True if it still exists."""
     draft, before = path.with_name(".rewriting.warc.gz"), path.stat()
@@ -31,7 +35,7 @@ def rewrite(path: Path, keep: Callable[[StatusAndHeaders], bool]) -> bool:
         for headers, block in whole_records(path):
             if keep(headers):
                 has_content |= headers.get_header("WARC-Type") != "warcinfo"
-                record = headers.to_bytes(encoding="utf-8") + block + b"\r\n\r\n"
+                record = record_bytes(headers, block)
                 stream.write(gzip.compress(record, 6) if path.suffix == ".gz" else record)
         stream.flush()
         os.fsync(stream.fileno())

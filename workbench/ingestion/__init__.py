@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from workbench.ingestion.adding import IngestSummary, ingest
     from workbench.ingestion.expiry import PruneSummary, prune
-    from workbench.ingestion.forgetting import ErasureSummary, forget
+    from workbench.ingestion.forgetting import ErasureSummary, forget, forget_gated
     from workbench.ingestion.reprocessing import ReprocessSummary, reprocess
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "PruneSummary",
     "ReprocessSummary",
     "forget",
+    "forget_gated",
     "ingest",
     "prune",
     "reprocess",
@@ -23,7 +24,7 @@ __all__ = [
 _MODULES = {
     "adding": ("IngestSummary", "ingest"),
     "expiry": ("PruneSummary", "prune"),
-    "forgetting": ("ErasureSummary", "forget"),
+    "forgetting": ("ErasureSummary", "forget", "forget_gated"),
     "reprocessing": ("ReprocessSummary", "reprocess"),
 }
 

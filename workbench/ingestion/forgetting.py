@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -17,7 +18,7 @@ from workbench.settings import SETTINGS_FILE, load_settings
 from workbench.store import Store
 from workbench.store.manifest import PAGE_TABLES, read_manifest
 from workbench.store.transaction import transaction
-from workbench.store.views import database
+from workbench.store.views import database, rows_of
 from workbench.urls import UNKNOWN_HOST, host_of, normalise_url
 from workbench.wording import counted
 
@@ -57,6 +58,7 @@ class _Target:
     def matches(self, url: str, is_response: bool = False) -> bool:
         if self.url is None:
             return host_of(url) == self.host
+        is_response = is_response or url.partition("?")[0].endswith((".js", ".json"))
         same_product = is_response and shopify_key(url) is not None and shopify_key(url) == shopify_key(self.url)
         return same_product or _place(url) == _place(self.url)
 
@@ -79,6 +81,20 @@ def forget(target: str, workspace_folder: Path) -> ErasureSummary:
     pages, urls = _erase_pages(store, named) if store.exists() else (0, set())
     answers = sum(forget_answers(workspace_folder, one) for one in ({named.url, *urls} if named.url else {named.host}))
     return ErasureSummary(target, pages, archived, answers, _mentions(workspace_folder, named, urls))
+
+
+def forget_gated(store: Store, archives: list[Path]) -> None:
+    """A gated page keeps no content, but only the ingest of an archive shows which pages are gated."""
+    sql = "SELECT origin, url_key FROM pages WHERE status = 'gated' AND starts_with(origin, $folder)"
+    with store.connect() as connection:
+        gated = list(rows_of(connection, sql, {"folder": str(archives[0].parent)}))
+    for archive in archives:
+        if urls := {url for origin, url in gated if origin.startswith(str(archive))}:
+            erase_from_archives(archive.parent, partial(_is_among, urls), only=[archive])
+
+
+def _is_among(url_keys: set[str], url: str) -> bool:
+    return normalise_url(url) in url_keys
 
 
 def _erase_pages(store: Store, target: _Target) -> tuple[int, set[str]]:
