@@ -205,7 +205,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
     try:
         dask = import_module("distributed")
     except ImportError:
-        raise UsageError("--scheduler needs Dask: pip install 'markup-workbench[cluster]'") from None
+        raise UsageError("--scheduler needs Dask: in the workbench's clone, pip install '.[cluster]'") from None
     try:
         dask.comm.get_address_host_port(address)  # a client made with a malformed address hangs as it is closed
         client = dask.Client(address, timeout=10, set_as_default=False)

@@ -40,7 +40,7 @@ def open_browser(settings: Fetching) -> Iterator["Browser"]:
     try:
         from playwright.sync_api import Error, sync_playwright
     except ImportError:
-        raise WorkbenchError('rendering needs Playwright: pip install "markup-workbench[render]"') from None
+        raise WorkbenchError("rendering needs Playwright: in the workbench's clone, pip install '.[render]'") from None
     found = next(filter(None, map(shutil.which, _BROWSER_NAMES)), None)
     executable = (shutil.which(settings.chromium) or settings.chromium) if settings.chromium else found
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium has no sandbox
