@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from workbench.evidence import Evidence, Reading
 from workbench.extraction.shopify import combined
+from workbench.store import Store
 
 WINDOW = timedelta(hours=1)
 
@@ -29,3 +30,11 @@ def within_window(fetched_at: datetime, responses: Iterable[Response]) -> list[R
 def companion(responses: Iterable[Evidence]) -> Reading | None:
     readings = [reading for response in responses if (reading := response.reading("shopify"))]
     return combined(readings) if readings else None
+
+
+def stored_companion(store: Store, evidence: Evidence) -> Reading | None:
+    """What the responses that a store has paired with this page say."""
+    query = "SELECT fetched_at, page_key FROM stored.records WHERE paired AND shopify_key = $key"
+    rows = store.query(query, {"key": pairing_key(evidence)}).itertuples(index=False)
+    near = within_window(evidence.fetched_at, {Response(time.to_pydatetime(), key) for time, key in rows})
+    return companion(store.evidence(response.page_key) for response in near)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from workbench.evidence import Evidence
 
-__all__ = ["Store"]
+__all__ = ["EmptyStore", "Store"]
 
 
 class Store:
@@ -69,3 +69,16 @@ class Store:
                 raise UsageError(f"the store has no evidence for the page_key {page_key!r}")
             page.evidence.blocks = snapshot.blocks([page_key], week).get(page_key, [])
             return page.evidence
+
+
+class EmptyStore(Store):
+    """The views with no rows, so that a notebook runs to its end in a workspace that has no pages yet."""
+
+    @contextmanager
+    def connect(self) -> Iterator[DuckDBPyConnection]:
+        from workbench.store.snapshot import Snapshot
+        from workbench.store.views import create_views, database
+
+        with database() as connection:
+            create_views(connection, Snapshot(self.path, []))
+            yield connection
