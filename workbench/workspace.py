@@ -108,6 +108,7 @@ class Workspace:
     ) -> tuple[FetchSummary, IngestSummary | None]:
         """Download pages politely into a WARC, then ingest it. With no target, the sites of the settings."""
         from workbench.corpus.fetching import fetch
+        from workbench.ingestion import forget_gated
 
         self._create()
         folder = self.path / "archives"
@@ -115,6 +116,8 @@ class Workspace:
             targets, self.settings, folder, pattern=pattern, sample=sample, render=render, progress=progress
         )
         ingested = self.ingest(*fetched.archives) if fetched.archives else None
+        if fetched.archives:
+            forget_gated(self.store, fetched.archives)
         fetched.mark_ingested()
         return fetched, ingested
 

@@ -54,3 +54,11 @@ def stray(price):
 def test_the_price_beside_a_row_of_other_products(body, price):
     html = f"<title>Oak Lamp | Larkfield</title><div>{body}</div><section>{CARDS}</section>"
     assert workbench.extract(html, "https://shop.example/oak-lamp").record.price == price
+
+
+@pytest.mark.parametrize("shown", ["12,500 KD", "KD 12.500"])
+def test_thousandths_in_the_markup_are_not_thousands_on_the_page(shown):
+    markup = {"@type": "Product", "name": "Oak Lamp", "offers": {"price": "12.500", "priceCurrency": "KWD"}}
+    html = f'{HEADING}<p class="price">{shown}</p><script type="application/ld+json">{json.dumps(markup)}</script>'
+    record = workbench.extract(html).record
+    assert (record.price, record.displayed_price, record.warnings) == ("12.500", "12.500", [])

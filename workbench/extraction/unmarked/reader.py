@@ -89,7 +89,10 @@ def _showcase(heading: Heading, site: Site, markup: list[Reading]) -> Showcase:
     else:
         looks = [NEAR, FAR, FAR_BACK] if heading.is_product_title else [NEAR, FAR]
     currency = next((offer.currency.raw for offer in offers if offer.currency), site.currency)
-    return read_showcase(heading, looks, stated, site.decimal_mark or THOUSANDTHS_MARKS.get(currency or ""))
+    marks = THOUSANDTHS_MARKS.get(currency or "")
+    if marks and any(amount.as_tuple().exponent == -3 for amount in stated):
+        marks = ".,"  # the markup states thousandths, so the page's are the same under either mark
+    return read_showcase(heading, looks, stated, site.decimal_mark or marks)
 
 
 def _products_in_state(
