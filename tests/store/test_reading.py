@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from datetime import timedelta
 from pathlib import Path
 
 import pyarrow as pa
@@ -138,6 +139,15 @@ def test_export_writes_each_format(original, tmp_path):
     lines = [json.loads(line) for line in (tmp_path / "all.jsonl").read_text("utf-8").splitlines()]
     assert (lines[0]["field_sources"]["price"], lines[0]["properties"]) == ("json-ld", {})
     assert pq.read_table(tmp_path / "all.parquet")["title"].to_pylist() == [line["title"] for line in lines]
+
+
+def test_a_difference_of_times_is_a_duration(original, tmp_path):
+    query = "SELECT unnest([TIMESTAMP '2026-03-04 12:00' - TIMESTAMP '2026-03-02', NULL]) AS span"
+    for suffix in ("csv", "parquet"):
+        original.export(tmp_path / f"span.{suffix}", query)
+    assert pq.read_table(tmp_path / "span.parquet")["span"].to_pylist() == [timedelta(hours=60), None]
+    assert "2 days, 12:00:00" in (tmp_path / "span.csv").read_text("utf-8")
+    assert original.sql(query).span[0] == timedelta(hours=60)
 
 
 def test_a_failed_export_leaves_the_old_file(original, tmp_path):

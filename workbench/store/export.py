@@ -38,6 +38,8 @@ def export(store: Store, query: str, file: Path) -> int:
                 draft.replace(file)
             finally:
                 draft.unlink(missing_ok=True)
+        except pa.ArrowNotImplementedError as error:
+            raise UsageError(f"cannot write {file}: {error}; cast that column in the query") from None
         except OSError as error:
             raise WorkbenchError(f"cannot write {file}: {error.strerror or error}") from None
     return sum(sizes)

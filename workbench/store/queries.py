@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +16,7 @@ from workbench.store.views import VIEWS
 
 _READING = {"SELECT", "EXPLAIN", "MULTI"}  # the last is how PIVOT parses
 _WRITING = {b"copy", b"export", b"attach", b"install"}
+_ARROW_TYPES = {"JSON": pa.json_(), "INTERVAL": pa.duration("us")}
 
 
 @contextmanager
@@ -27,13 +29,12 @@ def answer(
         relation = connection.sql(sql, params=dict(parameters) if parameters else None)
         if relation is None:
             raise UsageError("the query gives no rows; try: SELECT * FROM records LIMIT 10")
-        is_json = [str(kind) == "JSON" for kind in relation.types]
+        special = [_ARROW_TYPES.get(str(kind)) for kind in relation.types]
         with relation.to_arrow_reader(8192) as batches:
-            fields = [
-                field.with_type(pa.json_()) if json else field
-                for field, json in zip(batches.schema, is_json, strict=True)
-            ]
-            yield pa.RecordBatchReader.from_batches(pa.schema(fields), _cast(batches, pa.schema(fields)))
+            schema = pa.schema(
+                field.with_type(kind or field.type) for field, kind in zip(batches.schema, special, strict=True)
+            )
+            yield pa.RecordBatchReader.from_batches(schema, _cast(batches, schema))
     except duckdb.CatalogException as error:
         raise UsageError(f"{error}\nThe views are {', '.join(VIEWS)}.") from None
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
@@ -45,9 +46,20 @@ def answer(
 def _cast(batches: pa.RecordBatchReader, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
     try:
         for batch in batches:
-            yield batch.cast(schema)
+            yield pa.record_batch(list(map(_as_duration, batch.columns)), batch.schema.names).cast(schema)
     except (OSError, pa.ArrowInvalid) as error:  # how Arrow passes on an error of DuckDB's in a later row
         raise UsageError(str(error)) from None
+
+
+def _as_duration(column: pa.Array) -> pa.Array:
+    """Parquet and pandas have no interval. A month counts 30 days, as it does when DuckDB compares two."""
+    if not pa.types.is_interval(column.type):
+        return column
+    spans = column.to_pylist()
+    return pa.array(
+        [span and timedelta(30 * span.months + span.days, microseconds=span.nanoseconds // 1000) for span in spans],
+        pa.duration("us"),
+    )
 
 
 def _refuse_writing(connection: DuckDBPyConnection, sql: str) -> None:
