@@ -48,6 +48,7 @@ def test_a_bad_line_in_a_list_is_named(tmp_path, line):
     ("targets", "error", "message"),
     [
         (["missing.txt"], SourceError, "missing.txt: no such file"),
+        (["urls.xlsx"], SourceError, "save the sheet as CSV"),
         (["file:///a"], UsageError, "not an http or https URL"),
         ([], UsageError, "nothing to fetch"),
     ],

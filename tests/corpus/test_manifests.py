@@ -1,4 +1,5 @@
 import codecs
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -172,3 +173,16 @@ def test_errors_are_pages_and_other_responses_are_skipped(tmp_path):
 
 def test_a_zone_can_move_a_page_into_another_week():
     assert parse_time("2026-03-09T00:30:00+02:00") == datetime(2026, 3, 9, tzinfo=UTC) - timedelta(minutes=90)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_rows_that_an_object_wraps(tmp_path, indent):
+    rows = inline_rows(3)
+    wrapped = json.dumps({"count": 3, "errors": [{"text": "none"}], "data": {"pages": rows}}, indent=indent)
+    for source in (written(tmp_path / "m.json", wrapped), tmp_path):
+        assert [(page.url, page.body.decode()) for page in read(source)] == [(row["url"], row["html"]) for row in rows]
+
+
+def test_a_workbook_is_refused_with_the_way_out(tmp_path):
+    with pytest.raises(SourceError, match=r"m\.xlsx: .* save the sheet as CSV"):
+        read(written(tmp_path / "m.xlsx", b"PK\x05\x06" + bytes(18)))

@@ -4,11 +4,12 @@ import re
 from contextlib import suppress
 from enum import Enum, auto
 
-from workbench.corpus.columns import Columns, find_columns, holds_pages
+from workbench.corpus.columns import Columns, find_columns, holds_pages, plain_name
 from workbench.corpus.files import File
 from workbench.corpus.responses import HEAD_BYTES, looks_like_json, looks_like_page
 from workbench.corpus.streams import READ_ERRORS, chunks_of
 from workbench.corpus.tables import json_events
+from workbench.errors import SourceError
 
 
 class Format(Enum):
@@ -58,6 +59,11 @@ def format_of(file: File, chosen: Columns) -> Format:
     return Format.OTHER if b"\0" in head or head.lstrip().startswith((b"<", b"%PDF")) else Format.OTHER_TEXT
 
 
+def refuse_workbook(file: File) -> None:
+    if file.suffix in {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}:
+        raise SourceError(f"{file.origin}: a spreadsheet's own format is not read; save the sheet as CSV")
+
+
 def _head(file: File) -> bytes:
     head = b""
     try:
@@ -78,7 +84,25 @@ def _json_format(head: bytes, named: Format | None, chosen: Columns) -> Format:
     if named is Format.JSON_LINES or (holds_pages(find_columns(keys, chosen)) and _PAGE_KEYS.isdisjoint(keys)):
         is_spread = re.match(rb"\s*(\[\s*[{\"]|\{\s*\n)", head)
         return Format.JSON_ARRAY if is_spread else Format.JSON_LINES
-    return Format.PAGE if looks_like_page(head) else Format.OTHER_TEXT
+    if looks_like_page(head):
+        return Format.PAGE
+    return Format.JSON_ARRAY if _wrapped_rows(head, chosen) else Format.OTHER_TEXT
+
+
+def rows_prefix(file: File, chosen: Columns) -> str | None:
+    """Where the rows are, for ijson, if an object wraps them as in `{"pages": [...]}`."""
+    head = _head(file)
+    return None if holds_pages(find_columns(_first_keys(head), chosen)) else _wrapped_rows(head, chosen)
+
+
+def _wrapped_rows(head: bytes, chosen: Columns) -> str | None:
+    with suppress(ValueError):
+        for prefix, event, key in json_events(head, buffer_size=512):
+            if event == "map_key" and prefix.endswith(".item") and not prefix.startswith("item."):
+                columns = find_columns([key], chosen)
+                if holds_pages(columns) and (key in chosen.values() or plain_name(key) in {"html", "body", "file"}):
+                    return prefix
+    return None
 
 
 def _first_keys(head: bytes) -> list[str]:

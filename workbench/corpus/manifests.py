@@ -15,7 +15,7 @@ from typing import Any
 from workbench.corpus import tables
 from workbench.corpus.columns import Columns, find_columns, holds_pages, is_plainly
 from workbench.corpus.files import File
-from workbench.corpus.formats import Format
+from workbench.corpus.formats import Format, rows_prefix
 from workbench.corpus.manifest_rows import cell_string, filled_cells, row_entry
 from workbench.corpus.options import ReadOptions, web_address
 from workbench.corpus.responses import looks_like_page
@@ -102,7 +102,7 @@ class Manifest:
         if self.format is Format.JSON_LINES:
             return tables.json_lines(self.file)
         if self.format is Format.JSON_ARRAY:
-            return tables.json_items(self.file)
+            return tables.json_items(self.file, rows_prefix(self.file, self.options.columns))
         return tables.csv_rows(self.file, self._is_header)
 
     def _is_header(self, names: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from workbench.corpus import folders
 from workbench.corpus.bundles import open_bundle, replayable
 from workbench.corpus.files import File
-from workbench.corpus.formats import TABLES, Format, format_of
+from workbench.corpus.formats import TABLES, Format, format_of, refuse_workbook
 from workbench.corpus.hars import har_pages
 from workbench.corpus.manifests import Locate, Manifest
 from workbench.corpus.options import ReadOptions
@@ -81,6 +81,7 @@ class _Planner:
 
     def _named(self, file: File) -> Iterator[Entry]:
         """A file that the user named is held to be a source, where one found in a folder may be anything."""
+        refuse_workbook(file)
         kind = format_of(file, self.options.columns)
         if kind is Format.OTHER_TEXT and file.suffix in {".json", ".js"}:
             kind = Format.PAGE

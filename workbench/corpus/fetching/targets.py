@@ -15,7 +15,7 @@ from workbench.corpus.fetching.outcomes import Declined
 from workbench.corpus.fetching.pacing import server_of
 from workbench.corpus.fetching.sitemaps import SITEMAP_BYTES, read_sitemap
 from workbench.corpus.files import File
-from workbench.corpus.formats import Format, format_of
+from workbench.corpus.formats import Format, format_of, refuse_workbook
 from workbench.corpus.options import web_address
 from workbench.corpus.responses import is_web_url
 from workbench.corpus.streams import CHUNK_BYTES, READ_ERRORS, explained
@@ -24,7 +24,7 @@ from workbench.settings import SETTINGS_FILE, Settings, Site
 from workbench.urls import host_of, normalise_url
 
 _SITEMAP_PATH = re.compile(r"\.xml(\.gz)?$|sitemap[^/]*\.(txt|gz|php|as[hp]x)$|/sitemaps?([-_]?index)?/?$", re.I)
-_FILE_NAME = re.compile(r"[^/]*\.(txt|csv|tsv|jsonl?|xml|gz|list|html?)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^/]*\.(txt|csv|tsv|jsonl?|xml|gz|list|html?|xlsx?|ods)", re.IGNORECASE)
 _URL_START = re.compile(r"\w+:/|[\w.-]+\.\w{2,}(/|:\d|$)")
 
 
@@ -99,6 +99,7 @@ def _urls(target: str | Path) -> list[httpx.URL]:
 
 
 def _listed(file: File) -> Iterator[tuple[str, str]]:
+    refuse_workbook(file)
     kind = format_of(file, {})
     if file.suffix == ".xml":
         yield from ((file.origin, url) for url in read_sitemap(file.read(SITEMAP_BYTES)).urls)
