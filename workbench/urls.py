@@ -65,6 +65,8 @@ def normalise_url(url: str) -> str:
 
 def absolute_url(reference: str, base: str | None) -> str:
     """The reference resolved against the base, or as it is where that cannot be done."""
+    if reference.startswith(("https://", "http://")) and "/." not in reference and reference[-1] not in "#?":
+        return reference.strip()  # nearly every one, and `urljoin` is slow
     try:
         return urljoin(base or "", reference.strip())
     except ValueError:

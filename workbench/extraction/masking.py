@@ -13,23 +13,29 @@ from workbench.settings import Site
 from workbench.urls import absolute_url
 from workbench.vocabulary import family
 
-_PERSONAL_TYPES = family("Person", "Review", "Comment", "ContactPoint") - {"PostalAddress"}
+_PERSONAL_TYPES = family("Person", "Review", "Comment", "ContactPoint") - {"PostalAddress"} | {
+    "foaf:Person",
+    "http://xmlns.com/foaf/0.1/Person",
+}
+_NOT_PEOPLE = family("Organization", "Brand", "CreativeWork", "Place", "Product", "Event")
 _ALWAYS = {
-    *("review", "reviewbody", "reviewer", "comment", "seller", "offeredby", "merchant", "contactpoint"),
+    *("review", "reviewbody", "reviewer", "comment", "comments", "seller", "offeredby", "merchant", "contactpoint"),
     *("contactpoints", "applicationcontact", "email", "telephone", "faxnumber", "givenname", "familyname"),
-    *("og:email", "og:phone_number", "og:fax_number", "og:author"),
+    *("og:email", "og:phone_number", "og:fax_number", "og:author", "og:article:author", "product:seller"),
 }
 _UNLESS_TYPED = {
     *("author", "creator", "editor", "contributor", "translator", "illustrator", "reviewedby", "accountableperson"),
     *("performer", "performers", "actor", "actors", "director", "instructor", "attendee", "attendees", "composer"),
     *("founder", "founders", "employee", "employees", "member", "members", "alumni", "customer", "broker", "agent"),
 }
+_SELLERS = ("seller", "offeredby", "merchant")
 # The last three lead from a review or a seller back to the goods.
 _NEVER = {"@type", "@context", "itemreviewed", "itemoffered", "makesoffer"}
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?!\dx\b)[\w-]+(?:\.[\w-]+)*\.(?!png|jpe?g|webp|gif|svg)[A-Za-z]{2,}\b")
-_PHONE_WORD = re.compile("tel|phone|fax|whatsapp")
+_PHONE_WORD = re.compile("tel|phone|fax|whatsapp|call")
 _PHONE = re.compile(
-    r"(?:(?<![\w/=%+-])\+|\b(?i:tel|phone|telefon|fax|whatsapp)\b[.: ]{1,3}\+?)\(?\d(?:[ ().-]{0,2}\d){7,14}"
+    r"(?:(?<![\w/=%+-])\+|\b(?i:call(?: us)?(?: on| at)?)[: ]{1,2}"
+    r"|\b(?i:tel|(?:tele)?phone|telefon|fax|whatsapp)\b[.: ]{1,3}\+?)\(?\d(?:[ ().-]{0,2}\d){7,14}"
 )
 
 
@@ -38,6 +44,8 @@ def without_contacts(text: str) -> str:
     >>> without_contacts("Ask kim@shop.example or +44 20 7946 0000. See /mug@2x.png")
     'Ask [masked] or [masked]. See /mug@2x.png'
     """
+    if text.startswith(("mailto:", "tel:")):
+        return MASKED
     if "@" in text:
         text = _EMAIL.sub(MASKED, text)
     if "+" in text or (" " in text and _PHONE_WORD.search(text.lower())):
@@ -84,6 +92,8 @@ class _Masker:
     def _copy(self, data: Any, role: str, hidden: bool, context: Context, depth: int) -> Any:
         if isinstance(data, str):
             if data and self._active and (hidden or role in _ALWAYS or role in _UNLESS_TYPED):
+                if role in _SELLERS and "#" in data:  # the id of a node that is described elsewhere
+                    self._in_personal_roles[absolute_url(data, self._url)] = None
                 return MASKED
             return data if isinstance(data, Number) else self._text(data)
         limits.enforce(depth, limits.MARKUP_DEPTH, "levels of nested markup")
@@ -107,8 +117,8 @@ class _Masker:
             hidden = self._is_personal(identifier, types, role, hidden)
         copy = {}
         for key, name in names.items():
-            if name == "@id" and identifier is not None:
-                value = self._aliases.get(identifier) or without_surrogates(data[key])
+            if name == "@id" and identifier is not None and isinstance(data[key], str):
+                value = self._aliases.get(identifier) or self._text(data[key])
             elif name in _NEVER:
                 value = self._copy(data[key], name, False, context, depth)
             else:
@@ -118,7 +128,7 @@ class _Masker:
 
     def _is_personal(self, identifier: str | None, types: set[str], role: str, inside_personal: bool) -> bool:
         by_type = not types.isdisjoint(_PERSONAL_TYPES)
-        by_role = role in _ALWAYS or (role in _UNLESS_TYPED and not types)
+        by_role = role in _ALWAYS or (role in _UNLESS_TYPED and types.isdisjoint(_NOT_PEOPLE))
         if identifier:
             if not types.isdisjoint(self._wanted) and not by_type:
                 self._public.add(identifier)

@@ -39,15 +39,15 @@ def variant_in(url: str | None) -> str | None:
     return dict(address_of(url).query).get("variant") if url else None
 
 
-def products_in(data: Any) -> list[tuple[str, dict[str, Any]]] | None:
-    """Each product of a response with its path there, or None if this is not Shopify's."""
+def products_in(data: Any) -> list[tuple[str, dict[str, Any]]]:
+    """Each product of a response with its path there. Empty if this is not Shopify's."""
     if not isinstance(data, dict):
-        return None
+        return []
     if isinstance(data.get("products"), list):
         found = [(f"products[{index}]", product) for index, product in enumerate(data["products"])]
     else:
         found = [("product", data["product"])] if "product" in data else [("", data)]
-    return found if all(_is_product(product) for _, product in found) else None
+    return [(path, product) for path, product in found if _is_product(product)]
 
 
 def _is_product(data: Any) -> bool:

@@ -102,9 +102,9 @@ class _Builder:
     def _add_property(self, node: Node, name: str, value: Any, pointer: str, context: Context) -> None:
         if isinstance(value, dict) and value.get(REPEATED) and isinstance(value[REPEATED], list):
             node.conflicts.append(
-                Notice("conflicting_definition", name, f"{pointer} is given twice; the first is used")
+                Notice("conflicting_definition", name, f"{pointer} is given twice; the first value is used")
             )
-            value = value[REPEATED][0]
+            value = next(filter(None, value[REPEATED]), value[REPEATED][0])
         key = name.lower()
         members: list[Literal | Node]
         members = [Literal(value, pointer)] if isinstance(value, str) else self._members(value, pointer, context)

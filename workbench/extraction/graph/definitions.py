@@ -107,7 +107,7 @@ def _absorb(first: Node, later: Node) -> None:
         kept = first.properties.get(name)
         if kept is None or not any(isinstance(member, Node) or member.text for member in kept):
             first.properties[name], first.spellings[name] = members, later.spellings[name]
-        elif name == "offers" and _rival_offers(first, later):
+        elif (name == "offers" and _rival_offers(first, later)) or (name == "brand" and _rival_brands(first, later)):
             first.conflicts.append(_conflict(first, later, name))
         elif name in _MANY_VALUED or any(isinstance(member, Node) or member.language for member in members):
             kept += members
@@ -122,11 +122,24 @@ def _rival_offers(first: Node, later: Node) -> bool:
         for node in (first, later)
     ]
     return any(
-        _differ(one, other, "price")
+        _differ(_price_holder(one), _price_holder(other), "price")
         and not any(_differ(one, other, name) for name in ("sku", "url", "name", "pricecurrency", "itemcondition"))
         for one in offers[0]
         for other in offers[1]
     )
+
+
+def _price_holder(offer: Node) -> Node:
+    specifications = offer.nodes("priceSpecification")
+    return specifications[0] if len(specifications) == 1 and not offer.value("price") else offer
+
+
+def _rival_brands(first: Node, later: Node) -> bool:
+    one, other = (
+        next((each.text("name") if isinstance(each, Node) else each.text for each in node.all("brand")), None)
+        for node in (first, later)
+    )
+    return bool(one and other and not similar_names(one, other))
 
 
 def _conflict(first: Node, later: Node, name: str) -> Notice:

@@ -60,7 +60,7 @@ class Context:
         return Context(self.meanings | added) if added else self
 
 
-DEFAULT_CONTEXT = Context({"id": "@id", "type": "@type"})  # as in schema.org's own
+DEFAULT_CONTEXT = Context({"id": "@id", "type": "@type", "Type": "@type"})  # schema.org's own has these aliases
 
 
 @lru_cache(maxsize=4096)

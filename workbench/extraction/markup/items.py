@@ -12,7 +12,8 @@ Item = dict[str, Any]
 STRUCK = "del, s, strike"
 _NOT_TEXT = (
     "script, style, template, [itemtype$='/Person'], [itemtype$='/Review'], [typeof$=Person], [typeof$=Review],"
-    "[itemprop~=seller], [itemprop~=author], [itemprop~=review], [property$=seller], [property$=author]"
+    "[itemprop~=seller], [itemprop~=author], [itemprop~=review], [itemprop~=reviews],"
+    "[property$=seller], [property$=author]"
 )
 _BREAKS = {"br", "p", "div", "li", "tr", "td", "th", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6"}
 _NEEDS_CARE = ", ".join([_NOT_TEXT, *_BREAKS])

@@ -9,9 +9,21 @@ from turbohtml import Element
 from workbench import limits
 from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import ParsedBlock
-from workbench.extraction.markup.items import Item, TextReader, add_property, enclosing, is_linked_name, struck_last
+from workbench.extraction.markup.items import (
+    STRUCK,
+    Item,
+    TextReader,
+    add_property,
+    enclosing,
+    is_linked_name,
+    struck_last,
+)
 
 _SCOPE = "[itemscope], [itemtype]"
+_ASIDE_WORDS = ("related", "upsell", "up-sell", "crosssell", "cross-sell", "recommend", "similar", "old-price")
+_SET_APART = ", ".join([STRUCK, *(f"[{name}*={word} i]" for word in _ASIDE_WORDS for name in ("class", "id"))])
+_MOST_OFFERS_SIFTED = 500  # each costs a walk to the root
+_OFFER_PARTS = ("price", "priceCurrency", "availability")
 _VALUE_ATTRIBUTES = {
     **dict.fromkeys(["audio", "embed", "iframe", "img", "source", "track", "video"], "src"),
     **dict.fromkeys(["a", "area", "link"], "href"),
@@ -28,12 +40,21 @@ def microdata_blocks(document: Document) -> list[ParsedBlock]:
     items = {element: item for element in marked if (item := _new_item(element)) is not None}
     limits.enforce(len(marked), limits.MARKUP_NODES, "marked-up elements")
     walk = _Walk(items, document)
-    tops = [element for element in struck_last(marked, "itemprop") if not walk.attach(element) and element in items]
+    foreign = walk.foreign_offers()
+    loose = [element for element in struck_last(marked, "itemprop") if element in foreign or not walk.attach(element)]
+    tops = [element for element in loose if element in items]
     if referrers := [element for element in items if element.attr("itemref")]:
         walk.follow_references(
             referrers, {element.attr("id"): element for element in document.tree.select("[id]")[::-1]}
         )
-    return [ParsedBlock("microdata", number, top.source_line, items[top]) for number, top in enumerate(tops, 1)]
+    found = [(top.source_line, items[top]) for top in tops]
+    if not referrers and len(tops) < len(loose) and any(_is_product(top) for top in tops):
+        found += walk.unscoped_offer([element for element in loose if element not in items])
+    return [ParsedBlock("microdata", number, line, item) for number, (line, item) in enumerate(found, 1)]
+
+
+def _is_product(element: Element) -> bool:
+    return (element.attr("itemtype") or "").strip().lower().endswith("/product")
 
 
 def _new_item(element: Element) -> Item | None:
@@ -63,6 +84,29 @@ class _Walk:
             # An item stands once, however many names it has, or each level could double the data.
             add_property(self._items[owner], name, self._value(element, name, by_reference=name != names[0]))
         return bool(names)
+
+    def foreign_offers(self) -> set[Element]:
+        """Offers that fall in a product's scope beside its own, but are struck out or stand among recommendations."""
+        offers = [element for element in self._items if element.attr("itemprop") == "offers"]
+        by_owner: dict[Element | None, list[Element]] = {}
+        for offer in offers if 1 < len(offers) <= _MOST_OFFERS_SIFTED else ():
+            by_owner.setdefault(self._owner(offer), []).append(offer)
+        foreign: set[Element] = set()
+        for owner, owned in by_owner.items():
+            if len(owned) == 1:
+                continue
+            apart = [each for each in owned if (box := each.closest(_SET_APART)) and self._owner(box) == owner]
+            foreign.update(apart if len(apart) < len(owned) else ())
+        return foreign
+
+    def unscoped_offer(self, unscoped: list[Element]) -> list[tuple[int | None, Item]]:
+        """A lone price outside every item, as where a stray closing tag ends the product early."""
+        parts = [(name, element) for element in unscoped for name in _names(element) if name in _OFFER_PARTS]
+        priced = [element for name, element in parts if name == "price"]
+        if len(priced) != 1 or priced[0].closest(_SET_APART):
+            return []
+        offer = {name: self._literal(element, name) for name, element in reversed(parts)}
+        return [(priced[0].source_line, {"@type": "Offer", **offer})]
 
     def follow_references(self, referrers: list[Element], by_id: dict[str | None, Element]) -> None:
         shared: dict[str, list[tuple[str, object]]] = {}
@@ -96,8 +140,8 @@ class _Walk:
 
     def _implied_names(self, element: Element, owner: Element) -> list[str]:
         """An Offer inside a Product is its offer, even where `itemprop` was forgotten."""
-        inner, outer = ((each.attr("itemtype") or "").strip().lower() for each in (element, owner))
-        return ["offers"] if inner.endswith(("/offer", "/aggregateoffer")) and outer.endswith("/product") else []
+        is_offer = (element.attr("itemtype") or "").strip().lower().endswith(("/offer", "/aggregateoffer"))
+        return ["offers"] if is_offer and _is_product(owner) else []
 
     def _value(self, element: Element, name: str, *, by_reference: bool) -> object:
         item = self._items.get(element)
@@ -110,7 +154,7 @@ class _Walk:
         return self._literal(element, name)
 
     def _literal(self, element: Element, name: str) -> str:
-        if content := element.attr("content"):
+        if (content := element.attr("content")) and content.strip():
             return content
         attribute = None if is_linked_name(element, name) else _VALUE_ATTRIBUTES.get(element.tag)
         if attribute and (value := element.attr(attribute)) is not None:

@@ -28,7 +28,7 @@ def opengraph_blocks(document: Document) -> list[ParsedBlock]:
         name = (element.attr("property") or element.attr("name") or "").strip().lower()
         if name.startswith(("og:", "product:")):
             line = line or element.source_line
-            add_property(tags, name, element.attr("content") or "")
+            add_property(tags, name, element.attr("content") or element.attr("value") or "")
     return [ParsedBlock("opengraph", 1, line, tags)] if tags else []
 
 

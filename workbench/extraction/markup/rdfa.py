@@ -107,7 +107,7 @@ class _Walk:
             return
         for name in names:
             address = None if is_linked_name(element, name) else target
-            stated = element.attr("content") or element.attr("datetime") or address
+            stated = element.attr("content") or element.attr("datetime") or element.attr("value") or address
             add_property(subject, name, stated or self._reader.text(element, name))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from workbench.codes import SOURCES, STRUCTURED_SOURCES, Availability, Source
+from workbench.codes import MARKUP_SOURCES, SOURCES, STRUCTURED_SOURCES, Availability, Source
 from workbench.evidence import Notice, Offer, Reading, Value
 from workbench.extraction.merge.validation import (
     STOCK_ORDER,
@@ -22,6 +22,7 @@ from workbench.urls import absolute_url
 TEXT_FIELDS = ("title", "brand", "sku", "mpn", "gtin", "category", "description", "image")
 
 _RAW_KEPT = 200
+_VARIANTS_CHECKED = 10  # a template that gets them wrong does so from the start
 _PAGE_FIRST: list[Source] = ["selector", "visible"]
 
 T = TypeVar("T")
@@ -70,6 +71,7 @@ def write_texts(record: Record, readings: list[Reading], site: Site, base_url: s
             record.warnings.append(Notice("garbled_text", field, message))
         if text and field == "gtin":
             _note_other_gtins(record, text, stated, site)
+    _note_variants_gtins(record, readings, site)
 
 
 def _is_wording(sku: str, title: str | None) -> bool:
@@ -88,6 +90,16 @@ def _note_other_gtins(record: Record, gtin: str, stated: list[tuple[Source, Valu
         if source in STRUCTURED_SOURCES and other.lstrip("0") != gtin.lstrip("0"):
             message = f"{record.field_sources['gtin']} says {gtin}, but {source} says {other}"
             record.warnings.append(Notice("source_conflict", "gtin", message))
+
+
+def _note_variants_gtins(record: Record, readings: list[Reading], site: Site) -> None:
+    offers = [offer for each in readings if each.source in MARKUP_SOURCES for offer in each.offers]
+    for offer in offers[:_VARIANTS_CHECKED] if len(offers) > 1 else ():
+        try:
+            if "gtin" in offer.identity:
+                checked_text("gtin", offer.identity["gtin"], site)
+        except Invalid as invalid:
+            record.warnings.append(invalid.notice)
 
 
 def write_stock(record: Record, readings: list[Reading], site: Site) -> None:

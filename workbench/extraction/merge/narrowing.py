@@ -1,9 +1,13 @@
 """Which readings describe the page's subject, and what each says once a variant is chosen."""
 
+from collections import Counter
+from decimal import Decimal
+
 from msgspec.structs import replace
 
 from workbench.codes import SOURCES, STRUCTURED_SOURCES
 from workbench.evidence import Evidence, Offer, Reading, Value
+from workbench.extraction.amounts import possible_amounts
 from workbench.extraction.merge.validation import Invalid, checked_text
 from workbench.extraction.shopify import variant_in
 from workbench.extraction.text import similar_names
@@ -44,7 +48,7 @@ def about_subject(readings: list[Reading], site: Site) -> list[Reading]:
     """One syntax may describe the product and another only a recommendation. They must not be mixed."""
     subjects = [each for each in readings if each.verdict == "subject" and each.source in STRUCTURED_SOURCES]
     named = [each for each in subjects if _title(each, site) and each.source != "opengraph"]
-    anchors = [each for each in named if each.identified] or named
+    anchors = [each for each in named if each.identified] or sorted(named, key=_has_no_sign)
 
     def belongs(reading: Reading) -> bool:
         if reading.source == "opengraph" or reading.source not in STRUCTURED_SOURCES:
@@ -54,6 +58,25 @@ def about_subject(readings: list[Reading], site: Site) -> list[Reading]:
         )
 
     return [reading for reading in readings if belongs(reading)]
+
+
+def are_rivals(subjects: list[Reading], site: Site) -> bool:
+    """Whether each syntax sells another product, and nothing ties any of them to the page."""
+    if len(subjects) < 2 or not all(_has_no_sign(each) and _title(each, site) for each in subjects):
+        return False
+    first, *others = subjects
+    amounts = _amounts(first.offers)
+    return bool(amounts) and all(
+        _amounts(other.offers) - amounts and not _agrees(other, first, site) for other in others
+    )
+
+
+def _has_no_sign(reading: Reading) -> bool:
+    return not reading.identified and not any(each.chosen and each.signs for each in reading.candidates)
+
+
+def _amounts(offers: list[Offer]) -> set[Decimal]:
+    return {amount for offer in offers if offer.price for amount in possible_amounts(offer.price)}
 
 
 def _title(reading: Reading, site: Site) -> str | None:
@@ -78,12 +101,22 @@ def at_product_grain(readings: list[Reading]) -> tuple[list[Reading], Value | No
         return [_with_shared_identity(each, each.offers, False) for each in readings], None
     chosen = [offer for offer in selecting.offers if offer.selected]
     skus = {offer.identity["sku"].raw for offer in chosen if "sku" in offer.identity}
+    amounts = _amounts(chosen)
+    of_others = _amounts(selecting.offers) - amounts if amounts else set()
     narrowed = []
     for reading in readings:
         own = [offer for offer in reading.offers if offer.selected or _sku(offer) in skus]
-        narrowed.append(_with_shared_identity(reading, own or reading.offers, bool(own)))
+        if not own and (stated := _amounts(reading.offers)) and stated <= of_others:
+            narrowed.append(_about_other_variant(reading))  # templates state the first, whichever is asked for
+        else:
+            narrowed.append(_with_shared_identity(reading, own or reading.offers, bool(own)))
     is_one = len({offer.variant for offer in chosen}) == 1
     return narrowed, chosen[0].identity.get("sku") if is_one else None
+
+
+def _about_other_variant(reading: Reading) -> Reading:
+    fields = {name: value for name, value in reading.fields.items() if name not in _IDENTIFIERS}
+    return _as_variant(replace(reading, fields=fields), [])
 
 
 def _sku(offer: Offer) -> str | None:
@@ -107,9 +140,10 @@ def each_variant(readings: list[Reading]) -> list[tuple[list[Reading], Offer]]:
     if len(variants) < 2:
         return []
     by_sku = [(reading, {_sku(offers[0]): offers for offers in groups}) for reading, groups in listed]
+    uses = Counter(_sku(offers[0]) for offers in variants)
     found = []
     for offers in variants:
-        sku = _sku(offers[0])
+        sku = _sku(offers[0]) if uses[_sku(offers[0])] == 1 else None
         # Another source's price counts only where it is known to be this variant's.
         narrowed = [
             _as_variant(reading, offers if reading is leader else theirs.get(sku, []) if sku else [])

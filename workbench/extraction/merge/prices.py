@@ -127,7 +127,7 @@ def _obstacle(quote: Quote, currency: Currency | None) -> tuple[NullReason, Noti
     return None
 
 
-def conflicts(chosen: Quote, quotes: list[Quote]) -> list[Notice]:
+def conflicts(chosen: Quote, quotes: list[Quote], clues: Clues) -> list[Notice]:
     """Another structured source agrees if it names any of the same variants' prices, or the former price."""
     notices = []
     low, high = chosen.cheapest.low, chosen.high
@@ -137,6 +137,10 @@ def conflicts(chosen: Quote, quotes: list[Quote]) -> list[Notice]:
         ours, theirs = ({rounded(amount, 2) for amount in quote.amounts} for quote in (chosen, other))
         in_range = any(low < amount < high for amount in theirs) or other.cheapest.low < low < other.high
         same_amount = bool(ours & theirs) or in_range or _lists(chosen, other.cheapest.low)
+        # OpenGraph's one amount is often the regular or the net price, and the page then shows both.
+        same_amount |= other.source == "opengraph" and {low, other.cheapest.low} <= clues.shown_amounts
+        # Each may name another of the variants that a third source lists.
+        same_amount |= any({low, other.cheapest.low} <= each.amounts for each in quotes)
         same_currency = not chosen.currency or other.currency in (None, chosen.currency)
         # Another amount in another currency is a conversion. The same amount in another is a contradiction.
         if (same_currency and not same_amount) or (not same_currency and ours & theirs):

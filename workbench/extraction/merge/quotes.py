@@ -12,7 +12,8 @@ from workbench.evidence import Notice, Offer, ShownPrice, Value
 from workbench.extraction.amounts import possible_amounts, rounded, split_range, stated_code
 from workbench.extraction.dates import is_future, is_past, parse_date
 from workbench.extraction.merge.validation import Invalid, refuse_placeholder
-from workbench.extraction.subject.offers import is_current
+from workbench.extraction.subject.selling import is_current
+from workbench.extraction.unmarked.amounts import text_allows
 from workbench.settings import Site
 
 _ROUNDING_ALLOWED = Decimal("0.005")
@@ -184,7 +185,9 @@ def _in_one_currency(priced: list[Priced], clues: Clues) -> list[Priced]:
     def rank(code: str | None) -> tuple[bool, ...]:
         amounts = {each.low for each in by_currency[code]}
         is_shown = any(Decimal(price.amount) in amounts and price.currency in (None, code) for price in current)
-        return code is not None, is_shown, any(price.currency == code for price in current), code == clues.site.currency
+        is_named = any(price.currency == code for price in current)
+        fits_symbol = any(text_allows(price.text, code or "") for price in current)
+        return code is not None, is_shown, is_named, fits_symbol, code == clues.site.currency
 
     return by_currency[max(by_currency, key=rank)]
 

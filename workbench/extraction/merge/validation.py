@@ -14,31 +14,20 @@ from workbench.settings import Site
 
 _ALWAYS_PLACEHOLDERS = {"n/a", "-", "--", "null", "undefined", "nan", "[object object]", "tbd", "lorem ipsum", "?"}
 _NO_IDENTIFIER = {
-    "0",
-    "none",
-    "na",
-    "sku",
-    "mpn",
-    "gtin",
-    "unknown",
-    "false",
-    "array",
-    "does not apply",
-    "not applicable",
+    *("0", "none", "na", "sku", "mpn", "gtin", "unknown", "false", "array", "does not apply", "not applicable"),
+    *("product sku", "your sku"),
 }
 _PLACEHOLDERS = {
     "title": {
-        "product name",
-        "product title",
-        "item title",
-        "item name",
-        "untitled",
-        "product",
-        "title",
-        "name",
-        "none",
+        *("product name", "product title", "item title", "item name", "untitled", "product", "title", "name", "none"),
+        *("untitled product", "default title", "sample product", "example product", "your product name"),
+        *("product name here", "produktname", "nom du produit", "nombre del producto", "nome prodotto"),
+        *("nome do produto", "productnaam", "nazwa produktu", "название товара", "商品名"),
     },
-    "brand": {"brand", "brand name", "manufacturer", "vendor", "unknown", "none", "default", "array", "my store"},
+    "brand": {
+        *("brand", "brand name", "manufacturer", "vendor", "unknown", "none", "default", "array", "my store"),
+        *("your brand", "your brand name", "default brand"),
+    },
     "currency": {"xxx", "cur", "xts", "currency"},
     "description": {"description", "product description", "default description", "none"},
     "category": {"category", "uncategorized", "uncategorised", "default category", "none"},
@@ -49,6 +38,7 @@ _PLACEHOLDERS = {
 _TEMPLATE_CODE = re.compile(
     r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(php|=)|<%.*%>|^%%?\w+%%?$|^\{\$?[\w.]+\}$|^\[\[?[a-z]+[_.][\w.]+\]\]?$"
 )
+_ADDRESS = re.compile(r"(https?://|/|_:|#brand)\S*")
 
 STOCK_ORDER: tuple[Availability, ...] = get_args(Availability)
 _STOCK: dict[str, Availability] = {member_name(name): name for name in STOCK_ORDER} | {
@@ -77,7 +67,7 @@ def refuse_placeholder(field: str, value: Value, site: Site) -> None:
     own = (each.strip().casefold() for name, listed in site.placeholders.items() if name == field for each in listed)
     if (
         text in _ALWAYS_PLACEHOLDERS
-        or text in _PLACEHOLDERS.get(field, ())
+        or text.strip("[]<>").replace("_", " ") in _PLACEHOLDERS.get(field, ())
         or text in own
         or _TEMPLATE_CODE.search(text[:300])
     ):
@@ -88,6 +78,8 @@ def checked_text(field: str, value: Value, site: Site) -> str:
     refuse_placeholder(field, value, site)
     if field == "gtin":
         return _checked_gtin(value)
+    if field == "brand" and _ADDRESS.fullmatch(value.raw):
+        raise Invalid("unresolved_reference", field, value, "an address that the page does not define")
     return without_tags(clean(value.raw)) if field == "description" else value.raw
 
 

@@ -7,7 +7,6 @@ from workbench.evidence import Candidate
 from workbench.extraction.graph import Node
 from workbench.extraction.subject.addresses import PageIdentity
 from workbench.extraction.subject.candidates import (
-    GTINS,
     HEADING,
     IDENTIFIER,
     LIKE_HEADING,
@@ -17,7 +16,8 @@ from workbench.extraction.subject.candidates import (
     contenders,
     urls_of,
 )
-from workbench.extraction.text import is_mostly_in, same_name, similar_names, words
+from workbench.extraction.subject.relatives import gather_relatives, is_relative
+from workbench.extraction.text import is_mostly_in, similar_names
 
 _CANDIDATES_KEPT = 20
 
@@ -54,21 +54,30 @@ def choose_subject(nodes: list[Node], entity: str, page: PageIdentity) -> Choice
     finalists = [each for each in plausible if _is_eligible(each, len(plausible), page)]
     if not finalists:
         return Choice("listing", f"each {entity} is only listed here, or belongs to another page", everyone)
-    deciding = []
-    for sign in SIGNS:
-        # A mere resemblance must not decide between an accessory and a product that is named otherwise.
-        if (having := [each for each in finalists if sign in each.signs]) and (
-            sign != LIKE_HEADING or len(having) == 1
-        ):
-            finalists = having
-            deciding.append(sign)
-    reason = deciding[0] if deciding else "it is the only one" if len(finalists) == 1 else "it is the fullest"
-    fullest, *rivals = sorted(finalists, key=lambda each: -each.fullness)
-    rivals = [each for each in rivals if not _same_product(fullest, each, page)]
-    if rivals and fullest.fullness < max(1.5 * rivals[0].fullness, rivals[0].fullness + 3):
+    finalists, sign = _narrowed_by_signs(finalists)
+    fullest, *others = sorted(finalists, key=lambda each: -each.fullness)
+    rivals = [each for each in others if not is_relative(fullest, each, page)]
+    if rivals and not _is_clearly_fuller(fullest, rivals[0]):
         return Choice("ambiguous", f"nothing tells {len(rivals) + 1} candidates apart", everyone)
-    _gather_relatives(fullest, everyone, page)
-    return Choice("subject", reason, everyone, fullest)
+    gather_relatives(fullest, everyone, page)
+    return Choice("subject", sign or ("it is the fullest" if others else "it is the only one"), everyone, fullest)
+
+
+def _narrowed_by_signs(finalists: list[Contender]) -> tuple[list[Contender], str | None]:
+    """Those that have each sign in turn, where any has it, and the first such sign."""
+    first = None
+    for sign in SIGNS:
+        having = [each for each in finalists if sign in each.signs]
+        # A mere resemblance must not decide between an accessory and a product that is named otherwise.
+        if having and (sign != LIKE_HEADING or len(having) == 1):
+            finalists, first = having, first or sign
+    # A recommendation may bear the subject's name. A review's copy of it may hold its only offer.
+    sold_here = [each for each in finalists if not each.is_aside and (each.variants or each.head.all("offers"))]
+    return [each for each in finalists if not (sold_here and each.is_aside)], first
+
+
+def _is_clearly_fuller(one: Contender, other: Contender) -> bool:
+    return one.fullness >= max(1.5 * other.fullness, other.fullness + 3)
 
 
 def _is_shop_rating(contender: Contender, page: PageIdentity) -> bool:
@@ -91,83 +100,3 @@ def _is_eligible(contender: Contender, among: int, page: PageIdentity) -> bool:
         is_in_heading = not page.headings or any(is_mostly_in(contender.name or "", each) for each in page.headings)
         return HEADING in signs or IDENTIFIER in signs or (among == 1 and is_in_heading)
     return True
-
-
-def _same_product(one: Contender, other: Contender, page: PageIdentity) -> bool:
-    """Whether the other is the same product again, or a variant of it written beside it."""
-    if _share_identifier(one, other):
-        return True
-    if other.is_aside or (other.is_elsewhere and not one.is_elsewhere):
-        return False
-    names = one.name, other.name
-    if not one.head.is_a("Product"):  # two nights of one show share a name
-        same_time = one.head.text("startDate", "datePosted") == other.head.text("startDate", "datePosted")
-        return same_time and same_name(names[0] or "", names[1] or "")
-    if not names[0] or not names[1]:
-        return URL in one.signs and URL in other.signs
-    if same_name(names[0], names[1]):
-        return not other.is_elsewhere or urls_of(one.head) == urls_of(other.head)
-    if URL in one.signs and URL in other.signs and _queries(one, page) != _queries(other, page):
-        return True
-    return any(
-        _names_variant(names[0], heading) and _names_variant(names[1], heading) for heading in page.headings
-    ) or (
-        similar_names(names[0], names[1])
-        and not other.head.all("offers")
-        and not other.identifiers("sku")
-        and URL in other.signs
-    )
-
-
-def _share_identifier(one: Contender, other: Contender) -> bool:
-    """Templates repeat one SKU on unrelated products, so the names must not contradict it."""
-    if one.name and other.name and not similar_names(one.name, other.name):
-        return False
-    return any(other.identifiers(*names) & set(_own(one, names)) for names in (("sku",), GTINS))
-
-
-def _own(contender: Contender, names: tuple[str, ...]) -> list[str]:
-    return [value.raw for value in contender.head.values(*names)]
-
-
-def _queries(contender: Contender, page: PageIdentity) -> set[frozenset[tuple[str, str]]]:
-    return {page.address(url).query for url in urls_of(contender.head)[:1]}
-
-
-def _names_variant(name: str, heading: str) -> bool:
-    """`Field Cap - Moss` is a variant of `Field Cap`, but `Field Cap Brush` is another product."""
-    if not words(heading) or not name.casefold().startswith(heading.casefold()):
-        return False
-    return name[len(heading) :].lstrip()[:1] in ("", "-", "–", "—", ",", "/", "(", "|", ":")
-
-
-def _gather_relatives(subject: Contender, everyone: list[Contender], page: PageIdentity) -> None:
-    own_skus = subject.identifiers("sku", *GTINS)
-    relatives = [each for each in everyone if each is not subject and _same_product(subject, each, page)]
-    siblings = {each for each in relatives if _is_sibling(subject, each, own_skus, page)}
-    subject.twins = [each.head for each in relatives if each not in siblings]
-    if not siblings:
-        subject.variants = subject.variants or next((each.variants for each in relatives if each.variants), [])
-        return
-    if not subject.head.is_a("ProductGroup"):
-        siblings.add(subject)
-    subject.variants = [each.head for each in everyone if each in siblings]
-    if subject in siblings:
-        subject.head = Node(subject.head.syntax, subject.head.pointer)
-
-
-def _is_sibling(subject: Contender, other: Contender, own_skus: set[str], page: PageIdentity) -> bool:
-    """A variant has an offer, and a SKU, an address or a name of its own."""
-    skus = other.identifiers("sku", *GTINS)
-    if (
-        subject.variants
-        or other.variants
-        or skus & own_skus
-        or not (other.head.is_a("Product") and other.head.all("offers"))
-    ):
-        return False
-    if subject.head.is_a("ProductGroup") or (skus and own_skus):
-        return True
-    queries = _queries(subject, page), _queries(other, page)
-    renamed = not same_name(subject.name or "", other.name or "")
-    return bool(subject.head.all("offers")) and (renamed or (all(queries) and queries[0] != queries[1]))

@@ -6,15 +6,15 @@ from msgspec.structs import replace
 
 from workbench import limits
 from workbench.evidence import Notice, Offer, Value
-from workbench.extraction.amounts import possible_amounts
-from workbench.extraction.dates import is_future, is_past
-from workbench.extraction.graph import Literal, Node
+from workbench.extraction.graph import Node
 from workbench.extraction.graph.terms import member_name
 from workbench.extraction.subject.members import linked_nodes
-from workbench.extraction.subject.specifications import Kind, price_kind
+from workbench.extraction.subject.selling import Specified, as_restricted, is_current, selling_offers, without_price
+from workbench.extraction.subject.specifications import CHARGES, is_restricted, price_kind
 from workbench.extraction.text import quoted
 
 _NOT_NEW = ("used", "refurbished", "damaged")
+_KINDS_OF_IN_STOCK = {"onlineonly", "instoreonly", "limitedavailability"}
 
 
 class OfferReader:
@@ -30,39 +30,42 @@ class OfferReader:
         else:
             nodes = [*linked_nodes(product, "offers", self._notices), *product.nodes("offer")]
             nodes += [node for node in product.referrers("itemOffered") if not node.referrers("addOn")]
+        if len(nodes) > 1:  # fitting or gift wrapping may be offered beside the product
+            nodes = [node for node in nodes if not _offers_service(node, product)] or nodes
         # Templates put the price, currency or stock on the product itself.
         misplaced = self._stated(product, Offer())
-        inherited = replace(misplaced[0], price=None, high_price=None)
+        inherited = without_price(misplaced[0])
         found = self.read(list(dict.fromkeys(nodes)), inherited)
         if not any(offer.price or offer.restricted for _, offer in found) and misplaced[0].price:
             stock = next((offer for _, offer in found), inherited)
-            return [(product, _with_defaults(offer, stock)) for offer in misplaced]
+            return _settled([(product, _with_defaults(offer, stock)) for offer in misplaced])
         return found or ([(product, inherited)] if inherited.availability or inherited.currency else [])
 
     def read(self, nodes: list[Node], inherited: Offer, within: tuple[Node, ...] = ()) -> list[tuple[Node, Offer]]:
         limits.enforce(len(within), limits.MARKUP_DEPTH, "levels of nested markup")
         found = []
         for node in nodes:
-            if node in within or node.is_a("Demand"):
+            if node in within or node.is_a("Demand", *CHARGES):
                 continue
             self._visits += 1
             limits.enforce(self._visits, limits.OFFERS, "offers")
             self._notices += node.conflicts
             stated = self._stated(node, inherited)
-            inner = linked_nodes(node, "offers", self._notices)
+            inner = linked_nodes(node, "offers", self._notices) or _keyed_offers(node)
             if inner or node.is_a("AggregateOffer"):
                 stated = [replace(offer, aggregate=True) for offer in stated]
             found += [(node, offer) for offer in stated]
-            # An aggregate's stock is that of its best offer, so only its currency is handed down.
-            found += self.read(inner, Offer(currency=stated[0].currency, used=stated[0].used), (*within, node))
-        return found
+            if inner:  # an aggregate's stock is that of its best offer, so it is not handed down
+                terms = Offer(currency=stated[0].currency, valid_until=stated[0].valid_until, used=stated[0].used)
+                found += self.read(inner, terms, (*within, node))
+        return _settled(found)
 
     def _stated(self, node: Node, inherited: Offer) -> list[Offer]:
         """One offer, or one for each currency that its specifications use."""
         count = node.text("offerCount") or ""
         condition = member_name(node.text("itemCondition", "condition") or "")
         base = Offer(
-            currency=node.value("priceCurrency", "currency"),
+            currency=_currency(node),
             availability=self._availability(node),
             valid_from=node.value("validFrom"),
             valid_until=node.value("priceValidUntil", "validThrough"),
@@ -79,13 +82,18 @@ class OfferReader:
         direct = replace(
             base, price=low or self._amount(node, "price") or high, high_price=high, aggregate=bool(low or high)
         )
-        return _selling(direct, price_kind(node), [(kind, _with_defaults(offer, base)) for kind, offer in specified])
+        specified = [(kind, _with_defaults(offer, base)) for kind, offer in specified]
+        return selling_offers(direct, price_kind(node), specified)
 
-    def _specified(self, node: Node) -> list[tuple[Kind, Offer]]:
+    def _specified(self, node: Node) -> Specified:
         specifications = linked_nodes(node, "priceSpecification", self._notices)
+        if not specifications:
+            return []
+        # A price for a quantity may be the pack's, but one that names no quantity certainly is.
+        specifications.sort(key=lambda each: bool(each.all("referenceQuantity")))
         parts = [part for each in specifications if not each.value("price") for part in each.nodes("priceComponent")]
         self._visits += (len(specifications) + len(parts)) // 8
-        found: list[tuple[Kind, Offer]] = []
+        found: Specified = []
         for each in specifications + parts:
             offer = Offer(
                 price=self._amount(each, "price") or self._amount(each, "minPrice") or self._amount(each, "maxPrice"),
@@ -112,22 +120,57 @@ class OfferReader:
         return value
 
     def _availability(self, node: Node) -> Value | None:
-        members = node.all("availability")
-        if len(members) > 1 and len({member_name(value.raw) for value in node.values("availability")}) > 1:
-            stated = ", ".join(quoted(value.raw) for value in list(node.values("availability"))[:3])
-            self._notices.append(Notice("invalid_structure", "availability", f"{node.pointer} states {stated} at once"))
+        stated = {member_name(value.raw): value for value in node.values("availability")}
+        if stated.keys() & _KINDS_OF_IN_STOCK:
+            stated.pop("instock", None)
+        if len(stated) > 1:
+            listed = ", ".join(quoted(value.raw) for value in list(stated.values())[:3])
+            self._notices.append(Notice("invalid_structure", "availability", f"{node.pointer} states {listed} at once"))
             return None
-        wrapped = (each.value("name", "url") or _type_of(each) for each in members if not isinstance(each, Literal))
-        return node.value("availability") or next(filter(None, wrapped), None)
+        wrapped = (each.value("name", "url") or _type_of(each) for each in node.nodes("availability"))
+        return next(iter(stated.values()), None) or next(filter(None, wrapped), None)
+
+
+def _offers_service(offer: Node, product: Node) -> bool:
+    return any(item is not product and item.is_a("Service") for item in offer.nodes("itemOffered"))
+
+
+def _currency(node: Node) -> Value | None:
+    holders = (node, *node.nodes("price"))  # a price can be a MonetaryAmount
+    return next(filter(None, (each.value("priceCurrency", "currency") for each in holders)), None)
+
+
+def _keyed_offers(node: Node) -> list[Node]:
+    """The offers of a list that is written as an object, keyed by colour or SKU."""
+    if node.types or node.all("price", "lowPrice", "priceSpecification"):
+        return []
+    return [each for each in node.nodes(*node.properties) if each.is_a("Offer")]
+
+
+def _settled(found: list[tuple[Node, Offer]]) -> list[tuple[Node, Offer]]:
+    """A price that its specification calls a list or member price yields to a plain offer of the same item."""
+    if not any(offer.price and offer.restricted for _, offer in found):
+        return found
+
+    plain = {_item(node) for node, offer in found if offer.price and not offer.restricted and not offer.aggregate}
+    unnamed = {item[:2] for item in plain}
+    settled = []
+    for node, offer in found:
+        if offer.price and offer.restricted:
+            # The name of an offer for members tells its terms. That of any other may tell its variant.
+            has_terms = any(map(is_restricted, node.nodes("priceSpecification")))
+            yields = _item(node)[:2] in unnamed if has_terms else _item(node) in plain
+            offer = as_restricted(offer) if yields else replace(offer, restricted=False)
+        settled.append((node, offer))
+    return settled
+
+
+def _item(offer: Node) -> tuple[str | None, ...]:
+    return offer.text("sku"), offer.text("url"), offer.text("name")
 
 
 def _type_of(node: Node) -> Value | None:
     return Value(node.types[0], node.pointer) if node.types and node.types[0] != "ItemAvailability" else None
-
-
-def is_current(offer: Offer, now: datetime) -> bool:
-    starts, ends = offer.valid_from, offer.valid_until
-    return not (starts and is_future(starts.raw, now)) and not (ends and is_past(ends.raw, now))
 
 
 def _with_defaults(offer: Offer, defaults: Offer) -> Offer:
@@ -140,46 +183,3 @@ def _with_defaults(offer: Offer, defaults: Offer) -> Offer:
         tax_included=defaults.tax_included if offer.tax_included is None else offer.tax_included,
         offer_count=offer.offer_count or defaults.offer_count,
     )
-
-
-def _selling(direct: Offer, kind: Kind, specified: list[tuple[Kind, Offer]]) -> list[Offer]:
-    """The offer's own price stands, unless a specification says that this very amount is not the selling price."""
-    priced = [(each_kind, offer) for each_kind, offer in specified if offer.price]
-    if kind in ("restricted", "former") and direct.price:
-        return [replace(direct, price=None, high_price=None, restricted=True)]
-    by_currency: dict[str | None, list[tuple[Kind, Offer]]] = {}
-    for pair in priced:
-        by_currency.setdefault(pair[1].currency.raw if pair[1].currency else None, []).append(pair)
-    own = by_currency.pop(direct.currency.raw if direct.currency else None, [])
-    offers = [_best(direct, own)] if own or direct.price or not by_currency else []
-    offers += [_best(replace(direct, price=None, high_price=None), pairs) for pairs in by_currency.values()]
-    return [replace(offer, price=None, restricted=True) for offer in offers] if kind == "restricted" else offers
-
-
-def _best(direct: Offer, specified: list[tuple[Kind, Offer]]) -> Offer:
-    def of_kind(*kinds: Kind) -> list[Offer]:
-        # A visitor pays the price with tax.
-        return sorted(
-            (offer for kind, offer in specified if kind in kinds), key=lambda offer: offer.tax_included is False
-        )
-
-    sales, regulars = of_kind("sale"), of_kind("regular")
-    former = next((offer.price for offer in of_kind("former") + (regulars if sales else [])), None)
-    selling = next(iter(sales or regulars), None)
-    if direct.price and _is_positive(direct.price):
-        repeats = [(kind, offer) for kind, offer in specified if _same_amount(offer.price, direct.price)]
-        outdone = selling and repeats and all(offer is not selling and kind != "sale" for kind, offer in repeats)
-        if not outdone or all(kind == "regular" and not sales for kind, _ in repeats):
-            stated_tax = next((offer.tax_included for _, offer in repeats), direct.tax_included)
-            return replace(direct, list_price=former, tax_included=stated_tax)
-    if selling:
-        return replace(selling, list_price=former, used=direct.used, aggregate=direct.aggregate)
-    return replace(direct, list_price=former, restricted=bool(of_kind("restricted", "former")))
-
-
-def _is_positive(value: Value) -> bool:
-    return bool(value.raw.strip("0.,"))
-
-
-def _same_amount(one: Value | None, other: Value) -> bool:
-    return one is not None and not set(possible_amounts(one)).isdisjoint(possible_amounts(other))

@@ -67,6 +67,9 @@ def _read_subject(reading: Reading, subject: Contender, strays: list[Node], page
 def _stray_offers(nodes: list[Node], choice: Choice, page: PageIdentity) -> list[Node]:
     """An Offer that stands alone beside the page's only product is that product's."""
     strays = [node for node in nodes if node.is_top and node.is_a("Offer") and not node.incoming]
+    # Themes wrap the whole page in a WebPage, which then takes whatever stands outside the product.
+    for wrapper in (node for node in nodes if node.is_top and node.is_a("WebPage")):
+        strays += [wrapper] if wrapper.all("price") else wrapper.nodes("offers")
     if len(choice.contenders) > 1 or len(strays) != 1 or strays[0].all("itemOffered", "name"):
         return []
     return [] if page.is_elsewhere(strays[0].text("url") or "#") else strays
@@ -83,9 +86,13 @@ def _described(choice: Choice) -> list[Node]:
 def _is_gated(nodes: list[Node], subject: Contender | None, page: PageIdentity) -> bool:
     """On an Event or a Place, `isAccessibleForFree: false` only says that entry costs money."""
     own = [subject.head, *subject.twins] if subject else []
-    for node in nodes:
-        is_whole = node.is_a("WebPage", "Article") and (node.is_top or node.referrers("mainEntity", "mainEntityOfPage"))
-        if is_whole and not page.is_elsewhere(node.text("url") or node.written_id or "#"):
-            own.append(node)
+    own += [node for node in nodes if _is_the_page(node, page)]
     described = [each for node in own for each in (node, *node.nodes("hasPart"))]
     return any(node.flag("isAccessibleForFree") is False and not node.is_a("Event", "Place") for node in described)
+
+
+def _is_the_page(node: Node, page: PageIdentity) -> bool:
+    if node.is_a("WebPage", "Article") and (node.is_top or node.referrers("mainEntity", "mainEntityOfPage")):
+        return not page.is_elsewhere(node.text("url") or node.written_id or "#")
+    url = node.text("url") if node.is_top and node.all("isAccessibleForFree") else None
+    return url is not None and page.is_here(url)

@@ -8,33 +8,20 @@ from workbench.extraction.graph.terms import member_name
 
 Kind = Literal["regular", "sale", "former", "restricted", "charge"]
 
+CHARGES = ("DeliveryChargeSpecification", "PaymentChargeSpecification")
+
 _FORMER = re.compile(r"list|strike|msrp|srp|rrp|uvp|retail|original|was|old|compare|minimumadvertised")
 _SALE = re.compile(r"sale|special|discount|promo|current|offer")
 _REGULAR = re.compile(r"regular|standard|normal|gross|net|price$")
 _RESTRICTED = re.compile(r"member|loyal|subscri|install?ment|wholesale|invoice|unit|trade")
-_ONE_PIECE = {
-    "c62",
-    "ea",
-    "h87",
-    "pce",
-    "pc",
-    "pcs",
-    "nar",
-    "each",
-    "piece",
-    "item",
-    "unit",
-    "st",
-    "stk",
-    "stück",
-    "ct",
-}
+_ONE_PIECE = re.compile(r"c62|ea|h87|pce|pcs?|nar|each|piece|item|unit|stk?|stück|ct")
+_FEW_CUSTOMERS = re.compile(r"business|reseller|institution|b2b|wholesale|trade|(?<!non)member|loyal|vip|student")
 _CONDITIONS = ("validForMemberTier", "billingDuration", "leaseLength", "membershipPointsRequired")
 
 
 def price_kind(node: Node) -> Kind:
     component = member_name(node.text("priceComponentType") or "")
-    if node.is_a("DeliveryChargeSpecification", "PaymentChargeSpecification") or component.endswith("fee"):
+    if node.is_a(*CHARGES) or component.endswith("fee"):
         return "charge"
     if component or is_restricted(node) or _is_per_unit(node):
         return "restricted"
@@ -57,7 +44,7 @@ def is_restricted(node: Node) -> bool:
     if member_name(node.text("businessFunction") or "") in ("leaseout", "buy"):
         return True
     customers = {member_name(value.raw) for value in node.values("eligibleCustomerType")}
-    if customers and customers <= {"business", "reseller", "publicinstitution"}:
+    if customers and all(map(_FEW_CUSTOMERS.search, customers)):
         return True
     return any(_is_above_one(quantity.text("minValue", "value")) for quantity in node.nodes("eligibleQuantity"))
 
@@ -72,6 +59,6 @@ def _is_per_unit(node: Node) -> bool:
     # With a `valueReference`, the quantity is the pack's own, and the price is the pack's.
     for quantity in (node, *(each for each in node.nodes("referenceQuantity") if not each.all("valueReference"))):
         unit = quantity.text("unitCode", "unitText")
-        if (unit and unit.lower().rstrip(".") not in _ONE_PIECE) or _is_above_one(quantity.text("value")):
+        if (unit and not _ONE_PIECE.fullmatch(unit.lower().rstrip("."))) or _is_above_one(quantity.text("value")):
             return True
     return False
