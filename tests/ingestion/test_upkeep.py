@@ -155,6 +155,11 @@ def test_pruning_does_not_wait_for_a_writer_or_touch_its_work(workspace):
     assert workspace.prune().blocks == 1
 
 
+def test_a_second_command_can_begin_during_the_first_ingest(workspace):
+    with transaction(workspace.store.path):
+        assert str(workspace.prune()) == "Nothing is older than 30 days."
+
+
 def test_forgetting_a_host_removes_its_bytes_and_lists_the_reports(workspace):
     add(workspace, [*products(3), *products(3, 1), *products(3, 1, host="myshop.example")])
     leftover = workspace.store.path / ".staging" / "killed" / "part"

@@ -38,20 +38,20 @@ def prune(settings: Settings, workspace_folder: Path) -> PruneSummary:
     cutoff = datetime.now(UTC) - timedelta(days=min(days, 365_000))
     archives = _remove_older((workspace_folder / "archives").glob("[!.]*.warc*"), cutoff)
     cached = _remove_older((workspace_folder / "cache").rglob("*"), cutoff)
+    store = Store(workspace_folder / "store")
+    files = read_manifest(store.path) if store.exists() else []
     try:
-        return PruneSummary(days, _expire_blocks(Store(workspace_folder / "store"), cutoff), archives, cached)
+        return PruneSummary(days, _expire_blocks(store, files, cutoff), archives, cached)
     except StoreBusy:
-        postponed = bool(_expired(read_manifest(workspace_folder / "store"), cutoff))
-        return PruneSummary(days, 0, archives, cached, postponed)
+        return PruneSummary(days, 0, archives, cached, postponed=bool(_expired(files, cutoff)))
 
 
 def _expired(files: list[File], cutoff: datetime) -> list[File]:
     return [file for file in files if file.table == "blocks" and file.stored_at <= cutoff]
 
 
-def _expire_blocks(store: Store, cutoff: datetime) -> int:
+def _expire_blocks(store: Store, files: list[File], cutoff: datetime) -> int:
     """Never waits for a writer, since a report begins with this. Any change also sweeps up after a killed one."""
-    files = read_manifest(store.path) if store.exists() else []
     if not (_expired(files, cutoff) or leftovers(store.path, files)):
         return 0
     with transaction(store.path, wait=False) as change:
