@@ -32,7 +32,7 @@ _SELLERS = ("seller", "offeredby", "merchant")
 # The last three lead from a review or a seller back to the goods.
 _NEVER = {"@type", "@context", "itemreviewed", "itemoffered", "makesoffer"}
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?!\dx\b)[\w-]+(?:\.[\w-]+)*\.(?!png|jpe?g|webp|gif|svg)[A-Za-z]{2,}\b")
-_PHONE_WORD = re.compile("tel|phone|fax|whatsapp|call")
+_LONG_NUMBER = re.compile(r"[0-9](?:[ ().-]{0,2}[0-9]){7}")  # much cheaper to look for than the words before it
 _PHONE = re.compile(
     r"(?:(?<![\w/=%+-])\+|\b(?i:call(?: us)?(?: on| at)?)[: ]{1,2}"
     r"|\b(?i:tel|(?:tele)?phone|telefon|fax|whatsapp)\b[.: ]{1,3}\+?)\(?\d(?:[ ().-]{0,2}\d){7,14}"
@@ -48,7 +48,7 @@ def without_contacts(text: str) -> str:
         return MASKED
     if "@" in text:
         text = _EMAIL.sub(MASKED, text)
-    if "+" in text or (" " in text and _PHONE_WORD.search(text.lower())):
+    if ("+" in text or " " in text) and _LONG_NUMBER.search(text):
         text = _PHONE.sub(MASKED, text)
     return text
 
