@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from benchmarks.alerts_pages import Kind
+from benchmarks.alerts_pages import Kind, row_of
 from tests.analysis.crawls import GOOD, NO_BRAND, ON_REQUEST, broken, week
 from workbench.analysis.review import find_alerts
 from workbench.errors import UsageError
@@ -89,11 +89,55 @@ def test_a_second_incident_is_new_while_the_first_goes_on(crawls):
     assert crawls.told(8) == [("failed", "new"), ("coverage", "ongoing")]
 
 
-@pytest.mark.parametrize("column", ["extractor_version", "settings_hash"])
-def test_a_step_that_comes_with_our_own_change_is_a_note(crawls, column):
-    crawls.add(HEALTHY, [GOOD] * 30).add([5, 6], [ON_REQUEST] * 30, **{column: "other"})
-    review = crawls.review(5)
-    assert (review.findings, [note.kind for note in review.notes], crawls.told(6)) == ([], ["ours"], [])
+@pytest.mark.parametrize(
+    ("change", "site"),
+    [
+        ({"extractor_version": "other"}, {}),
+        ({"settings_hash": "other", "shape_id": row_of(GOOD)["shape_id"]}, {}),
+        ({"settings_hash": "other"}, {"entity": "Event", "tracked_fields": ["price"]}),
+    ],
+)
+def test_a_step_that_comes_with_our_own_change_is_a_note(crawls, change, site):
+    crawls.add(HEALTHY, [GOOD] * 30).add([5, 6], [ON_REQUEST] * 30, **change)
+    review = crawls.review(5, **site)
+    assert (review.findings, [note.kind for note in review.notes], crawls.told(6, **site)) == ([], ["ours"], [])
+    assert list(review.hosts["standing"]) == ["not comparable"]
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("markup removed", "markup_removed"), ("HTTP 403", "http_error")])
+def test_a_new_setting_does_not_excuse_what_only_the_site_can_do(crawls, fault, cause):
+    crawls.add(HEALTHY, [GOOD] * 30).add(5, [broken(fault)] * 30, settings_hash="other")
+    assert [(finding.state, finding.cause_kind) for finding in crawls.review(5).findings] == [("new", cause)]
+
+
+def test_a_slow_worsening_is_a_note(crawls):
+    for number in range(1, 11):
+        crawls.add(number, [ON_REQUEST] * 2 * (number + 9) + [GOOD] * 2 * (91 - number))
+    crawls.add(11, [ON_REQUEST] * 44 + [GOOD] * 156).add(12, [ON_REQUEST] * 48 + [GOOD] * 152)
+    assert crawls.review(8).notes == []
+    review = crawls.review(12)
+    assert review.findings == []
+    assert [note.text for note in review.notes] == ["24% of pages have no usable price, slowly up from 10% in W01."]
+
+
+def test_a_configured_host_without_pages_is_expected_unless_it_is_not_collected(crawls):
+    crawls.add(HEALTHY, [GOOD] * 30, url="https://other.example/products/{}")
+    review = crawls.review(4)
+    assert dict(review.hosts[["host", "standing"]].to_numpy()) == {
+        "other.example": "steady",
+        "shop.example": "never seen",
+    }
+    assert review.findings == []
+    assert list(crawls.review(4, collect=False).hosts["host"]) == ["other.example"]
+
+
+def test_a_placeholder_in_another_field_does_not_hide_the_cause(crawls):
+    old = [{"code": "placeholder", "field": "brand", "message": "brand is 'N/A'"}]
+    new = {"code": "placeholder", "field": "price", "message": "price is 'TBD'"}
+    crawls.add(HEALTHY, [GOOD] * 30, warnings=old, warning_codes=["placeholder"])
+    crawls.add(5, [GOOD] * 30, warnings=[*old, new], warning_codes=["placeholder"], markup_null_reason="placeholder")
+    [finding] = crawls.review(5).findings
+    assert finding.fault == "The markup holds placeholders: `price is 'TBD'`."
 
 
 def test_an_upgrade_during_one_incident_does_not_excuse_the_next(crawls):
@@ -102,6 +146,7 @@ def test_an_upgrade_during_one_incident_does_not_excuse_the_next(crawls):
     new, ongoing = crawls.review(8).findings
     assert (new.state, new.cause_kind, ongoing.metric) == ("new", "property_moved", "coverage")
     assert "brand" not in new.cause
+    assert ongoing.cause == "`brand` went from 100% of pages to 0%."
 
 
 def test_a_stray_invalid_block_is_a_note_while_every_value_is_read(crawls):

@@ -49,6 +49,23 @@ def test_any_selection_gets_a_true_verdict(tmp_path, shown, weeks, kinds, in_rep
     assert in_profile in shown("host_profile").striptags()
 
 
+def test_hosts_without_pages_this_week_are_charted_or_named(tmp_path, shown):
+    (tmp_path / "workbench.toml").write_text('[sites."new.example"]\n', "utf-8")
+    Crawls(tmp_path).add(1, [ON_REQUEST], url="https://once.example/p/{}").add(30, [GOOD]).stored()
+    report = shown("weekly_report")
+    assert 'alt="Rates of the hosts from earlier weeks"' in report
+    assert "1 of 2 expected hosts seen" in report.striptags()
+    assert "No page has ever arrived from new.example" in report.striptags()
+
+
+def test_the_note_for_the_operator_tells_of_a_defect_once(tmp_path, shown):
+    Crawls(tmp_path).add([1, 2], [GOOD] * 20).add(3, [broken("currency dropped")] * 20).stored()
+    shown("host_profile")
+    note = (tmp_path / "published" / "defect-note.txt").read_text("utf-8")
+    assert "1. A change in the week of 12 to 18 January 2026. The markup no longer states a currency" in note
+    assert "\n2. " not in note
+
+
 def test_a_site_of_events_is_judged_by_its_own_fields_and_never_by_price(tmp_path, shown):
     (tmp_path / "workbench.toml").write_text('[sites."hall.example"]\nentity = "Event"\n', "utf-8")
     with (tmp_path / "pages.jsonl").open("w", encoding="utf-8") as manifest:

@@ -35,11 +35,14 @@ def trend(review: WeeklyReview, finding: Finding) -> pd.DataFrame:
     return rates[["week"]].assign(value=value, low=low, high=high, pages=pages, is_off=is_off)
 
 
+def worst_first(hosts: pd.DataFrame) -> pd.DataFrame:
+    trouble = (1 - hosts["coverage"]).fillna(0) + hosts[["null_price", "warnings", "failed"]].sum(axis=1)
+    return hosts.assign(trouble=trouble.round(2)).sort_values(["trouble", "pages"], ascending=False, kind="stable")
+
+
 def hosts_to_watch(review: WeeklyReview, limit: int) -> list[str]:
     """Flagged hosts in the order of their findings, then those with the worst rates this week."""
-    hosts = review.hosts
-    trouble = (1 - hosts["coverage"]).fillna(0) + hosts[["null_price", "warnings", "failed"]].sum(axis=1)
-    worst = hosts.assign(trouble=trouble.round(2)).sort_values(["trouble", "pages"], ascending=False, kind="stable")
+    worst = worst_first(review.hosts[review.hosts["standing"] != "never seen"])
     return list(dict.fromkeys([*(finding.host for finding in review.findings), *worst["host"]]))[:limit]
 
 

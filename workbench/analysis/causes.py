@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from workbench.analysis.episodes import Episode
 from workbench.analysis.metrics import FIELD_PREFIX, METRICS
-from workbench.analysis.prices import same_factor
+from workbench.analysis.prices import BEYOND_SALES, same_factor
 from workbench.analysis.samples import SampledPage
 from workbench.analysis.shapes import INVALID, PathChange, across_host, changed_paths, describe
 from workbench.analysis.wording import SOURCE_NAMES, listed, percent, quoted, sentence, when
@@ -85,6 +85,12 @@ class Change:
         """The pages that turned and were fetched before, as they were and as they are."""
         return [(self.earlier[page.url_key], page) for page in self.turned if page.url_key in self.earlier]
 
+    def gained(self, page: SampledPage) -> list[dict[str, str]]:
+        """Its warnings that are new. One that it always had on another field must not hide them."""
+        earlier = self.earlier.get(page.url_key)
+        had = {(notice["code"], notice["field"]) for notice in earlier.warnings} if earlier else set()
+        return [notice for notice in page.warnings if (notice["code"], notice["field"]) not in had]
+
     def _was_fine(self, page: SampledPage) -> bool:
         earlier = self.earlier.get(page.url_key)
         return (
@@ -156,6 +162,8 @@ def _price_move(change: Change) -> Cause:
     size = max(factor, 1 / factor)
     text = f"Prices were {'multiplied' if factor > 1 else 'divided'} by {float(f'{size:.3g}'):,g}{example}"
     hint = ": cents mixed up with whole units, most likely" if same_factor(size, 100) else ""
+    if 1 < factor < BEYOND_SALES and on_page and same_factor(median_low(on_page), 1):
+        hint = ". The pages show the new prices too, so this may be the end of a very long sale"
     return Cause("price_factor", f"{text}{hint}.{paths}")
 
 
@@ -181,17 +189,13 @@ def _mismatch(change: Change) -> Cause:
 
 def _new_warning(change: Change) -> str | None:
     """The code that most of the pages that turned have gained."""
-    gained = Counter(
-        code
-        for page in change.turned
-        for code in page.failed_metrics
-        if code in _VALUE_FAULTS and not ((earlier := change.earlier.get(page.url_key)) and earlier.fails(code))
-    )
+    gained = Counter(code for page in change.turned for code in {notice["code"] for notice in change.gained(page)})
     return next((code for code in _VALUE_FAULTS if gained[code] >= len(change.turned) / 2), None)
 
 
 def _with_message(text: str, change: Change, code: str) -> str:
-    messages = (notice["message"] for page in change.turned for notice in page.warnings if notice["code"] == code)
+    notices = (notice for page in change.turned for notice in change.gained(page) or page.warnings)
+    messages = (notice["message"] for notice in notices if notice["code"] == code)
     message = re.sub(r"^[\w-]+\[\d+\](\.|: )", "", _commonest(messages) or "")  # a block's number is of one page only
     return sentence(f"{text}: {quoted(message, 160)}" if message else text)
 

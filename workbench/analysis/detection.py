@@ -27,6 +27,8 @@ class History:
 
     periods: list[str]
     makers: list[int]  # stands for the extractor versions and settings behind a period's records
+    versions: list[int]  # for the extractor versions alone
+    reshaped: list[int]  # pages whose markup changed shape, and gave something else than the time before
     metrics: list[str]
     total: Counts
     failing: Counts
@@ -138,7 +140,7 @@ class _Watch:
 
         # While another incident lasts the baseline grows old, so what changed is asked of the period just before.
         last = max(row for row in range(window[0]) if self.total[row])
-        if self.metric not in ACCESS_METRICS and self.history.makers[window[0]] != self.history.makers[last]:
+        if self._is_ours(window[0], last):
             self.steps.append(Step(self.metric, period, "ours", before, after))
             self.floor = window[0]
         else:
@@ -148,6 +150,13 @@ class _Watch:
             )
             self.episodes[-1].same_urls, self.baseline = same_urls, baseline
         return True
+
+    def _is_ours(self, onset: int, last: int) -> bool:
+        """Nothing of ours makes a fetch fail, and a setting does not change a page's shape, though new code may."""
+        history = self.history
+        if self.metric in ACCESS_METRICS or history.makers[onset] == history.makers[last]:
+            return False
+        return history.versions[onset] != history.versions[last] or history.reshaped[onset] <= self.worsened[onset] / 2
 
     def _since_last_improvement(self, baseline: list[int]) -> list[int]:
         """A host that got better is held to its new standard."""

@@ -80,14 +80,21 @@ def find(
 def _explained(
     connection: DuckDBPyConnection, incidents: Sequence[Incident], rates: pd.DataFrame, settings: Settings, period: str
 ) -> list[Finding]:
-    wanted = [(one.host, moment) for one in incidents for moment in (one.lead.baseline, one.lead.last_broken)]
+    wanted = [
+        (one.host, moment) for one in incidents for moment in (one.lead.baseline, one.lead.last_broken, one.shown_in)
+    ]
     samples = Samples(connection, wanted)
     coverage = rates.set_index(["host", "week"])["coverage"].dropna()
     findings, pairs = [], []
     for incident in incidents:
         host, lead = incident.host, incident.lead
         change = Change(lead, samples.pages(host, lead.baseline), samples.pages(host, lead.last_broken))
-        finding = _finding(incident, explain(change, settings.site(host)), _summary(incident, period), period)
+        if incident.shown_in == lead.last_broken:
+            cause = explain(change, settings.site(host))
+        else:
+            alone = replace(change, after=samples.pages(host, incident.shown_in))
+            cause = explain(alone, settings.site(host))._replace(rescue="")
+        finding = _finding(incident, cause, _summary(incident, period), period)
         if lead.metric.startswith(FIELD_PREFIX):
             before, after = float(coverage[host, lead.baseline]), float(coverage[host].iloc[-1])
             finding = replace(finding, before=round(before, 4), after=round(after, 4))
@@ -107,9 +114,7 @@ def _finding(incident: Incident, cause: Cause, summary: str, period: str) -> Fin
     lead, metric = incident.lead, _public_name(incident.lead.metric)
     text = f"{cause.fault} {cause.rescue}".strip()
     if incident.state == "recovered" and metric != "silent":
-        text = (
-            f"While it lasted, {cause.fault[0].lower()}{cause.fault[1:]}" if cause.fault[1].islower() else cause.fault
-        )
+        text = f"What was wrong: {cause.fault[0].lower()}{cause.fault[1:]}" if cause.fault[1].islower() else cause.fault
     return Finding(
         host=incident.host,
         week=period.partition(" ")[0],

@@ -1,6 +1,6 @@
 """Every host's episodes, grouped so that one incident is one finding however many rates it moved."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -13,6 +13,7 @@ from workbench.analysis.metrics import ACCESS_METRICS, FIELD_PREFIX, METRICS, PR
 from workbench.analysis.prices import Move, PricePeriod, price_episodes
 from workbench.analysis.tallies import Counts, Tallies
 from workbench.settings import Settings
+from workbench.vocabulary import family
 
 State = Literal["new", "ongoing", "recovered"]
 
@@ -25,6 +26,7 @@ class Incident:
     state: State
     lead: Episode  # the one that names it
     episodes: list[Episode]
+    shown_in: str = ""  # its last period before another incident began, and so the one that shows its cause
 
     @property
     def since(self) -> str:
@@ -55,10 +57,17 @@ class HostHistory:
             if lasting := [episode for episode in group if episode.ended is None]:
                 lead = _lead(lasting)
                 is_new = lead.detected == period and lead is _lead([e for e in group if e.ended in {None, period}])
-                found.append(Incident(self.host, "new" if is_new else "ongoing", lead, lasting))
+                state: State = "new" if is_new else "ongoing"
+                found.append(Incident(self.host, state, lead, lasting, self._last_alone(lead, group)))
             elif ending := [episode for episode in group if episode.ended == period]:
-                found.append(Incident(self.host, "recovered", _lead(ending), ending))
+                lead = _lead(ending)
+                found.append(Incident(self.host, "recovered", lead, ending, self._last_alone(lead, group)))
         return found
+
+    def _last_alone(self, lead: Episode, group: Sequence[Episode]) -> str:
+        others = (episode for episode in self.episodes if episode not in group)
+        later = [other.since for other in others if other.since > lead.detected and other.covers(lead.last_broken)]
+        return self.periods[self.periods.index(min(later)) - 1] if later else lead.last_broken
 
     def _groups(self) -> list[list[Episode]]:
         groups: list[list[Episode]] = []
@@ -102,15 +111,24 @@ def _price_moves(tallies: Tallies) -> dict[tuple[str, str], list[Move]]:
     return moves
 
 
+def _reshaped(tallies: Tallies, settings: Settings) -> Counter[tuple[str, str]]:
+    """A shape holds the paths of the site's entity, so it changes with that one setting too."""
+    reshaped: Counter[tuple[str, str]] = Counter()
+    for host, period, entity, pages in tallies.reshaped:
+        if entity in family(settings.site(host).entity):
+            reshaped[host, period] += pages
+    return reshaped
+
+
 def replay(tallies: Tallies, settings: Settings) -> Iterator[HostHistory]:
     """Alerts keep no state: each review works them out again from the first week on."""
     names, counts = _counts(tallies)
-    moves = _price_moves(tallies)
+    moves, reshaped = _price_moves(tallies), _reshaped(tallies, settings)
     columns = {name: column.to_numpy() for name, column in tallies.periods.items() if name != "last_fetched_at"}
     for key, rows in tallies.periods.groupby("host").indices.items():
         host, site = str(key), settings.site(str(key))
-        periods, makers, tried, seen = (
-            columns[name][rows].tolist() for name in ("period", "makers", "pages_tried", "pages_seen")
+        periods, makers, versions, tried, seen = (
+            columns[name][rows].tolist() for name in ("period", "makers", "versions", "pages_tried", "pages_seen")
         )
         applies = [
             name.removeprefix(FIELD_PREFIX) in site.tracked
@@ -119,7 +137,8 @@ def replay(tallies: Tallies, settings: Settings) -> Iterator[HostHistory]:
             for name in names
         ]
         metrics = [name for name, kept in zip(names, applies, strict=True) if kept]
-        history = History(periods, makers, metrics, **{key: count[rows][:, applies] for key, count in counts.items()})
+        own = {key: count[rows][:, applies] for key, count in counts.items()}
+        history = History(periods, makers, versions, [reshaped[host, period] for period in periods], metrics, **own)
         by_period = zip(periods, makers, (moves[host, period] for period in periods), strict=True)
         jumps, price_steps = price_episodes(list(map(PricePeriod._make, by_period)))
         episodes, steps = rate_episodes(history, jumps)

@@ -8,10 +8,17 @@ from typing import NamedTuple
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from workbench.analysis.detection import BASELINE_PERIODS, LEAST_PAIRED_SHARE, LEAST_URLS, SIGNIFICANCE, chance
+from workbench.analysis.detection import (
+    BASELINE_PERIODS,
+    LEAST_PAIRED_SHARE,
+    LEAST_URLS,
+    SIGNIFICANCE,
+    chance,
+    is_large,
+)
 from workbench.analysis.episodes import Step
 from workbench.analysis.incidents import HostHistory
-from workbench.analysis.metrics import predicate
+from workbench.analysis.metrics import ACCESS_METRICS, predicate
 from workbench.analysis.samples import ShapeCounts, shape_counts
 from workbench.analysis.shapes import PathChange, changed_paths, describe
 from workbench.analysis.wording import SOURCE_NAMES, percent, sentence, when
@@ -20,11 +27,13 @@ LEAST_SHAPE_CHANGE = 0.25
 LEAST_LOSS = 0.05  # of coverage, below which extraction counts as having survived
 SHRUNK = 0.25  # of the usual number of pages
 LEAST_USUAL_PAGES = 20
+DRIFT_PERIODS = 12
+DRIFT_METRICS = ("failed", "null_price", "markup_null_price", "mismatch")
 
 
 class Note(NamedTuple):
     host: str
-    kind: str  # `shape`, `sample`, `ours` or `volume`
+    kind: str  # `shape`, `sample`, `ours`, `drift` or `volume`
     text: str
 
 
@@ -53,7 +62,9 @@ def notes_on(
         carriers={(host, period): source for host, period, source in prices[["host", "week", "source"]].to_numpy()},
     )
     notes = [note for history in seen_twice for note in _host_notes(history, facts, finished)]
-    return sorted(notes, key=lambda note: ("ours", "volume", "shape", "sample").index(note.kind))
+    by_host = rates.groupby("host")
+    notes += [note for history in seen_twice if (note := _drift(history, by_host.get_group(history.host)))]
+    return sorted(notes, key=lambda note: ("ours", "drift", "volume", "shape", "sample").index(note.kind))
 
 
 def _host_notes(history: HostHistory, facts: _Facts, finished: bool) -> Iterator[Note]:
@@ -76,6 +87,24 @@ def _host_notes(history: HostHistory, facts: _Facts, finished: bool) -> Iterator
     said += [f"{percent(episode.after)} of pages now {predicate(episode.metric)}." for episode in untidy]
     if said:
         yield Note(host, "shape", " ".join([*said, *_effects(facts, (host, last), (host, week))]))
+
+
+def _drift(history: HostHistory, rates: pd.DataFrame) -> Note | None:
+    """A rate that rose too slowly for any week to stand out from the baseline, which rose with it."""
+    recent = rates.tail(DRIFT_PERIODS)
+    first, now = recent.iloc[0], recent.iloc[-1]
+    moments = [step.period for step in history.steps] + [one.ended or now["week"] for one in history.episodes]
+    if len(recent) < DRIFT_PERIODS / 2 or any(moment > first["week"] for moment in moments):
+        return None
+    for metric in DRIFT_METRICS:
+        before, after = first[metric], now[metric]
+        old, new = (week["pages_tried" if metric in ACCESS_METRICS else "pages"] for week in (first, now))
+        if is_large(before, after) and chance(round(after * new), new, round(before * old), old) < SIGNIFICANCE:
+            start = f"{percent(before)} in {when(first['week'], now['week'])}"
+            return Note(
+                history.host, "drift", f"{percent(after)} of pages {predicate(metric)}, slowly up from {start}."
+            )
+    return None
 
 
 def _effects(facts: _Facts, before: tuple[str, str], after: tuple[str, str]) -> Iterator[str]:

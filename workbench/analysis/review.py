@@ -24,7 +24,18 @@ TREND_WEEKS = 12
 STALE_AFTER = timedelta(days=8)
 
 # Worst first. A host has the first that applies.
-STANDINGS = ("newly broken", "still broken", "silent", "recovered", "steady", "too small", "first week", "awaited")
+STANDINGS = (
+    "newly broken",
+    "still broken",
+    "silent",
+    "not comparable",
+    "recovered",
+    "steady",
+    "too small",
+    "first week",
+    "awaited",
+    "never seen",
+)
 
 _SOURCES = """
     SELECT host, week, entry.key AS field, entry.value AS source, sum(pages)::BIGINT AS pages
@@ -118,7 +129,8 @@ def review_week(
         mismatches = connection.execute(_MISMATCHES, {"week": week}).df()
     fetched = tallies.periods["last_fetched_at"]
     last_fetched_at = fetched.max().to_pydatetime().astimezone(UTC) if len(fetched) else None
-    hosts = _hosts(histories, findings, rates, week)
+    configured = [name for name, site in settings.sites.items() if site.collect and not host]
+    hosts = _hosts(histories, configured, findings, rates, week)
     return WeeklyReview(week, now, last_fetched_at, findings, notes, rates, sources, hosts, mismatches, settings)
 
 
@@ -142,22 +154,29 @@ def _standing(history: HostHistory, findings: Sequence[Finding], week: str) -> s
         return {"new": "newly broken", "ongoing": "still broken", "recovered": "recovered"}[worst.state]
     if history.periods[-1] != week:
         return "awaited" if next_due(history.periods, history.pages_seen) == week else None
+    if any(step.reason == "ours" and step.period == week for step in history.steps):
+        return "not comparable"
     if len(history.periods) == 1:
         return "first week"
     return "steady" if history.is_large_enough else "too small"
 
 
 def _hosts(
-    histories: Sequence[HostHistory], findings: Sequence[Finding], rates: pd.DataFrame, week: str
+    histories: Sequence[HostHistory],
+    configured: Sequence[str],
+    findings: Sequence[Finding],
+    rates: pd.DataFrame,
+    week: str,
 ) -> pd.DataFrame:
     by_host: dict[str, list[Finding]] = {}
     for finding in findings:
         by_host.setdefault(finding.host, []).append(finding)
-    rows = [
+    rows: list[tuple[str, str, str | None]] = [
         (history.host, standing, history.periods[-1])
         for history in histories
         if (standing := _standing(history, by_host.get(history.host, []), week))
     ]
+    rows += [(host, "never seen", None) for host in set(configured) - {history.host for history in histories}]
     rows.sort(key=lambda row: (STANDINGS.index(row[1]), row[0]))
     hosts = pd.DataFrame(rows, columns=["host", "standing", "last_seen"], dtype="str")
     hosts = hosts.merge(

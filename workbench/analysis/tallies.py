@@ -30,13 +30,15 @@ _CELLS = f"""
     CREATE TEMP TABLE cells AS
     WITH slim AS (
         SELECT hash(url_key) AS url, host, period, role, hash({_KIND}) AS kind, fetched_at,
-            hash(extractor_version, settings_hash) AS maker, list_price_minor AS list_price,
+            hash(extractor_version, settings_hash) AS maker, hash(extractor_version) AS version,
+            hash(shape_id) AS shape, entity_type, list_price_minor AS list_price,
             if(price_minor > 0, price_minor, NULL) AS price, if(price_minor > 0, currency, NULL) AS currency
         FROM classified
     ), paired AS (
         SELECT *,
             lag(if(role = 'product', kind, NULL) IGNORE NULLS) OVER history AS last_read,
             lag(if(role <> 'other', kind, NULL) IGNORE NULLS) OVER history AS last_tried,
+            if(shape <> lag(shape) OVER history, lag(entity_type) OVER history, NULL) AS reshaped_entity,
             lag(price IGNORE NULLS) OVER history AS last_price,
             lag(currency IGNORE NULLS) OVER history AS last_currency,
             lag(if(price IS NULL, NULL, period) IGNORE NULLS) OVER history AS last_priced_in,
@@ -48,7 +50,8 @@ _CELLS = f"""
             THEN price / last_price END AS ratio
         FROM paired
     )
-    SELECT host, period, role, kind, last_read, last_tried, maker,
+    SELECT host, period, role, kind, last_read, last_tried, maker, version,
+        if(role = 'product' AND kind <> last_read, reshaped_entity, NULL) AS reshaped_entity,
         if(price IS NULL, NULL, last_priced_in) AS priced_before_in,
         round(ratio, 2 - floor(log10(ratio))::INT) AS factor,
         ratio > 1 AND price <= 1.25 * highest_price AS seen_before,
@@ -65,7 +68,8 @@ _PERIODS = """
     SELECT row_number() OVER (ORDER BY host, period) - 1 AS row, host, period, sum(pages)::BIGINT AS pages_seen,
         coalesce(sum(pages) FILTER (role = 'product'), 0)::BIGINT AS pages,
         coalesce(sum(pages) FILTER (role <> 'other'), 0)::BIGINT AS pages_tried,
-        bit_xor(DISTINCT maker) AS makers, max(last_fetched_at) AS last_fetched_at
+        bit_xor(DISTINCT maker) AS makers, bit_xor(DISTINCT version) AS versions,
+        max(last_fetched_at) AS last_fetched_at
     FROM cells GROUP BY host, period
 """
 
@@ -74,6 +78,8 @@ _PRICE_MOVES = """
         old_currency, new_currency, sum(pages)::INT AS pages
     FROM cells WHERE priced_before_in IS NOT NULL GROUP BY ALL ORDER BY ALL
 """
+
+_RESHAPED = "SELECT host, period, reshaped_entity, sum(pages)::INT FROM cells WHERE reshaped_entity <> '' GROUP BY ALL"
 
 Counts = NDArray[np.int32]
 
@@ -112,6 +118,7 @@ class Tallies:
     read: Transitions  # product pages
     tried: Transitions  # product, failed and gated pages
     price_moves: list[tuple[Any, ...]]  # how prices on the same URLs moved; a modest move counts as none
+    reshaped: list[tuple[str, str, str, int]]  # pages whose kind and shape both changed, by the entity that they had
 
     @property
     def fields(self) -> list[str]:
@@ -140,6 +147,7 @@ def tally(connection: DuckDBPyConnection) -> Tallies:
         read=_transitions(connection, "role = 'product'", "last_read", len(periods)),
         tried=_transitions(connection, "role <> 'other'", "last_tried", len(periods)),
         price_moves=connection.sql(_PRICE_MOVES).fetchall(),
+        reshaped=connection.sql(_RESHAPED).fetchall(),
     )
 
 

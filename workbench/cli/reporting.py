@@ -50,7 +50,11 @@ def alerts(
     from workbench.analysis.review import is_stale
 
     opened = Workspace(workspace)
-    found = opened.alerts(week, day)
+    review = None if day else opened.review(week)
+    found = review.alerts if review else opened.alerts(week, day)
+    for note in review.notes if review else ():
+        if note.kind == "ours":
+            complain(f"{note.host}: {note.text}")
     if found.empty and output is Format.TABLE:
         say("No alerts.")
     else:

@@ -14,7 +14,6 @@ from workbench.weeks import shift_week
 from workbench.wording import counted
 
 RANKED_HOSTS = 10
-EARLIER_HOSTS = "Hosts from earlier weeks"
 
 _KEY_FIGURES = {
     "coverage": "structured coverage",
@@ -136,9 +135,9 @@ def earlier_hosts(review: WeeklyReview) -> Html:
         return join()
     fullest = hosts.groupby("week")["pages_seen"].sum().idxmax()
     return join(
-        heading(EARLIER_HOSTS),
+        heading("Every earlier host"),
         muted(
-            "Not expected this week, and shown as they were last seen. Any week can have a report: ",
+            "The rates of its latest week. Any week can have a report: ",
             code(f"workbench report --week {fullest}"),
         ),
         _host_table(hosts, "week"),

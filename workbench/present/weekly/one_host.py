@@ -22,6 +22,7 @@ _STANDINGS = {
     "newly broken": "It broke this week.",
     "still broken": "It is still broken.",
     "silent": "It is silent.",
+    "not comparable": "It got worse just as the extractor or its settings changed.",
     "recovered": "It has recovered.",
     "steady": "Nothing broke this week.",
     "too small": "It has too few pages for a change to be judged.",
@@ -130,13 +131,14 @@ def operator_note(profile: HostProfile) -> str | None:
     """Plain text about the site's markup alone, with nothing on how we read or fetch it."""
     review = profile.review
     total = int(review.hosts["pages"].sum())
-    points = []
+    points, told = [], set()
     for finding in review.findings:
         if finding.state != "recovered" and finding.cause_kind not in _NOT_THEIRS:
             example = [f"Example: {page['url']}" for page in finding.failing[:1] if page["url"]]
             points.append([f"A change in the week of {days_of(finding.since)}. {finding.fault}", *example])
+            told |= {finding.metric, *finding.also_moved}
     for name, pages, url, message in profile.defects.head(NOTED_DEFECTS).itertuples(index=False):
-        if name in MARKUP_DEFECTS:
+        if name in MARKUP_DEFECTS and name.removeprefix("price_") not in told:
             detail = [
                 f"{label}: {text}" for label, text in (("Example", url), ("Detail", message)) if isinstance(text, str)
             ]

@@ -6,18 +6,19 @@ from collections.abc import Mapping, Sequence
 import altair as alt
 import pandas as pd
 
-from workbench.analysis.breakdowns import host_weeks, hosts_to_watch, source_mix, trend
+from workbench.analysis.breakdowns import earlier_hosts, host_weeks, hosts_to_watch, source_mix, trend, worst_first
 from workbench.analysis.findings import Finding
 from workbench.analysis.metrics import ACCESS_METRICS
 from workbench.analysis.rates import interval, pooled
 from workbench.analysis.review import WeeklyReview
 from workbench.present.charts import AMBER, BLUE, GREY, INK, MUTED, RED, figure
 from workbench.present.html import Html, heading, join, muted
-from workbench.present.weekly.words import leading, rate_name
+from workbench.present.weekly.words import EARLIER_HOSTS, leading, rate_name
 from workbench.wording import counted
 
 PANEL_WIDTH, PANEL_HEIGHT, PANELS_A_ROW = 268, 92, 3
 HEATMAP_HOSTS = 60
+_HIGH_IS_GOOD = {"coverage", "completeness"}
 
 # Structured sources are blue or green, and those that depend on the page's layout are warm.
 SOURCE_COLOURS = {
@@ -134,7 +135,7 @@ def _heat_panel(
     rates: pd.DataFrame, metric: str, hosts: list[str], weeks: list[str], width: int, is_labelled: bool
 ) -> alt.LayerChart:
     cells = rates[["host", "week", "pages"]].assign(rate=rates[metric])
-    good, bad = (1, 0) if metric in {"coverage", "completeness"} else (0, 1)
+    good, bad = (1, 0) if metric in _HIGH_IS_GOOD else (0, 1)
     stops = [(good, "#e8eef6"), (abs(good - 0.15), "#f6dfb4"), (0.5, "#e59a5b"), (bad, "#a92e27")]
     scale = alt.Scale(domain=[at for at, _ in sorted(stops)], range=[c for _, c in sorted(stops)], interpolate="rgb")
     legend = alt.Legend(format=".0%", title=None, orient="bottom", gradientLength=120, gradientThickness=8, offset=8)
@@ -157,6 +158,41 @@ def _heat_panel(
         layers.append(known.mark_text(fontSize=10).encode(alt.Text("rate:Q", format=".0%"), color=ink))
     return alt.LayerChart(
         layer=layers, width=width, height=16 * len(hosts), title=alt.Title(rate_name(metric), frame="group")
+    )
+
+
+def as_last_seen(review: WeeklyReview, metrics: Sequence[str], limit: int = HEATMAP_HOSTS) -> Html:
+    """Bars for the hosts that this week lacks. Pages saved now and then leave most hosts out of any one week."""
+    earlier = earlier_hosts(review)
+    rates = worst_first(earlier[earlier["pages"] > 0]).head(limit)
+    shown = [metric for metric in metrics if rates[metric].notna().any()]
+    if not shown:
+        return join()
+    rates = rates.assign(
+        row=rates["host"] + " · " + rates["week"] + " · " + [counted(n, "page") for n in rates["pages"]]
+    )
+    panels = [_bar_panel(rates, metric, 720 // max(len(shown), 2) - 24, metric == shown[0]) for metric in shown]
+    capped = f" These are the {len(rates)} worst of {len(earlier):,}." if len(rates) == limit < len(earlier) else ""
+    return join(
+        heading(EARLIER_HOSTS),
+        muted("Not expected this week, and shown as they were last seen.", capped),
+        figure(alt.hconcat(*panels, spacing=24), "Rates of the hosts from earlier weeks"),
+    )
+
+
+def _bar_panel(rates: pd.DataFrame, metric: str, width: int, is_labelled: bool) -> alt.LayerChart:
+    labels = alt.Axis(title=None, labelLimit=260, labelColor=INK) if is_labelled else None
+    axis = alt.Axis(format=".0%", title=None, values=[0, 0.5, 1], orient="top")
+    base = alt.Chart(rates[["row"]].assign(rate=rates[metric], whole=1)).encode(
+        alt.Y("row:N", scale=alt.Scale(domain=list(rates["row"])), axis=labels),
+        tooltip=[alt.Tooltip("row:N", title="Host"), alt.Tooltip("rate:Q", title="Rate", format=".0%")],
+    )
+    layers = [
+        base.mark_bar(color=colour, height=10).encode(alt.X(f"{column}:Q", scale=alt.Scale(domain=[0, 1]), axis=axis))
+        for column, colour in (("whole", "#eef1f5"), ("rate", BLUE if metric in _HIGH_IS_GOOD else AMBER))
+    ]
+    return alt.LayerChart(
+        layer=layers, width=width, height=15 * len(rates), title=alt.Title(rate_name(metric), frame="group")
     )
 
 

@@ -23,9 +23,9 @@ from workbench.present.html import (
     tiles,
 )
 from workbench.present.tables import table
-from workbench.present.weekly.listings import EARLIER_HOSTS
 from workbench.present.weekly.proof import failing_csv, proof
 from workbench.present.weekly.words import (
+    EARLIER_HOSTS,
     TONES,
     attendance,
     days_of,
@@ -36,11 +36,13 @@ from workbench.present.weekly.words import (
     prose,
     rate_name,
 )
+from workbench.settings import SETTINGS_FILE
 from workbench.wording import counted
 
 MOST_NOTES = 8
 NAMED_HOSTS = 4
 
+_SHOWN_IF_ANY = {"not comparable", "first week", "awaited", "never seen"}
 _PROBLEMS = {
     "failed": "most pages fail to load",
     "null_price": "most pages have no usable price",
@@ -64,7 +66,7 @@ def masthead(review: WeeklyReview, title: str, *facts: str) -> Html:
 def verdict(review: WeeklyReview) -> Html:
     standings = review.standings
     labels = {"too small": "too small to judge", "first week": "first seen", "awaited": "not in yet"}
-    shown = [name for name, count in standings.items() if count or name not in {"first week", "awaited"}]
+    shown = [name for name, count in standings.items() if count or name not in _SHOWN_IF_ANY]
     counts = tiles(
         tile(
             f"{standings[name]:,}", labels.get(name, name), TONES.get(name, "neutral") if standings[name] else "neutral"
@@ -141,6 +143,9 @@ def standing_problems(review: WeeklyReview) -> Html:
         tag("li", "On ", tag("b", listed(hosts, NAMED_HOSTS)), f", {_PROBLEMS[metric]}.")
         for metric, hosts in unflagged_problems(review).items()
     ]
+    if unseen := list(review.hosts.loc[review.hosts["standing"] == "never seen", "host"]):
+        names = tag("b", listed(unseen, NAMED_HOSTS))
+        lines.append(tag("li", "No page has ever arrived from ", names, ", which ", code(SETTINGS_FILE), " names."))
     if not lines:
         return join()
     return tag("div", muted("No alert, but worth knowing:"), tag("ul", lines), class_="wr-standing")
@@ -153,7 +158,9 @@ def notes(review: WeeklyReview) -> Html:
     more = items[MOST_NOTES:]
     return join(
         heading("Changes that raised no alert"),
-        muted("A new template that extraction survived, a different sample of URLs, or a change of our own."),
+        muted(
+            "A new template that extraction survived, a slow drift, a different sample of URLs, or a change of our own."
+        ),
         tag("ul", items[:MOST_NOTES]),
         details(counted(len(more), "more note"), tag("ul", more)) if more else None,
     )

@@ -13,12 +13,14 @@ TITLE_LENGTH = 80
 MOST_FINDINGS = 10
 MOST_SILENT = 3  # among them, while other findings wait: a crawl that stopped must not hide the rest
 
+EARLIER_HOSTS = "Hosts from earlier weeks"
 NO_PRICES = "No page that should have a price was read this week."
 
 TONES: dict[str, Tone] = {
     "newly broken": "bad",
     "still broken": "warn",
     "silent": "bad",
+    "not comparable": "warn",
     "recovered": "good",
     "new": "bad",
     "ongoing": "warn",
@@ -64,6 +66,7 @@ def headline(review: WeeklyReview) -> str:
         "newly broken": ("broke this week", "broke this week"),
         "still broken": ("is still broken", "are still broken"),
         "silent": ("is silent", "are silent"),
+        "not comparable": ("got worse with a change of ours", "got worse with a change of ours"),
         "recovered": ("has recovered", "have recovered"),
     }
     told = [(standings[name], verb[standings[name] > 1]) for name, verb in verbs.items() if standings[name]]
