@@ -13,8 +13,9 @@ from workbench.analysis.pages import failing_pages
 from workbench.analysis.review import WeeklyReview, review_week
 from workbench.analysis.shapes import changed_paths
 from workbench.errors import UsageError
-from workbench.exploration.stored import EmptyStore, kept_pages
+from workbench.exploration.stored import kept_pages
 from workbench.inspection import Extraction
+from workbench.store import EmptyStore
 from workbench.urls import host_of, named_host, normalise_url
 from workbench.weeks import week_of, week_start
 from workbench.workspace import Workspace

@@ -130,8 +130,12 @@ def agreement(pages: Pages) -> pd.DataFrame:
 
 
 def warnings(pages: Pages) -> pd.DataFrame:
-    rows = [(notice.code, notice.message, page.name) for page in pages for notice in page.record.warnings]
-    groups = pd.DataFrame(rows, columns=["code", "message", "page"]).groupby("code")
+    rows = [
+        (notice.code, notice.field or "", notice.message, page.name)
+        for page in pages
+        for notice in page.record.warnings
+    ]
+    groups = pd.DataFrame(rows, columns=["code", "field", "message", "page"]).groupby(["code", "field"])
     counted = groups.agg(pages=("page", "nunique"), message=("message", "first"), example=("page", "first"))
     return counted.sort_values("pages", ascending=False).reset_index()
 

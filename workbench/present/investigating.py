@@ -32,7 +32,7 @@ def overview(case: Investigation) -> Html:
     findings = case.review.findings
     told = [
         html.callout(
-            paragraph(badge(one.state, TONES[one.state]), " ", tag("strong", one.host), " ", prose(one.summary)),
+            paragraph(badge(one.state, TONES[one.state]), " ", tag("strong", one.host), ": ", prose(one.summary)),
             muted(prose(one.cause)),
             tone=TONES[one.state],
         )
