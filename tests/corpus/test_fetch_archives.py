@@ -1,4 +1,5 @@
 import gzip
+import json
 import os
 import signal
 import subprocess
@@ -96,3 +97,34 @@ def test_erasing_takes_all_that_came_with_a_url_and_keeps_the_expiry(shop, run_f
 
     assert erase_from_archives(archive.parent, lambda url: True) == 1
     assert list(archive.parent.glob("*warc*")) == []
+
+
+def archived(workspace):
+    return b"".join(gzip.decompress(path.read_bytes()) for path in workspace.path.glob("archives/*.warc.gz"))
+
+
+def test_forgetting_a_product_erases_every_response_that_holds_it(shop, tmp_path):
+    mug, cup = ({"handle": name, "title": name, "variants": [{"id": 1, "price": "9.00"}]} for name in ("mug", "cup"))
+    bodies = {"/products.json": {"products": [cup, mug]}, "/products/mug.js": mug, "/products/cup.js": cup}
+    headers = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+    shop.routes = {
+        path: Answer(gzip.compress(json.dumps(body).encode()), 200, headers) for path, body in bodies.items()
+    }
+    written(tmp_path / "workbench.toml", "[fetch]\ndelay_seconds = 0")
+    workspace = Workspace(tmp_path)
+    [archive] = workspace.fetch(*(shop.url + path for path in bodies))[0].archives
+    assert workspace.forget(f"{shop.url}/products/mug").archived == 2
+    assert [page.url for page in pages_in(archive)] == [f"{shop.url}/products/cup.js"]
+    assert list(workspace.sql("SELECT title FROM pages").title) == ["cup", "cup"]
+
+
+def test_a_gated_page_leaves_its_record_and_no_content(shop, tmp_path):
+    urls = shop.stock(1)
+    markup = {"@context": "https://schema.org", "@type": "Product", "name": "Report", "isAccessibleForFree": False}
+    shop.routes["/paid"] = f'<html><script type="application/ld+json">{json.dumps(markup)}</script><p>For members'
+    written(tmp_path / "workbench.toml", "[fetch]\ndelay_seconds = 0")
+    workspace = Workspace(tmp_path)
+    workspace.fetch(f"{shop.url}/paid", *urls)
+    assert list(workspace.sql("SELECT status FROM pages ORDER BY 1").status) == ["gated", "ok"]
+    assert b"For members" not in archived(workspace)
+    assert product_page(0).encode() in archived(workspace)

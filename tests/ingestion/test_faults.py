@@ -110,5 +110,5 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(workspace, tmp_pat
 
 def test_a_scheduler_needs_dask(workspace, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(WorkbenchError, match=r"markup-workbench\[cluster\]"):
+    with pytest.raises(WorkbenchError, match=r"pip install .\.\[cluster\]"):
         add(workspace, products(1), workers=None, scheduler="tcp://127.0.0.1:1")
