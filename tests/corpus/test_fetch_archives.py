@@ -128,3 +128,11 @@ def test_a_gated_page_leaves_its_record_and_no_content(shop, tmp_path):
     assert list(workspace.sql("SELECT status FROM pages ORDER BY 1").status) == ["gated", "ok"]
     assert b"For members" not in archived(workspace)
     assert product_page(0).encode() in archived(workspace)
+
+
+def test_with_no_retention_a_fetch_is_ingested_before_its_archive_expires(shop, tmp_path):
+    written(tmp_path / "workbench.toml", "[fetch]\ndelay_seconds = 0\n[store]\nretention_days = 0")
+    workspace = Workspace(tmp_path)
+    assert workspace.fetch(*shop.stock(2))[1].added == 2
+    workspace.prune()
+    assert archived(workspace) == b""

@@ -13,6 +13,11 @@ from workbench.corpus.streams import READ_ERRORS, unpacked
 from workbench.corpus.warc_records import Records
 
 
+def pending_marker(archive: Path) -> Path:
+    """An empty file that stands beside an archive until it is ingested."""
+    return archive.with_name(f".{archive.name}.pending")
+
+
 def whole_records(path: Path) -> Iterator[tuple[StatusAndHeaders, bytes]]:
     """Each record's WARC headers and block, up to the first that is torn."""
     with File.at(path).open_raw() as stream, suppress(*READ_ERRORS):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from workbench.corpus.warc_editing import pending_marker
 from workbench.errors import StoreError
 from workbench.ingestion.summary import Summary
 from workbench.settings import Settings
@@ -36,7 +37,7 @@ class PruneSummary(Summary):
 def prune(settings: Settings, workspace_folder: Path) -> PruneSummary:
     days = settings.store.retention_days
     cutoff = datetime.now(UTC) - timedelta(days=min(days, 365_000))
-    archives = _remove_older((workspace_folder / "archives").glob("[!.]*.warc*"), cutoff)
+    archives = _expire_archives(workspace_folder / "archives", cutoff)
     cached = _remove_older((workspace_folder / "cache").rglob("*"), cutoff)
     store = Store(workspace_folder / "store")
     files = read_manifest(store.path) if store.exists() else []
@@ -44,6 +45,13 @@ def prune(settings: Settings, workspace_folder: Path) -> PruneSummary:
         return PruneSummary(days, _expire_blocks(store, files, cutoff), archives, cached)
     except StoreBusy:
         return PruneSummary(days, 0, archives, cached, postponed=bool(_expired(files, cutoff)))
+
+
+def _expire_archives(folder: Path, cutoff: datetime) -> int:
+    """One that awaits its ingest gets a day more, or with `retention_days = 0` no fetch would ever be stored."""
+    archives = {path for path in folder.glob("*.warc*") if path.suffix != ".pending"}
+    waiting = {path for path in archives if pending_marker(path).exists()}
+    return _remove_older(archives - waiting, cutoff) + _remove_older(waiting, cutoff - timedelta(days=1))
 
 
 def _expired(files: list[File], cutoff: datetime) -> list[File]:

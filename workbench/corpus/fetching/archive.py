@@ -17,7 +17,7 @@ from workbench.corpus.fetching import outcomes
 from workbench.corpus.fetching.outcomes import Exchange, Visit
 from workbench.corpus.responses import UTF8_HTML
 from workbench.corpus.times import parse_time
-from workbench.corpus.warc_editing import rewrite, whole_records
+from workbench.corpus.warc_editing import pending_marker, rewrite, whole_records
 from workbench.corpus.warc_records import DONE_HEADER, FAILURE_HEADER, REQUESTED_HEADER, SKIPPED_HEADER, Record
 from workbench.errors import StoreError
 from workbench.weeks import week_of
@@ -37,11 +37,6 @@ def sole_writer(folder: Path) -> Iterator[None]:
         raise StoreError(f"{folder}: a fetch is running in this workspace; try again when it has finished") from None
     except OSError as error:
         raise StoreError(f"{error.filename or folder}: {error.strerror or error}") from None
-
-
-def pending_marker(archive: Path) -> Path:
-    """An empty file that stands beside an archive until it is ingested."""
-    return archive.with_name(f".{archive.name}.pending")
 
 
 def recover(folder: Path) -> tuple[list[Path], set[str]]:
