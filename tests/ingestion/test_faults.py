@@ -16,6 +16,7 @@ from tests.conftest import skip_outside_ci
 from tests.ingestion.shops import Trap, add, product, products, response, rows
 from workbench import Workspace, limits
 from workbench.errors import StoreError, WorkbenchError
+from workbench.ingestion import pool
 from workbench.store import manifest, transaction
 from workbench.store.manifest import read_manifest
 
@@ -34,6 +35,13 @@ def test_a_page_that_ends_its_worker_is_one_failed_page_and_is_tried_again(works
 def test_a_worker_that_dies_once_costs_no_page(workspace, tmp_path):
     summary = add(workspace, [product(0), Trap(product(1), "crash", once=tmp_path / "sprung")])
     assert (summary.added, summary.failed, (tmp_path / "sprung").exists()) == (2, 0, True)
+
+
+def test_code_that_changed_under_a_running_program_is_refused(workspace, monkeypatch):
+    monkeypatch.setattr(pool, "EXTRACTOR_VERSION", "0.1.0+earlier")
+    with pytest.raises(StoreError, match=r"not 0\.1\.0\+earlier.*restart"):
+        add(workspace, products(1))
+    assert not workspace.store.exists()
 
 
 def test_a_fault_at_each_step_of_a_commit_leaves_all_or_nothing(workspace, tmp_path, monkeypatch):

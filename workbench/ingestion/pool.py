@@ -62,7 +62,7 @@ class _Worker:
     def run(self, order: _Order, shard: Shard, fatal: dict[int, str]) -> Staged | WorkbenchError:
         number = None
         try:
-            self._requests.write(pickle.dumps((order.job, order.folder, shard, fatal, order.seconds)))
+            self._requests.write(pickle.dumps((order.version, order.job, order.folder, shard, fatal, order.seconds)))
             self._requests.flush()
             while not isinstance(message := pickle.load(self._answers), Staged | WorkbenchError):
                 number = message
@@ -123,8 +123,6 @@ def release_workers(keep: int = 0) -> None:
 
 def run_shard(order: _Order, shard: Shard) -> Staged:
     """The task of a local thread and of a Dask worker alike."""
-    if order.version != EXTRACTOR_VERSION:
-        raise StoreError(f"a worker has workbench {EXTRACTOR_VERSION}, not {order.version}; install the same on all")
     if not order.staging.is_dir():
         raise StoreError(f"a worker cannot see {order.staging}; the workspace must be on storage that all share")
     fatal: dict[int, str] = {}

@@ -11,6 +11,12 @@ from typing import BinaryIO
 
 from workbench.errors import StoreError, WorkbenchError
 from workbench.ingestion.task import Job, stage_shard
+from workbench.version import EXTRACTOR_VERSION
+
+_OTHER_VERSION = (
+    "a worker has workbench {}, not {}, so nothing was stored. If the code has changed since this program or "
+    "notebook's kernel started, restart it; on a cluster, install the same version on every machine"
+)
 
 
 @lru_cache(maxsize=1)
@@ -38,9 +44,12 @@ def _watch(answers: BinaryIO, seconds: float, number: int) -> Iterator[None]:
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:
     while True:
-        pickled_job, folder, shard, fatal, seconds = pickle.load(requests)
+        version, pickled_job, folder, shard, fatal, seconds = pickle.load(requests)
         with suppress(OSError):  # another machine need not have it
             os.chdir(folder)
+        if version != EXTRACTOR_VERSION:
+            _send(answers, StoreError(_OTHER_VERSION.format(EXTRACTOR_VERSION, version)))
+            continue
         job = _job(pickled_job)
         try:
             _send(answers, stage_shard(job, shard, fatal, partial(_watch, answers, seconds)))
