@@ -32,12 +32,6 @@ def test_lists_as_people_save_them(tmp_path, name):
     assert (list(map(str, job.pages.values())), job.homes) == (URLS, [])
 
 
-@pytest.mark.parametrize("text", ["https://shop.example/p/café", "Name;URL\nCafé;https://shop.example/p/café"])
-def test_a_list_in_windows_1252(tmp_path, text):
-    [job] = plan_jobs([written(tmp_path / "urls.csv", text.encode("cp1252"))], Settings())
-    assert list(job.pages.values()) == ["https://shop.example/p/caf%C3%A9"]
-
-
 @pytest.mark.parametrize("line", ["ftp://shop.example/1", "a mug", f"{URLS[0]} {URLS[1]}"])
 def test_a_bad_line_in_a_list_is_named(tmp_path, line):
     with pytest.raises(SourceError, match=r"urls\.txt, line 2: "):

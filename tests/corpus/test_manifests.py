@@ -13,7 +13,6 @@ CLEAN = f"url,file,fetched_at,status\nhttps://shop.example/1,café.html,{STAMP},
 SAVED_AS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
-    "Windows-1252": CLEAN.encode("cp1252"),
     "big-endian": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
     "semicolons": CLEAN.replace(",", ";"),
     "separator line": "sep=;\r\n" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
@@ -38,16 +37,6 @@ def test_a_csv_as_people_save_it(tmp_path, way):
     written(tmp_path / "café.html", "<html>")
     [page] = read(written(tmp_path / "m.csv", SAVED_AS[way]))
     assert (page.url, page.body, page.fetched_at, page.status) == ("https://shop.example/1", b"<html>", WHEN, 200)
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [("Mug £5", "cp1252"), ("Größe „weiß“ 5 €", "cp1252"), ("Синяя кружка", "cp1251"), ("マグカップ", "cp932")],
-)
-def test_html_in_a_csv_that_excel_saved_in_a_code_page(tmp_path, text, encoding):
-    html = f"<meta charset=utf-8><h1>{text}</h1>"
-    [page] = read(written(tmp_path / "m.csv", f"url;html\r\nhttps://shop.example/1;{html}\r\n".encode(encoding)))
-    assert page.body.decode() == html
 
 
 @pytest.mark.parametrize(

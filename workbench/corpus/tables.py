@@ -3,13 +3,10 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, NamedTuple
-
-from turbohtml.detect import Detection, detect
 
 from workbench import limits
 from workbench.corpus.files import File
@@ -22,9 +19,6 @@ _TITLE_LINES = 50
 _JSON_DEPTH = 500
 _ASIDES = ("#", "//", "```")
 _ROW_BYTES = 3 * limits.PAGE_BYTES  # escaping can triple a page
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_CODE_PAGES = frozenset({*(f"windows-{number}" for number in range(1250, 1258)), "Shift_JIS", "GBK", "Big5", "EUC-KR"})
-_WESTERN = Detection(allowed=_CODE_PAGES, tld="uk")  # without this hint, a pound sign passes for a Polish letter
 
 
 class Row(NamedTuple):
@@ -112,7 +106,7 @@ def csv_rows(file: File, is_header: Callable[[Sequence[str]], bool]) -> Iterator
         reader = csv.reader(islice(lines, above, None), delimiter=delimiter, skipinitialspace=True, strict=True)
         line = above + 1
         try:
-            for cells in (list(map(legible, row)) for row in reader):
+            for cells in reader:
                 if any(cell.strip("\x1a \t\xa0") for cell in cells) and cells != header and not _is_comment(cells):
                     yield _csv_row(f"{file.origin}, line {line}", header, cells)
                 line = above + reader.line_num + 1
@@ -136,24 +130,15 @@ def csv_header(file: File, is_header: Callable[[Sequence[str]], bool]) -> tuple[
 
 @contextmanager
 def text_lines(file: File) -> Iterator[Iterator[str]]:
-    """Bytes that are not UTF-8 come as surrogates, which `legible` reads."""
+    """Bytes that are not UTF-8 come as surrogates, so that they spoil only the cell that holds them."""
     with file.open_utf8() as stream:
         text = io.TextIOWrapper(stream, "utf-8", "surrogateescape", newline="")
         yield iter(lambda: text.readline(_ROW_BYTES), "")
 
 
-def legible(text: str) -> str:
-    """Excel saves CSV in the system's code page, whatever a `<meta>` in a cell may say."""
-    if text.isascii() or not _UNDECODED.search(text):
-        return text
-    saved = text.encode(errors="surrogateescape")
-    return saved.decode(detect(saved.replace(b"<", b" "), _WESTERN).codec or "cp1252", "replace")
-
-
 def split_line(line: str) -> tuple[str, list[str]]:
     splits = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in _DELIMITERS}
-    delimiter, cells = max(splits.items(), key=lambda split: len(split[1]))
-    return delimiter, list(map(legible, cells))
+    return max(splits.items(), key=lambda split: len(split[1]))
 
 
 def _is_comment(cells: Sequence[str]) -> bool:

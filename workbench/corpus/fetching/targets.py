@@ -133,7 +133,7 @@ def _bare_lines(file: File) -> Iterator[tuple[str, str]]:
     is_table = None
     with tables.text_lines(file) as lines:
         for number, line in enumerate(lines, 1):
-            text = re.sub(r"(^|\s)#.*", "", tables.legible(line)).strip("\ufeff\x1a\xa0\u200b,; \t\r\n")
+            text = re.sub(r"(^|\s)#.*", "", line).strip("\ufeff\x1a\xa0\u200b,; \t\r\n")
             cells = [cell.strip() for cell in tables.split_line(text[:CHUNK_BYTES])[1]]
             urls = [cell for cell in cells if is_web_url(cell)]
             if is_table is None and (urls or _URL_START.match(text)):
