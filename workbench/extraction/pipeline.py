@@ -40,7 +40,7 @@ def gather(page: Page, settings: Settings, model: Model | None = None) -> list[E
     blank = Evidence(page.url, page.fetched_at, site.entity, http_status=page.status)
     if page.status and page.status >= 400:
         return [replace(blank, failure=f"HTTP {page.status}")]
-    if page.failure or not page.body.strip():
+    if page.failure or not page.body or page.body.isspace():
         return [replace(blank, failure=page.failure or "the page is empty")]
     try:
         text = _text_within_limits(page)
