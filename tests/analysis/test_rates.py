@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from tests.analysis.crawls import BLANK, GOOD, LISTING, NO_BRAND, ON_REQUEST, broken, week
-from workbench.analysis.pages import failing_pages, product_pages
+from workbench.analysis.pages import failing_pages
 from workbench.analysis.rates import pooled
 from workbench.errors import UsageError
 from workbench.settings import Settings
@@ -103,7 +103,6 @@ def test_a_rate_leads_to_its_pages(crawls):
     def numbers(metric):
         return [url[-1] for url in failing_pages(store, Settings(), metric, "www.shop.example", [week(2)])["url_key"]]
 
-    assert len(product_pages(store, Settings())) == 7
     assert (numbers("null_price"), numbers("coverage"), numbers("failed")) == (["1"], ["1", "2"], ["3"])
     with pytest.raises(UsageError, match="no rate named 'nul_price'"):
         numbers("nul_price")

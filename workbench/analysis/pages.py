@@ -123,13 +123,6 @@ def _configured_patterns(connection: DuckDBPyConnection, settings: Settings) -> 
     return {"pattern_hosts": hosts, "matching_urls": matching}
 
 
-def product_pages(
-    store: Store, settings: Settings, host: str | None = None, weeks: Sequence[str] | None = None
-) -> pd.DataFrame:
-    """The rows of `latest` that rates count: recognised as products, so before, or fitting the URL pattern."""
-    return _pages(store, settings, "role = 'product'", host, weeks)
-
-
 def failing_pages(
     store: Store, settings: Settings, metric: str, host: str | None = None, weeks: Sequence[str] | None = None
 ) -> pd.DataFrame:
