@@ -8,6 +8,7 @@ Source = Literal[
 SOURCES: tuple[Source, ...] = get_args(Source)
 STRUCTURED_SOURCES = SOURCES[:5]
 MARKUP_SOURCES = SOURCES[1:5]  # what the page itself publishes
+GRAPH_SYNTAXES = SOURCES[1:4]  # those that describe entities
 
 Grain = Literal["product", "variant"]
 Status = Literal["ok", "quarantined", "ambiguous", "gated", "no_product", "failed"]

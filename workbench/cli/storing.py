@@ -18,6 +18,7 @@ from workbench.cli.common import (
     print_rows,
     say,
 )
+from workbench.wording import counted
 from workbench.workspace import Workspace
 
 commands = typer.Typer()
@@ -77,7 +78,7 @@ def export(
     Example: workbench export prices.csv --query "SELECT source_url, price, currency FROM latest"
     """
     rows = Workspace(workspace).export(file, query)
-    say(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {file}")
+    say(f"Wrote {counted(rows, 'row')} to {file}")
 
 
 @commands.command()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from workbench import limits
+from workbench.evidence import Reading, Value
 from workbench.extraction.graph import MASKED
 from workbench.extraction.graph.terms import DEFAULT_CONTEXT, Context, term, type_terms
 from workbench.extraction.markup.blocks import Number, ParsedBlock
@@ -51,6 +52,12 @@ def without_contacts(text: str) -> str:
     if ("+" in text or " " in text) and _LONG_NUMBER.search(text):
         text = _PHONE.sub(MASKED, text)
     return text
+
+
+def mask_description(reading: Reading) -> None:
+    """For a reading that does not come from masked blocks."""
+    if description := reading.fields.get("description"):
+        reading.fields["description"] = Value(without_contacts(description.raw), description.pointer)
 
 
 def storable(blocks: list[ParsedBlock], site: Site, url: str | None) -> list[ParsedBlock]:

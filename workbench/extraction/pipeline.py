@@ -8,7 +8,7 @@ from w3lib.encoding import html_to_unicode
 from workbench import limits
 from workbench.codes import MARKUP_SOURCES
 from workbench.errors import OverLimit
-from workbench.evidence import Display, Evidence, Reading, Value
+from workbench.evidence import Display, Evidence, Reading
 from workbench.extraction import shopify
 from workbench.extraction.document import Document, parse_document
 from workbench.extraction.last_resort import Model, ask_model
@@ -17,7 +17,7 @@ from workbench.extraction.markup.jsonld import jsonld_block, jsonld_blocks
 from workbench.extraction.markup.microdata import microdata_blocks
 from workbench.extraction.markup.opengraph import opengraph_blocks
 from workbench.extraction.markup.rdfa import rdfa_blocks
-from workbench.extraction.masking import storable, without_contacts
+from workbench.extraction.masking import mask_description, storable, without_contacts
 from workbench.extraction.merge.resolving import resolve
 from workbench.extraction.platforms import platform_of
 from workbench.extraction.subject.reading import read_markup
@@ -121,9 +121,8 @@ def _headings(document: Document) -> list[str]:
 
 
 def _masked(reading: Reading, site: Site) -> Reading:
-    description = reading.fields.get("description")
-    if description and not site.keep_personal_data:
-        reading.fields["description"] = Value(without_contacts(description.raw), description.pointer)
+    if not site.keep_personal_data:
+        mask_description(reading)
     return reading
 
 

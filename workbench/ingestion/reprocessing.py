@@ -8,9 +8,9 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 from msgspec import structs
 
-from workbench.codes import MARKUP_SOURCES
-from workbench.evidence import Display, Evidence, Value
-from workbench.extraction.masking import without_contacts
+from workbench.codes import GRAPH_SYNTAXES, MARKUP_SOURCES
+from workbench.evidence import Display, Evidence
+from workbench.extraction.masking import mask_description
 from workbench.extraction.pipeline import reread
 from workbench.ingestion.context import settle
 from workbench.ingestion.repairing import repair_store
@@ -159,12 +159,11 @@ def _bring_up_to_date(page: StoredPage, settings: Settings, site: Site) -> None:
 def _without_personal_data(evidence: Evidence, expired: bool) -> Evidence:
     """Blocks are masked as they are read again. Values that outlived theirs cannot be judged, so they go."""
     if evidence.entity == "Person":
-        kept = [] if expired else [each for each in evidence.readings if each.source in MARKUP_SOURCES[:3]]
+        kept = [] if expired else [each for each in evidence.readings if each.source in GRAPH_SYNTAXES]
         return structs.replace(evidence, headings=[], readings=kept, display=Display())
     for reading in evidence.readings:
         reading.properties = {} if expired else reading.properties
-        if description := reading.fields.get("description"):
-            reading.fields["description"] = Value(without_contacts(description.raw), description.pointer)
+        mask_description(reading)
     return evidence
 
 

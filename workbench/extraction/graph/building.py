@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from workbench import limits
-from workbench.codes import Source
+from workbench.codes import GRAPH_SYNTAXES, Source
 from workbench.evidence import Block, Notice
 from workbench.extraction.graph.definitions import join_definitions
 from workbench.extraction.graph.nodes import Graph, Literal, Node
@@ -20,7 +20,7 @@ def build_graph(blocks: Iterable[Block | ParsedBlock], url: str | None) -> Graph
     """The graph of a page's JSON-LD, microdata and RDFa. Relative ids are resolved against `url`."""
     builder = _Builder(url)
     for block in blocks:
-        if block.syntax in ("json-ld", "microdata", "rdfa") and not block.error:
+        if block.syntax in GRAPH_SYNTAXES and not block.error:
             builder.add(ParsedBlock.from_stored(block) if isinstance(block, Block) else block)
     nodes = join_definitions(builder.nodes, url)
     for node in nodes:

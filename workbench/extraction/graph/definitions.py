@@ -1,5 +1,6 @@
 """Nodes that share an `@id` become one, unless they plainly describe different things."""
 
+from workbench.codes import GRAPH_SYNTAXES
 from workbench.evidence import Notice
 from workbench.extraction.graph.nodes import Literal, Node
 from workbench.extraction.text import quoted, similar_names
@@ -38,7 +39,7 @@ class _Index:
         self._defined, self._url = defined, url
 
     def find(self, identifier: str, syntax: str, types: list[str]) -> Node | None:
-        others = () if identifier.startswith("_:") else ("json-ld", "microdata", "rdfa")
+        others = () if identifier.startswith("_:") else GRAPH_SYNTAXES
         for each in (syntax, *others):
             for node in self._defined.get((each, identifier), [])[:_MOST_NAMESAKES]:
                 if _compatible(node.types, types):

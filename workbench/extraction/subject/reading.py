@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from workbench.codes import Source
+from workbench.codes import GRAPH_SYNTAXES
 from workbench.evidence import Evidence, Notice, Reading
 from workbench.extraction.graph import Node, build_graph
 from workbench.extraction.markup.blocks import ParsedBlock
@@ -16,7 +16,6 @@ from workbench.extraction.subject.shape import block_shape, node_shape
 from workbench.settings import Site
 from workbench.vocabulary import family
 
-_GRAPH_SYNTAXES: tuple[Source, ...] = ("json-ld", "microdata", "rdfa")
 _MOST_NOTICES = 20
 
 
@@ -31,7 +30,7 @@ def read_markup(blocks: list[ParsedBlock], evidence: Evidence, site: Site) -> Ma
     page = PageIdentity(evidence)
     graph = build_graph(blocks, page.base)
     markup = Markup(shape={entry for block in blocks for entry in block_shape(block)})
-    for syntax in _GRAPH_SYNTAXES:
+    for syntax in GRAPH_SYNTAXES:
         own_blocks = [block for block in blocks if block.syntax == syntax]
         if not own_blocks:
             continue
