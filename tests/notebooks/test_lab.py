@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -7,9 +8,11 @@ import time
 
 import httpx
 import pytest
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 PATIENCE = 180  # seconds; a busy machine is no failure
+ATTEMPTS, ATTEMPT_SECONDS = 4, 45
 
 
 @pytest.fixture
@@ -37,16 +40,28 @@ def lab(demo_workspace, tmp_path):
             server.terminate()
 
 
+def run_all_cells(page, url):
+    """JupyterLab can drop a run that is asked for while its kernel connects, so the page is then opened again."""
+    page.on("dialog", lambda dialog: dialog.accept())  # on leaving a changed notebook
+    for attempts_left in reversed(range(ATTEMPTS)):
+        page.goto(url)
+        try:
+            page.locator("#jp-main-statusbar").get_by_text("| Idle").wait_for(timeout=ATTEMPT_SECONDS * 1000)
+            page.click(".lm-MenuBar-itemLabel:text-is('Run')")
+            page.click(".lm-Menu-itemLabel:text-is('Run All Cells')")
+            page.locator(".jp-InputPrompt", has_text=re.compile(r"\d")).first.wait_for(timeout=ATTEMPT_SECONDS * 1000)
+            return
+        except BrowserTimeout:
+            if not attempts_left:
+                raise
+
+
 def test_a_notebook_runs_in_jupyterlab_behind_its_token(browser, lab):
     address, token = lab
     assert httpx.get(f"{address}api/contents", trust_env=False, timeout=PATIENCE).status_code == 403
     page = browser.new_page(viewport={"width": 1400, "height": 1000})
     page.set_default_timeout(PATIENCE * 1000)
-    page.goto(f"{address}lab/tree/notebooks/investigate.ipynb?token={token}")
-    page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]", state="attached")
-
-    page.click(".lm-MenuBar-itemLabel:text-is('Run')")
-    page.click(".lm-Menu-itemLabel:text-is('Run All Cells')")
+    run_all_cells(page, f"{address}lab/tree/notebooks/investigate.ipynb?token={token}")
     page.wait_for_selector(
         ".jp-Cell:last-of-type .wb-table, .jp-RenderedText[data-mime-type$=stderr]", state="attached"
     )
