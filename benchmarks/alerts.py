@@ -13,10 +13,10 @@ import pandas as pd
 
 from benchmarks.alerts_pages import CAUSES
 from benchmarks.alerts_world import WEEKS, Host, plan_hosts, weekly_tables
+from benchmarks.generated_rows import append_generated
 from workbench.analysis.review import review_week
 from workbench.settings import Settings
 from workbench.store import Store
-from workbench.store.generated import append_generated
 from workbench.weeks import shift_week, week_start
 
 REPEATS = {5: 8, 10: 8, 20: 8, 50: 8, 200: 4, 1000: 1, 5000: 1}  # by pages a week

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from benchmarks.generated_rows import append_generated
 from benchmarks.ingest_tools import folder_bytes, measure, shop_pages, write_manifest
 from workbench import Workspace
 from workbench.demo import build_demo
 from workbench.demo.shops import SHOPS, WEEKS
 from workbench.ingestion.context import settle
-from workbench.store.generated import append_generated
 from workbench.store.manifest import read_manifest
 from workbench.store.transaction import transaction
 from workbench.store.views import database

@@ -1,6 +1,5 @@
 """`workbench.toml`: defaults, per-site settings and the rest. docs/settings.md describes each key."""
 
-import difflib
 import hashlib
 import re
 import tomllib
@@ -17,6 +16,7 @@ from workbench.currencies import EXPONENTS
 from workbench.errors import SettingsError, UsageError
 from workbench.urls import named_host
 from workbench.vocabulary import family, type_named, type_names
+from workbench.wording import suggestion
 
 SETTINGS_FILE = "workbench.toml"
 PRODUCT_TRACKED = ["title", "price", "currency", "availability", "sku", "brand"]
@@ -61,8 +61,8 @@ def _checked_currency(code: str) -> str:
 def _checked_type(name: str) -> str:
     if known := type_named(name.strip()):
         return known
-    close = difflib.get_close_matches(name, type_names(), n=1)
-    raise ValueError(f"{name!r} is not a schema.org type" + (f"; did you mean {close[0]!r}?" if close else ""))
+    hint = suggestion(name, type_names())
+    raise ValueError(f"{name!r} is not a schema.org type" + (f"; {hint}" if hint else ""))
 
 
 def _checked_pattern(pattern: str) -> str:
@@ -106,8 +106,7 @@ class Table(BaseModel):
             return table
         lowered = _lowered(table)
         for key in sorted(lowered.keys() - cls.model_fields.keys()):
-            close = difflib.get_close_matches(key, list(cls.model_fields), n=1)
-            hint = f"did you mean {close[0]!r}?" if close else f"known here: {', '.join(cls.model_fields)}"
+            hint = suggestion(key, cls.model_fields) or f"known here: {', '.join(cls.model_fields)}"
             if "." in key or isinstance(lowered[key], dict):
                 hint += ' (a host goes in quotes: [sites."shop.example"])'
             raise ValueError(f"unknown setting {key!r}; {hint}")

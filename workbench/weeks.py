@@ -27,3 +27,15 @@ def week_start(week: str) -> datetime:
 
 def shift_week(week: str, by: int) -> str:
     return week_of(week_start(week) + timedelta(weeks=by))
+
+
+def named_week(text: str) -> str:
+    """
+    >>> named_week(" 2026w1")
+    '2026-W01'
+    """
+    return week_of(week_start(text))
+
+
+def weeks_between(first: str, last: str) -> int:
+    return (week_start(last) - week_start(first)).days // 7

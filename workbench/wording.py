@@ -1,4 +1,22 @@
-"""Phrases that summaries and reports share."""
+"""Figures, lists and site text inside sentences. Backticks mark what is quoted."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+from workbench.safe_text import for_terminal
+
+SOURCE_NAMES = {
+    "shopify": "Shopify's product JSON",
+    "json-ld": "JSON-LD",
+    "microdata": "microdata",
+    "rdfa": "RDFa",
+    "opengraph": "OpenGraph",
+    "selector": "selectors",
+    "embedded": "the page's embedded JSON",
+    "visible": "the visible page",
+    "url": "the URL",
+    "llm": "the language model",
+}
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -7,3 +25,59 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     ('1 page', '1,200 pages')
     """
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(share: float) -> str:
+    """Rounded, but never to a 0% or 100% that is not so.
+
+    >>> [percent(share) for share in (0, 0.0004, 0.014, 0.5, 0.998, 1)]
+    ['0%', '<1%', '1%', '50%', '>99%', '100%']
+    """
+    text = f"{share:.0%}"
+    return "<1%" if text == "0%" and share > 1e-9 else ">99%" if text == "100%" and share < 1 - 1e-9 else text
+
+
+def quoted(text: str, limit: int = 120) -> str:
+    r"""Site text on one line, unable to end its own quotation.
+
+    >>> quoted("a`b\nc")
+    "`a'b c`"
+    """
+    line = for_terminal(" ".join(text.split())).replace("`", "'") or "''"
+    return f"`{line[: limit - 1]}…`" if len(line) > limit else f"`{line}`"
+
+
+def listed(names: Sequence[str], most: int | None = None) -> str:
+    """
+    >>> listed(["a"]), listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], most=2)
+    ('a', 'a, b and c', 'a, b and 2 more')
+    """
+    if most is not None and len(names) > most:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def when(period: str, now: str) -> str:
+    """A week or day as it is named from within another.
+
+    >>> when("2026-W50", "2026-W52"), when("2026-W50", "2027-W01"), when("2026-W52 2026-12-23", "2026-W52")
+    ('W50', '2026-W50', '2026-12-23')
+    """
+    week, _, day = period.partition(" ")
+    return day or week.removeprefix(now[:5])
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def suggestion(given: str, known: Iterable[str]) -> str | None:
+    """
+    >>> suggestion("curency", ["grain", "currency"]), suggestion("colour", ["grain"])
+    ("did you mean 'currency'?", None)
+    """
+    return next((f"did you mean {close!r}?" for close in difflib.get_close_matches(given, list(known), n=1)), None)
+
+
+def with_place(origin: str, reason: str) -> str:
+    return reason if origin in reason else f"{origin}: {reason}"

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
 from workbench.settings import SETTINGS_FILE, Settings, load_settings
+from workbench.summary import Progress
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from workbench.analysis.review import WeeklyReview
     from workbench.corpus.fetching import FetchSummary
-    from workbench.ingestion import ErasureSummary, IngestSummary, PruneSummary, ReprocessSummary
+    from workbench.ingestion.adding import IngestSummary
+    from workbench.ingestion.expiry import PruneSummary
+    from workbench.ingestion.forgetting import ErasureSummary
+    from workbench.ingestion.reprocessing import ReprocessSummary
     from workbench.present.notebooks import NotebookRun
     from workbench.present.reports import Report
     from workbench.record import Record
     from workbench.store import Store
-
-Progress = Callable[[int], None]  # told how many more pages are done
 
 
 class Workspace:
@@ -92,7 +94,7 @@ class Workspace:
     ) -> IngestSummary:
         """Add pages to the store, all at once or not at all."""
         from workbench.corpus import ReadOptions, plan_shards
-        from workbench.ingestion import ingest
+        from workbench.ingestion.adding import ingest
 
         shards = plan_shards(sources, ReadOptions.checked(url=url, fetched_at=fetched_at, columns=columns))
         self._create()
@@ -108,7 +110,7 @@ class Workspace:
     ) -> tuple[FetchSummary, IngestSummary | None]:
         """Download pages politely into a WARC, then ingest it. With no target, the sites of the settings."""
         from workbench.corpus.fetching import fetch
-        from workbench.ingestion import forget_gated
+        from workbench.ingestion.forgetting import forget_gated
 
         self._create()
         folder = self.path / "archives"
@@ -177,20 +179,20 @@ class Workspace:
 
     def reprocess(self, progress: Progress | None = None, repair: bool = False) -> ReprocessSummary:
         """Redo the records that other code or settings made, from their evidence. `repair` sets damaged files aside."""
-        from workbench.ingestion import reprocess
+        from workbench.ingestion.reprocessing import reprocess
 
         self._expire()
         return reprocess(self.settings, self.path, progress=progress, repair=repair)
 
     def prune(self) -> PruneSummary:
         """Remove the raw blocks, fetched archives and cached answers that have expired."""
-        from workbench.ingestion import prune
+        from workbench.ingestion.expiry import prune
 
         return prune(self.settings, self.path)
 
     def forget(self, target: str) -> ErasureSummary:
         """Erase a host or a URL from the store, archives and caches."""
-        from workbench.ingestion import forget
+        from workbench.ingestion.forgetting import forget
 
         self._expire()
         return forget(target, self.path)

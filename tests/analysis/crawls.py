@@ -3,10 +3,10 @@
 from datetime import timedelta
 
 from benchmarks.alerts_pages import Kind, row_of
+from benchmarks.generated_rows import append_generated
 from workbench.analysis.review import review_week
 from workbench.settings import Settings
 from workbench.store import Store
-from workbench.store.generated import append_generated
 from workbench.store.schema import as_table
 from workbench.urls import host_of
 from workbench.weeks import shift_week, week_start

@@ -14,7 +14,8 @@ from tests.ingestion.shops import MONDAY, add, product, products, rows
 from workbench import Workspace
 from workbench.corpus import Shard
 from workbench.errors import SourceError
-from workbench.ingestion import guarded, ingest
+from workbench.ingestion import guarded
+from workbench.ingestion.adding import ingest
 from workbench.page import Page, Skipped
 from workbench.settings import Settings
 from workbench.store.manifest import read_manifest

@@ -9,12 +9,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from benchmarks.faults import contents
+from benchmarks.generated_rows import append_generated
 from tests.ingestion.shops import MONDAY, add, product, rows
 from workbench import Workspace
 from workbench.errors import StoreError, UsageError, WorkbenchError
 from workbench.record import Record
 from workbench.store.frames import records_frame
-from workbench.store.generated import append_generated
 from workbench.store.views import VIEWS
 
 

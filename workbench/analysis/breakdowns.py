@@ -8,8 +8,8 @@ from workbench.analysis.findings import Finding
 from workbench.analysis.metrics import ACCESS_METRICS, WARNING_CODES
 from workbench.analysis.rates import interval
 from workbench.analysis.review import WeeklyReview
-from workbench.analysis.wording import listed
 from workbench.codes import STRUCTURED_SOURCES
+from workbench.wording import listed
 
 NAMED_HOSTS = 2
 

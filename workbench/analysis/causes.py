@@ -14,9 +14,9 @@ from workbench.analysis.metrics import FIELD_PREFIX, METRICS
 from workbench.analysis.prices import BEYOND_SALES, same_factor
 from workbench.analysis.samples import SampledPage
 from workbench.analysis.shapes import INVALID, PathChange, across_host, changed_paths, describe
-from workbench.analysis.wording import SOURCE_NAMES, listed, percent, quoted, sentence, when
 from workbench.codes import MARKUP_SOURCES
 from workbench.settings import Site
+from workbench.wording import SOURCE_NAMES, listed, percent, quoted, sentence, when
 
 T = TypeVar("T", bound=Hashable)
 

@@ -13,8 +13,8 @@ from workbench.analysis.examples import Example, examples_of
 from workbench.analysis.incidents import Incident, State
 from workbench.analysis.metrics import FIELD_PREFIX, METRICS, WARNING_CODES, predicate
 from workbench.analysis.samples import SampledPage, Samples
-from workbench.analysis.wording import listed, percent, sentence, when
 from workbench.settings import Settings
+from workbench.wording import listed, percent, sentence, when
 
 ALERT_COLUMNS = ["host", "week", "metric", "state", "since", "before", "after", "pages", "cause"]
 

@@ -21,7 +21,7 @@ from workbench.analysis.incidents import HostHistory
 from workbench.analysis.metrics import ACCESS_METRICS, predicate
 from workbench.analysis.samples import ShapeCounts, shape_counts
 from workbench.analysis.shapes import PathChange, changed_paths, describe
-from workbench.analysis.wording import SOURCE_NAMES, percent, sentence, when
+from workbench.wording import SOURCE_NAMES, percent, sentence, when
 
 LEAST_SHAPE_CHANGE = 0.25
 LEAST_LOSS = 0.05  # of coverage, below which extraction counts as having survived

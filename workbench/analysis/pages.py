@@ -12,7 +12,7 @@ from workbench.errors import UsageError
 from workbench.settings import Settings
 from workbench.store import Store
 from workbench.urls import named_host
-from workbench.weeks import week_of, week_start
+from workbench.weeks import named_week
 
 PATTERN_URLS = 3  # recognised product URLs that establish a pattern
 PATTERN_PURITY = 0.8  # their least share of the URLs that fit it, listings and articles aside
@@ -143,7 +143,7 @@ def failing_pages(
 def _pages(
     store: Store, settings: Settings, condition: str, host: str | None, weeks: Sequence[str] | None
 ) -> pd.DataFrame:
-    chosen = [week_of(week_start(week)) for week in weeks or ()]
+    chosen = [named_week(week) for week in weeks or ()]
     with store.connect() as connection:
         classify_pages(connection, settings, max(chosen, default="9999"), named_host(host) if host else None)
         return connection.execute(

@@ -8,10 +8,10 @@ import pandas as pd
 from workbench.analysis.pages import classify_pages
 from workbench.analysis.review import WeeklyReview, review_week
 from workbench.analysis.shapes import Shape, changed_paths, path_name
-from workbench.analysis.wording import listed, sentence
 from workbench.settings import Settings
 from workbench.store import Store
 from workbench.urls import named_host
+from workbench.wording import listed, sentence
 
 NAMED_SHAPES = "ABCDEF"
 NAMED_PATHS = 4

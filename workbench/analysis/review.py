@@ -18,7 +18,7 @@ from workbench.errors import UsageError
 from workbench.settings import Settings
 from workbench.store import Store
 from workbench.urls import named_host
-from workbench.weeks import shift_week, week_of, week_start
+from workbench.weeks import named_week, shift_week, week_of
 
 TREND_WEEKS = 12
 STALE_AFTER = timedelta(days=8)
@@ -100,7 +100,7 @@ def chosen_week(connection: DuckDBPyConnection, week: str | None, now: datetime,
     [(first, latest, last)] = connection.execute(query, {"now": week_of(now), "host": host}).fetchall()
     if not week:
         return str(latest or week_of(now))
-    week = week_of(week_start(week))
+    week = named_week(week)
     if first and not first <= week <= max(last, week_of(now)):
         raise UsageError(f"there are no pages for {week}: those stored run from {first} to {last}")
     return week
@@ -224,4 +224,4 @@ def is_stale(store: Store, week: str | None = None) -> bool:
     latest, fetched_at = store.query(query, {"now": week_of(now)}).iloc[0]
     if pd.isna(latest):
         return True
-    return (not week or week_of(week_start(week)) >= latest) and bool(now - fetched_at > STALE_AFTER)
+    return (not week or named_week(week) >= latest) and bool(now - fetched_at > STALE_AFTER)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
-from workbench.analysis.wording import SOURCE_NAMES, percent, quoted
+from workbench.wording import SOURCE_NAMES, percent, quoted
 
 Shape = tuple[str, ...]
 Shapes = Mapping[Shape, int]  # pages per shape

@@ -6,15 +6,11 @@ from statistics import median_low
 
 from workbench.analysis.detection import BASELINE_PERIODS
 from workbench.analysis.episodes import Episode
-from workbench.weeks import shift_week, week_start
+from workbench.weeks import shift_week, weeks_between
 
 LEAST_PAGES = 5  # a host that was seen once, with fewer pages than this, was a look and not a feed
 LONGEST_RHYTHM = 5  # weeks; a host that comes more seldom is not waited for
 ESTABLISHED_WEEKS = 3  # with fewer regular weeks, a host is missed for no longer than the longest rhythm
-
-
-def _weeks_between(first: str, last: str) -> int:
-    return (week_start(last) - week_start(first)).days // 7
 
 
 def next_due(weeks: Sequence[str], pages: Sequence[int]) -> str | None:
@@ -25,7 +21,7 @@ def next_due(weeks: Sequence[str], pages: Sequence[int]) -> str | None:
     """
     if not weeks or (len(weeks) == 1 and pages[0] < LEAST_PAGES):
         return None
-    gaps = sorted(_weeks_between(*pair) for pair in pairwise(weeks[-BASELINE_PERIODS - 1 :]))
+    gaps = sorted(weeks_between(*pair) for pair in pairwise(weeks[-BASELINE_PERIODS - 1 :]))
     # The upper quartile suits a monthly rhythm of four or five weeks, and forgets a lone outage.
     rhythm = gaps[(len(gaps) - 1) * 3 // 4] if gaps else 1
     return shift_week(weeks[-1], rhythm) if rhythm <= LONGEST_RHYTHM else None
@@ -39,8 +35,8 @@ def silence(weeks: Sequence[str], pages: Sequence[int], week: str, finished: boo
     last_judged = week if finished and not is_back else shift_week(week, -1)
     if since is None or since > last_judged:
         return None
-    regular = sum(_weeks_between(*pair) <= LONGEST_RHYTHM for pair in pairwise(weeks[:earlier][-BASELINE_PERIODS:]))
-    if regular + 1 < ESTABLISHED_WEEKS and _weeks_between(since, week) > LONGEST_RHYTHM:
+    regular = sum(weeks_between(*pair) <= LONGEST_RHYTHM for pair in pairwise(weeks[:earlier][-BASELINE_PERIODS:]))
+    if regular + 1 < ESTABLISHED_WEEKS and weeks_between(since, week) > LONGEST_RHYTHM:
         return None
     usual = median_low(pages[:earlier][-BASELINE_PERIODS:])
     now = pages[-1] if is_back else 0

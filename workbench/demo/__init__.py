@@ -10,8 +10,9 @@ from workbench.demo.pages import crawl, new_shop_pages
 from workbench.demo.shops import SHOPS, WEEKS
 from workbench.errors import WorkbenchError
 from workbench.rows import Row, write_jsonl
+from workbench.summary import Progress
 from workbench.weeks import shift_week, week_of, week_start
-from workbench.workspace import Progress, Workspace
+from workbench.workspace import Workspace
 
 NEW_SHOP_FOLDER = "new-shop"
 _MARKER = ".demo"  # holds the last week of the demo's pages

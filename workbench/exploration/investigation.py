@@ -17,7 +17,7 @@ from workbench.exploration.stored import kept_pages
 from workbench.inspection import Extraction
 from workbench.store import EmptyStore
 from workbench.urls import host_of, named_host, normalise_url
-from workbench.weeks import week_of, week_start
+from workbench.weeks import named_week, week_of
 from workbench.workspace import Workspace
 
 MAIN_RATES = ("null_price", "failed", "mismatch", "markup_null_price", "quarantined", "warnings", "coverage")
@@ -99,7 +99,7 @@ class Investigation:
         self._url = url.strip()
         self.host = named_host(host) if host.strip() else host_of(self._url) if self._url else None
         self._warning = _checked_rate(warning)
-        asked = sorted({week_of(week_start(week)) for week in re.split(r"[,;\s]+|\.\.", weeks) if week})
+        asked = sorted({named_week(week) for week in re.split(r"[,;\s]+|\.\.", weeks) if week})
         self._until = max(asked, default="")
         stored = self.sql(f"SELECT DISTINCT week FROM pages WHERE {_OF_HOST} ORDER BY week", host=self.host)
         self.stored_weeks: list[str] = list(stored["week"])
@@ -158,7 +158,7 @@ class Investigation:
     def page(self, url: str | None = None, week: str | None = None) -> Extraction | None:
         """A URL's evidence in a week. By default the fetch that is behind the rate, else the last one chosen."""
         history = self.history(url)
-        fetches = history[history["week"] <= (week_of(week_start(week)) if week else self.last_week)]
+        fetches = history[history["week"] <= (named_week(week) if week else self.last_week)]
         failing = fetches[fetches["page_key"].isin(self.pages["page_key"])]
         keys = list((fetches if week or failing.empty else failing)["page_key"])
         return kept_pages(self._store, keys[-1:])[0].extraction(self.workspace.settings) if keys else None

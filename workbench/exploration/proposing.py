@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from workbench.analysis.wording import listed
 from workbench.codes import MARKUP_SOURCES, STRUCTURED_SOURCES
 from workbench.exploration.accepting import Line
 from workbench.exploration.money import decimal_marks, likely_currency, possible_currencies
@@ -17,7 +16,7 @@ from workbench.extraction.text import quoted
 from workbench.extraction.unmarked import robust_selectors
 from workbench.settings import Site
 from workbench.urls import absolute_url, host_of, normalise_url
-from workbench.wording import counted
+from workbench.wording import counted, listed
 
 Pages = Sequence[ExploredPage]
 

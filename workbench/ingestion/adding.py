@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
@@ -16,7 +16,6 @@ from workbench.corpus import Shard
 from workbench.errors import UsageError
 from workbench.ingestion.context import settle
 from workbench.ingestion.pool import run_shards
-from workbench.ingestion.summary import Summary
 from workbench.ingestion.task import Job, Staged
 from workbench.llm import language_model
 from workbench.settings import Settings
@@ -24,9 +23,8 @@ from workbench.store.manifest import PAGE_TABLES, File
 from workbench.store.snapshot import Snapshot
 from workbench.store.transaction import Transaction, transaction
 from workbench.store.views import database, rows_of
+from workbench.summary import FAILED_PAGES, Progress, Summary
 from workbench.wording import counted
-
-FAILED_PAGES = "SELECT week, source_url, origin, status_reason FROM pages WHERE status = 'failed'"
 
 _REPEATS = """
     SELECT shard, page_key FROM (
@@ -80,7 +78,7 @@ def ingest(
     workspace_folder: Path,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int], None] | None = None,
+    progress: Progress | None = None,
 ) -> IngestSummary:
     if workers is not None and (workers < 1 or scheduler):
         raise UsageError("--workers takes a number from 1 up, and does not go with --scheduler")

@@ -22,7 +22,7 @@ from workbench.store.schema import Links, digest
 from workbench.store.transaction import Transaction
 from workbench.store.views import attach, rows_of
 from workbench.urls import host_of
-from workbench.weeks import week_start
+from workbench.weeks import weeks_between
 
 _PRODUCTS = """
     SELECT shopify_key, page_key, week, fetched_at, is_shopify_response, read_by, companions, paired
@@ -68,7 +68,7 @@ def settle(
 
 def _around(week: str, among: Iterable[str]) -> list[str]:
     """A page and its response can lie on either side of Sunday midnight."""
-    return [other for other in among if abs(week_start(other) - week_start(week)).days <= 7]
+    return [other for other in among if abs(weeks_between(week, other)) <= 1]
 
 
 def _redo_week(

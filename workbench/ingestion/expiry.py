@@ -7,11 +7,11 @@ from pathlib import Path
 
 from workbench.corpus.warc_editing import pending_marker
 from workbench.errors import StoreError
-from workbench.ingestion.summary import Summary
 from workbench.settings import Settings
 from workbench.store import Store
 from workbench.store.manifest import File, read_manifest
 from workbench.store.transaction import StoreBusy, leftovers, transaction
+from workbench.summary import Summary
 from workbench.wording import counted
 
 

@@ -12,13 +12,13 @@ from workbench.corpus.erasing import erase_from_archives
 from workbench.errors import UsageError
 from workbench.extraction.shopify import shopify_key
 from workbench.ingestion.context import settle
-from workbench.ingestion.summary import Summary
 from workbench.llm import forget_answers
 from workbench.settings import SETTINGS_FILE, load_settings
 from workbench.store import Store
 from workbench.store.manifest import PAGE_TABLES, read_manifest
 from workbench.store.transaction import transaction
 from workbench.store.views import database, rows_of
+from workbench.summary import Summary
 from workbench.urls import UNKNOWN_HOST, host_of, normalise_url
 from workbench.wording import counted
 

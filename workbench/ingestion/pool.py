@@ -23,6 +23,7 @@ from workbench import limits
 from workbench.corpus import Shard
 from workbench.errors import StoreError, UsageError, WorkbenchError
 from workbench.ingestion.task import Job, Staged
+from workbench.summary import Progress
 from workbench.version import EXTRACTOR_VERSION
 
 ATTEMPTS = 2  # a worker can be killed from outside, so one death does not condemn the page that it was on
@@ -153,7 +154,7 @@ def run_shards(
     shards: Iterable[Shard],
     workers: int | None,
     scheduler: str | None,
-    progress: Callable[[int], None] | None,
+    progress: Progress | None,
 ) -> Iterator[Staged]:
     """Results in the order of the shards, of which only a few are in flight at a time."""
     staging = job.staging.store / job.staging.folder

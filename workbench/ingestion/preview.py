@@ -14,7 +14,6 @@ from workbench.evidence import Evidence, Reading
 from workbench.ingestion.guarded import evidence_of, outcome_of
 from workbench.ingestion.keys import page_keys
 from workbench.ingestion.pairing import Response, companion, pairing_key, within_window
-from workbench.ingestion.summary import with_place
 from workbench.llm import language_model
 from workbench.page import Page, Skipped
 from workbench.record import Outcome
@@ -23,7 +22,7 @@ from workbench.settings import Settings
 from workbench.store import Store
 from workbench.urls import host_of
 from workbench.weeks import week_of
-from workbench.wording import counted
+from workbench.wording import counted, with_place
 
 _log = logging.getLogger(__name__)
 

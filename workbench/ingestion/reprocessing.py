@@ -1,7 +1,7 @@
 """Redoing records from kept evidence, after a change of code or settings."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,17 +15,18 @@ from workbench.extraction.pipeline import reread
 from workbench.ingestion.context import settle
 from workbench.ingestion.repairing import repair_store
 from workbench.ingestion.rows import Rows, html_settings
-from workbench.ingestion.summary import Summary, some_of
 from workbench.ingestion.taught import Taught
 from workbench.settings import Settings, Site
 from workbench.store.manifest import File, read_manifest
 from workbench.store.schema import StoredPage
 from workbench.store.transaction import Transaction, transaction
 from workbench.store.views import attach, database, rows_of
+from workbench.summary import Progress, Summary
 from workbench.urls import host_of
 from workbench.version import EXTRACTOR_VERSION
-from workbench.wording import counted
+from workbench.wording import counted, listed
 
+_MOST_NAMED = 5
 _CHANGES = {
     "selectors": "a configured selector",
     "entity": "another entity type",
@@ -46,7 +47,7 @@ class ReprocessSummary(Summary):
 
     def lines(self) -> Iterator[str]:
         if self.damaged:
-            yield f"Gave up {counted(len(self.damaged), 'damaged file')}: {some_of(self.damaged)}."
+            yield f"Gave up {counted(len(self.damaged), 'damaged file')}: {listed(self.damaged, _MOST_NAMED)}."
             yield f"  {counted(self.lost, 'page')} could not be recovered{'; ingest them again' if self.lost else ''}."
         yield f"Rebuilt the records of {counted(self.rebuilt, 'page')}; {self.current:,} were up to date."
         if self.without_blocks:
@@ -55,14 +56,12 @@ class ReprocessSummary(Summary):
                 "read again; the values read before were used."
             )
         for change, hosts in self.needs_html.items():
-            yield (
-                f"Could not apply {_CHANGES[change]} to {counted(hosts.total(), 'page')} of {some_of(sorted(hosts))}: "
-                "that needs the HTML. Ingest those pages again."
-            )
+            pages = f"{counted(hosts.total(), 'page')} of {listed(sorted(hosts), _MOST_NAMED)}"
+            yield f"Could not apply {_CHANGES[change]} to {pages}: that needs the HTML. Ingest those pages again."
 
 
 def reprocess(
-    settings: Settings, workspace_folder: Path, progress: Callable[[int], None] | None = None, repair: bool = False
+    settings: Settings, workspace_folder: Path, progress: Progress | None = None, repair: bool = False
 ) -> ReprocessSummary:
     """With `repair`, damaged files are given up, and what can be made from the other files is made again."""
     read_manifest(workspace_folder / "store")
@@ -101,7 +100,7 @@ def _rebuild(
     week: str,
     keys: list[str],
     summary: ReprocessSummary,
-    progress: Callable[[int], None] | None,
+    progress: Progress | None,
 ) -> set[str]:
     """Returns the hosts concerned. Their pages' context is settled afterwards."""
     taught = Taught(change)

@@ -12,7 +12,6 @@ from workbench.extraction.text import without_surrogates
 from workbench.ingestion.guarded import evidence_of, lost
 from workbench.ingestion.keys import page_keys
 from workbench.ingestion.rows import Rows, html_settings, storable
-from workbench.ingestion.summary import with_place
 from workbench.ingestion.taught import Taught
 from workbench.page import Page, Skipped
 from workbench.settings import Settings
@@ -23,6 +22,7 @@ from workbench.store.staging import Staging
 from workbench.urls import host_of
 from workbench.version import EXTRACTOR_VERSION
 from workbench.weeks import week_of
+from workbench.wording import with_place
 
 BATCH_BYTES = 8 * 1024 * 1024  # of pages held at a time
 FAILURES_SHOWN = 3

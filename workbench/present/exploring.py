@@ -5,7 +5,6 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from workbench.analysis.wording import listed, percent
 from workbench.exploration import survey
 from workbench.exploration.exploring import NO_HOST, Exploration
 from workbench.present import html
@@ -16,11 +15,12 @@ from workbench.present.proposals import outlook
 from workbench.present.tables import Format, table
 from workbench.present.weekly.words import prose
 from workbench.urls import UNKNOWN_HOST
-from workbench.wording import counted
+from workbench.wording import counted, listed, percent
 
 _NO_PRODUCTS = "There is no product page to judge this by."
 _EXPIRED = "The raw blocks of these pages have expired. Explore saved or live pages to see this."
 _MOST_HOSTS = 8
+_MOST_PATHS = 6
 
 
 def overview(site: Exploration) -> Html:
@@ -64,7 +64,7 @@ def _rest(site: Exploration) -> Html:
     if (total := selection.urls_by_host[site.host or ""]) > len(selection.saved):
         notes.append(f"This is a sample of the host's {total:,} URLs.")
     if others:
-        named = listed(others[:_MOST_HOSTS] + [f"{len(others) - _MOST_HOSTS:,} more"] * (len(others) > _MOST_HOSTS))
+        named = listed(others, _MOST_HOSTS)
         notes.append(f"The sources also hold pages of {named}. Add a host's name to the targets to explore that one.")
     return muted(" ".join(notes)) if notes else join()
 
@@ -81,7 +81,7 @@ def warnings(site: Exploration) -> Html:
 
 def shapes(site: Exploration) -> Html:
     def paths(names: list[str]) -> Html:
-        return prose(", ".join(names[:6] + [f"{len(names) - 6} more"] * (len(names) > 6)))
+        return prose(listed(names, _MOST_PATHS))
 
     formats: dict[str, Format] = {
         "lacks": paths,

@@ -6,7 +6,6 @@ import altair as alt
 import pandas as pd
 
 from workbench.analysis.rates import pooled
-from workbench.analysis.wording import percent
 from workbench.exploration.investigation import MAIN_RATES, Investigation
 from workbench.present import html
 from workbench.present.charts import BLUE, GREY, INK, RED, figure
@@ -16,7 +15,7 @@ from workbench.present.tables import Format, table
 from workbench.present.weekly.trends import SOURCE_COLOURS
 from workbench.present.weekly.words import TONES, prose, rate_name
 from workbench.weeks import shift_week
-from workbench.wording import counted
+from workbench.wording import counted, percent
 
 _NO_PAGES = "No pages are selected."
 _MOST_FINDINGS = 5

@@ -2,7 +2,6 @@
 
 import ast
 import datetime
-import difflib
 import json
 import typing
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from nbformat import NotebookNode, v4
 from pydantic import TypeAdapter, ValidationError
 
 from workbench.errors import UsageError, WorkbenchError
+from workbench.wording import suggestion
 
 _KINDS = (str, int, float, bool, list, tuple, dict, set, Path, Decimal, datetime.date, datetime.datetime)
 _TYPES = {kind.__name__: kind for kind in _KINDS}
@@ -76,9 +76,8 @@ def inject_parameters(notebook: NotebookNode, name: str, given: Mapping[str, Any
     """Add the cell that overrides the defaults. Papermill's own would turn a tuple into text and refuse a date."""
     declared = declared_parameters(notebook, name)
     for unknown in sorted(given.keys() - declared.keys()):
-        close = difflib.get_close_matches(unknown, list(declared), n=1)
         known = f"it takes {', '.join(declared)}" if declared else "it has no cell tagged 'parameters' that sets one"
-        raise UsageError(f"{name} has no parameter {unknown!r}; {f'did you mean {close[0]!r}?' if close else known}")
+        raise UsageError(f"{name} has no parameter {unknown!r}; {suggestion(unknown, declared) or known}")
     if not given:
         return
     imports: set[str] = set()

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import tomlkit
 
-from workbench.analysis.wording import listed, percent
 from workbench.exploration.accepting import Line
 from workbench.exploration.exploring import NO_HOST, Exploration, Proposal
 from workbench.exploration.selection import ExploredPage
@@ -14,7 +13,7 @@ from workbench.present.tables import table
 from workbench.present.weekly.words import prose
 from workbench.settings import SETTINGS_FILE
 from workbench.urls import UNKNOWN_HOST
-from workbench.wording import counted
+from workbench.wording import counted, listed, percent
 
 
 def outlook(proposed: Proposal) -> Html | None:

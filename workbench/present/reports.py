@@ -1,6 +1,5 @@
 """Run the weekly report and a host's profile into the workspace's `reports/`."""
 
-import difflib
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,6 +16,7 @@ from workbench.present.weekly.summaries import SUMMARY_JSON, index_page, summary
 from workbench.settings import load_settings
 from workbench.store import Store
 from workbench.urls import named_host
+from workbench.wording import suggestion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,10 +64,7 @@ def host_profile(workspace: Path, store: Store, host: str, week: str | None = No
     name = named_host(host)
     known = list(store.query("SELECT DISTINCT host FROM pages")["host"])
     if name not in known:
-        close = difflib.get_close_matches(name, known, n=1)
-        hint = (
-            f"did you mean {close[0]}?" if close else 'list them with: workbench sql "SELECT DISTINCT host FROM pages"'
-        )
+        hint = suggestion(name, known) or 'list them with: workbench sql "SELECT DISTINCT host FROM pages"'
         raise UsageError(f"the store has no pages of {host!r}; {hint}")
     with store.connect() as connection:
         week = chosen_week(connection, week, datetime.now(UTC), name) if week else ""

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,15 +15,17 @@ from workbench.corpus.responses import UTF8_HTML
 from workbench.corpus.warc_editing import pending_marker
 from workbench.page import Page, Skipped
 from workbench.settings import Settings
+from workbench.summary import FAILED_PAGES, Progress, Summary
 from workbench.urls import host_of
+from workbench.wording import counted, listed
 
 EXPLORE_SAMPLE = 8
 _HOSTS_SHOWN = 3
 _FAILURES_SHOWN = 10
 
 
-@dataclass
-class FetchSummary:
+@dataclass(repr=False)
+class FetchSummary(Summary):
     retention_days: int
     archives: list[Path] = field(default_factory=list)  # to ingest, with any that an interrupted run left
     fetched: int = 0
@@ -43,32 +45,26 @@ class FetchSummary:
         for archive in self.archives:
             pending_marker(archive).unlink(missing_ok=True)
 
-    def __str__(self) -> str:
+    def lines(self) -> Iterator[str]:
         extras = {"with Shopify's JSON": self.product_json, "rendered": self.rendered}
         extra = ", ".join(f"{count:,} {label}" for label, count in extras.items() if count)
         left_out = self.skipped[NOT_CHOSEN]
-        lines = [
-            f"Fetched {self.fetched:,} {'page' if self.fetched == 1 else 'pages'}{f' ({extra})' if extra else ''}; "
+        yield (
+            f"Fetched {counted(self.fetched, 'page')}{f' ({extra})' if extra else ''}; "
             f"{self.failed:,} failed, {self.skipped.total() - left_out:,} skipped."
-        ]
-        if self.resumed:
-            lines.append(f"  {self.resumed:,} kept from an interrupted run")
-        for (host, cause), count in sorted(self.failures.items())[:_FAILURES_SHOWN]:
-            lines.append(f"  {count:,} failed on {host}: {cause}")
-        if len(self.failures) > _FAILURES_SHOWN:
-            lines.append("  For the other failures: workbench sql \"SELECT * FROM pages WHERE status = 'failed'\"")
-        for reason, hosts in sorted(self.skipped_hosts.items()):
-            more = f" and {len(hosts) - _HOSTS_SHOWN} more" if len(hosts) > _HOSTS_SHOWN else ""
-            lines.append(
-                f"  {self.skipped[reason]:,} skipped on {', '.join(sorted(hosts)[:_HOSTS_SHOWN])}{more}: {reason}"
-            )
-        if left_out:
-            lines.append(f"  {left_out:,} listed but {NOT_CHOSEN}")
-        lines += [f"Archive: {archive}" for archive in self.archives]
-        lines.append(
-            f"Archives and raw blocks are deleted {self.retention_days} days after they are stored; records stay."
         )
-        return "\n".join(lines)
+        if self.resumed:
+            yield f"  {self.resumed:,} kept from an interrupted run"
+        for (host, cause), count in sorted(self.failures.items())[:_FAILURES_SHOWN]:
+            yield f"  {count:,} failed on {host}: {cause}"
+        if len(self.failures) > _FAILURES_SHOWN:
+            yield f'  For the other failures: workbench sql "{FAILED_PAGES}"'
+        for reason, hosts in sorted(self.skipped_hosts.items()):
+            yield f"  {self.skipped[reason]:,} skipped on {listed(sorted(hosts), _HOSTS_SHOWN)}: {reason}"
+        if left_out:
+            yield f"  {left_out:,} listed but {NOT_CHOSEN}"
+        yield from (f"Archive: {archive}" for archive in self.archives)
+        yield f"Archives and raw blocks are deleted {self.retention_days} days after they are stored; records stay."
 
 
 def fetch(
@@ -79,7 +75,7 @@ def fetch(
     pattern: str | None = None,
     sample: int | None = None,
     render: bool = False,
-    progress: Callable[[int], None] | None = None,
+    progress: Progress | None = None,
 ) -> FetchSummary:
     """Download URLs, sites, sitemaps and lists into a WARC in the folder. With no target, the sites of the settings."""
     choices, jobs = Choices(pattern, sample, render), plan_jobs(targets, settings)
@@ -97,7 +93,7 @@ class _ArchiveLog:
     archive: Archive
     summary: FetchSummary
     done: set[str]
-    progress: Callable[[int], None] | None
+    progress: Progress | None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def has(self, url: str) -> bool:

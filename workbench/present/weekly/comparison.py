@@ -5,9 +5,9 @@ from difflib import SequenceMatcher
 import msgspec
 
 from workbench.analysis.examples import Example
-from workbench.analysis.wording import SOURCE_NAMES
 from workbench.evidence import Block
 from workbench.present.html import Html, Tone, code_block, join, link, muted, side_by_side, tag
+from workbench.wording import SOURCE_NAMES
 
 COMPARED_LINES = 2_000
 SHOWN_LINES = 18

@@ -3,7 +3,6 @@
 import altair as alt
 
 from workbench.analysis.profile import NAMED_SHAPES, OTHER_SHAPES, HostProfile
-from workbench.analysis.wording import percent
 from workbench.present.charts import GREY, PALETTE, figure
 from workbench.present.html import Html, code_block, join, link, muted, tag
 from workbench.present.session import attach
@@ -13,7 +12,7 @@ from workbench.present.weekly.trends import source_colours, week_axis
 from workbench.present.weekly.verdict import masthead
 from workbench.present.weekly.words import NO_PRICES, days_of, prose
 from workbench.safe_text import for_terminal
-from workbench.wording import counted
+from workbench.wording import counted, percent
 
 DRAWN_CURRENCIES = 6
 NOTED_DEFECTS = 5

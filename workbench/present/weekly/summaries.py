@@ -10,14 +10,13 @@ import pandas as pd
 
 from workbench.analysis.findings import ALERT_COLUMNS, Finding
 from workbench.analysis.review import WeeklyReview
-from workbench.analysis.wording import quoted
 from workbench.present.document import page_html
 from workbench.present.html import Html, badge, join, muted, tag
 from workbench.present.session import attach
 from workbench.present.tables import table
 from workbench.present.weekly.proof import csv_name
 from workbench.present.weekly.words import attendance, days_of, freshness, headline, leading, onset
-from workbench.wording import counted
+from workbench.wording import counted, quoted
 
 SUMMARY_JSON, SUMMARY_MARKDOWN = "summary.json", "summary.md"
 

@@ -7,7 +7,6 @@ import pandas as pd
 from workbench.analysis.breakdowns import earlier_hosts, trend, unflagged_problems
 from workbench.analysis.findings import Finding
 from workbench.analysis.review import STALE_AFTER, WeeklyReview
-from workbench.analysis.wording import listed, percent
 from workbench.present.html import (
     Html,
     badge,
@@ -37,7 +36,7 @@ from workbench.present.weekly.words import (
     rate_name,
 )
 from workbench.settings import SETTINGS_FILE
-from workbench.wording import counted
+from workbench.wording import counted, listed, percent
 
 MOST_NOTES = 8
 NAMED_HOSTS = 4

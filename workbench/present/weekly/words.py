@@ -4,10 +4,9 @@ from datetime import timedelta
 
 from workbench.analysis.findings import Finding
 from workbench.analysis.review import WeeklyReview
-from workbench.analysis.wording import listed, sentence, when
 from workbench.present.html import Html, Tone, code, join
 from workbench.weeks import week_start
-from workbench.wording import counted
+from workbench.wording import counted, listed, sentence, when
 
 TITLE_LENGTH = 80
 MOST_FINDINGS = 10
