@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from workbench.codes import PageKind, Source, WarningCode
+from workbench.codes import MARKUP_SOURCES, PageKind, Source, WarningCode
 
 PriceRole = Literal["current", "former", "member", "unit", "instalment", "used", "other"]
 
@@ -87,6 +87,11 @@ class Reading(Struct, omit_defaults=True):
     candidates: list[Candidate] = []
     notices: list[Notice] = []
 
+    @property
+    def is_one_product(self) -> bool:
+        """Category pages dress up as a Product with a range of prices, to get stars in search results."""
+        return "sku" in self.fields or any(not offer.aggregate for offer in self.offers)
+
 
 class Block(Struct, omit_defaults=True):
     """One piece of markup as masked JSON. Of a block that cannot be parsed, only an excerpt is kept."""
@@ -136,6 +141,12 @@ class Evidence(Struct, omit_defaults=True):
     readings: list[Reading] = []
     display: Display = field(default_factory=Display)
     blocks: list[Block] = []  # stored apart, since they expire
+
+    @property
+    def has_expired(self) -> bool:
+        """The page had markup, and its raw blocks are gone."""
+        has_markup = any(path.partition(":")[0] in MARKUP_SOURCES for path in self.shape)
+        return has_markup and not self.blocks and not self.gated
 
     def reading(self, source: Source) -> Reading | None:
         return next((reading for reading in self.readings if reading.source == source), None)

@@ -67,9 +67,9 @@ class Extraction:
         return f"<Extraction {record.status}: {record.title!r}, {price}, {len(record.warnings)} warnings>"
 
     def _repr_html_(self) -> str:
-        from workbench.present.page_view import page_view
+        from workbench.present.page_view import page_html
 
-        return page_view(self)
+        return page_html(self)._repr_html_()
 
 
 def extract(

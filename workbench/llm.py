@@ -3,13 +3,14 @@
 import hashlib
 import json
 import os
-import uuid
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from workbench.drafts import replacing
 from workbench.errors import ModelUnavailable, SettingsError
 from workbench.extraction.last_resort import QUESTIONS, Model
+from workbench.layout import CACHE
 from workbench.settings import LanguageModel, Settings
 from workbench.urls import host_of, named_host, normalise_url
 
@@ -38,7 +39,7 @@ def language_model(settings: Settings, workspace: Path, run_id: str) -> Model | 
     name = _key_name(settings.llm)
     if name and not os.environ.get(name):
         raise SettingsError(f"[llm] needs its key in the environment variable {name}, which is not set")
-    return _Client(settings.llm, workspace / "cache" / "llm", run_id)
+    return _Client(settings.llm, workspace / CACHE / "llm", run_id)
 
 
 def _key_name(llm: LanguageModel) -> str | None:
@@ -47,8 +48,8 @@ def _key_name(llm: LanguageModel) -> str | None:
 
 
 def forget_answers(workspace: Path, target: str) -> int:
-    pattern = f"{_prefix(target)}-*" if "://" in target else f"{_digest(named_host(target))}-*"
-    answers = list((workspace / "cache" / "llm").glob(pattern))
+    pattern = f"*{_prefix(target) if '://' in target else _digest(named_host(target))}-*"
+    answers = list((workspace / CACHE / "llm").glob(pattern))
     for answer in answers:
         answer.unlink(missing_ok=True)
     return len(answers)
@@ -79,9 +80,8 @@ class _Client:
         if self._tally("calls", add=True) > self.llm.max_calls:
             raise ModelUnavailable(f"not asked, since this run has made its {self.llm.max_calls} calls")
         answer = self._answer(self._post(endpoint, body))
-        partial = cached.with_suffix(f".{uuid.uuid4().hex}")
-        partial.write_text(json.dumps(answer), "utf-8")
-        partial.replace(cached)
+        with replacing(cached) as draft:
+            draft.write_text(json.dumps(answer), "utf-8")
         return answer
 
     def _tally(self, name: str, *, add: bool) -> int:

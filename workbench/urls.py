@@ -11,7 +11,13 @@ _TRACKING = re.compile(
     r"|gclid|gclsrc|gbraid|wbraid|dclid|fbclid|msclkid|yclid|ttclid|twclid|igshid|srsltid",
     re.IGNORECASE,
 )
+PRODUCT_WORD = "produ[ck]t|produit|prodott|produto"  # stems
+PRODUCT_STEP = rf"(?:{PRODUCT_WORD})(?:[es]|en|os?|i)?|p|dp|item"  # a step of a path that leads to one product
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def is_web_url(url: str | None) -> bool:
+    return (url or "").lower().startswith(("http://", "https://"))
 
 
 def host_of(url: str | None) -> str:
@@ -61,6 +67,15 @@ def normalise_url(url: str) -> str:
     pairs = parse_qsl(parts.query, keep_blank_values=True, errors=lossless)
     query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])), errors=lossless)
     return f"{parts.scheme}://{host}{path or '/'}{'?' if query else ''}{query}"
+
+
+def bare_url(url: str) -> str:
+    """The URL without its scheme, `www.` and last slash, which people and sitemaps write either way.
+
+    >>> bare_url("http://www.shop.example/p/1/?utm_source=x"), bare_url("https://shop.example/p/?id=1")
+    ('shop.example/p/1', 'shop.example/p?id=1')
+    """
+    return re.sub(r"^\w+://(www\.)?|/(?=\?|$)", "", normalise_url(url))
 
 
 def absolute_url(reference: str, base: str | None) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
+from workbench.layout import ARCHIVES, NOTEBOOKS, STORE, create_workspace
 from workbench.settings import SETTINGS_FILE, Settings, load_settings
 from workbench.summary import Progress
 
@@ -20,9 +21,9 @@ if TYPE_CHECKING:
     from workbench.ingestion.expiry import PruneSummary
     from workbench.ingestion.forgetting import ErasureSummary
     from workbench.ingestion.reprocessing import ReprocessSummary
-    from workbench.present.notebooks import NotebookRun
-    from workbench.present.reports import Report
     from workbench.record import Record
+    from workbench.running.notebooks import NotebookRun
+    from workbench.running.reports import Report
     from workbench.store import Store
 
 
@@ -50,13 +51,13 @@ class Workspace:
     def store(self) -> Store:
         from workbench.store import Store
 
-        return Store(self.path / "store")
+        return Store(self.path / STORE)
 
     def init(self) -> list[Path]:
         """Make the workspace, with its own copies of the notebooks. Returns the new files; none is overwritten."""
-        from workbench.present.notebooks import copy_notebooks
+        from workbench.running.notebooks import copy_notebooks
 
-        return self._create() + copy_notebooks(self.path / "notebooks")
+        return self._create() + copy_notebooks(self.path / NOTEBOOKS)
 
     def extract(self, *sources: str | Path, **options: Any) -> DataFrame:
         """The records of saved pages, in input order, with nothing stored. Options are those of `records`."""
@@ -113,7 +114,7 @@ class Workspace:
         from workbench.ingestion.forgetting import forget_gated
 
         self._create()
-        folder = self.path / "archives"
+        folder = self.path / ARCHIVES
         fetched = fetch(
             targets, self.settings, folder, pattern=pattern, sample=sample, render=render, progress=progress
         )
@@ -149,30 +150,36 @@ class Workspace:
 
         return find_alerts(self.store, self.settings, week=week, day=day)
 
+    def is_stale(self, week: str | None = None) -> bool:
+        """Whether the week is the latest with data, or later, and the newest page is over eight days old."""
+        from workbench.analysis.review import is_stale
+
+        return is_stale(self.store, week)
+
     def report(self, week: str | None = None) -> Report:
         """Execute the weekly notebook into `reports/<week>/index.html`."""
-        from workbench.present.reports import weekly_report
+        from workbench.running.reports import weekly_report
 
         self._expire()
         return weekly_report(self.path, self.store, week)
 
     def profile(self, host: str, week: str | None = None) -> NotebookRun:
         """Execute the host profile notebook."""
-        from workbench.present.reports import host_profile
+        from workbench.running.reports import host_profile
 
         self._expire()
         return host_profile(self.path, self.store, host, week)
 
     def explore(self, *targets: str | Path, **parameters: Any) -> NotebookRun:
         """Execute the exploring notebook on a stored host, saved pages or live URLs."""
-        from workbench.present.notebooks import explore_notebook
+        from workbench.running.notebooks import explore_notebook
 
         self._create()
         return explore_notebook(self.path, targets, **parameters)
 
     def run(self, notebook: str | Path, parameters: Mapping[str, Any] | None = None) -> NotebookRun:
         """Execute a notebook, given by name or path, into `reports/`."""
-        from workbench.present.notebooks import run_notebook
+        from workbench.running.notebooks import run_notebook
 
         self._expire()
         return run_notebook(self.path, notebook, parameters or {})
@@ -198,8 +205,6 @@ class Workspace:
         return forget(target, self.path)
 
     def _create(self) -> list[Path]:
-        from workbench.scaffold import create_workspace
-
         created = create_workspace(self.path)
         self._expire()
         return created

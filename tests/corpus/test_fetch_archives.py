@@ -13,9 +13,9 @@ from warcio.archiveiterator import ArchiveIterator
 from tests.corpus.samples import pages_in, product_page, written
 from tests.corpus.shops import Answer, redirect
 from workbench import Workspace
-from workbench.corpus.erasing import erase_from_archives
 from workbench.corpus.fetching import fetch, outcomes
 from workbench.corpus.fetching.archive import sole_writer
+from workbench.corpus.fetching.erasing import erase_from_archives
 from workbench.errors import StoreError
 from workbench.settings import Settings
 

@@ -25,7 +25,8 @@ from tests.corpus.samples import (
 )
 from tests.corpus.shops import Answer, redirect
 from workbench import limits
-from workbench.corpus import plan_shards, warc_splitting
+from workbench.corpus import plan_shards
+from workbench.corpus.warc import splitting
 from workbench.page import Page
 
 BODY = product_page(1).encode()
@@ -124,7 +125,7 @@ def test_a_revisit_finds_its_original_in_another_file(tmp_path, reference):
 
 
 def test_a_gzipped_warc_splits_between_records_even_with_another_inside_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(warc_splitting, "SHARD_BYTES", 3000)
+    monkeypatch.setattr(splitting, "SHARD_BYTES", 3000)
     noise = random.Random(1)
     inner = gzipped_each(warc_record("https://inner.example/", noise.randbytes(900)) for _ in range(300))
     download = gzip.compress(warc_record(url_of("x"), inner, headers={"Content-Type": "application/warc"}), 0)

@@ -9,9 +9,9 @@ from benchmarks.generated_rows import append_generated
 from tests.analysis.crawls import GOOD, LISTING, ON_REQUEST, Crawls, broken
 from workbench import Workspace
 from workbench.present.html import Html
-from workbench.present.notebooks import packaged_notebooks
 from workbench.present.session import OUTPUT_VARIABLE
 from workbench.present.weekly.words import leading
+from workbench.running.notebooks import packaged_notebooks
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """The command that prints records without storing them."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +17,7 @@ from workbench.cli.common import (
     named_columns,
     print_rows,
 )
+from workbench.codes import Grain
 from workbench.record import Record
 from workbench.rows import Row
 from workbench.workspace import Workspace
@@ -25,11 +25,6 @@ from workbench.workspace import Workspace
 commands = typer.Typer()
 
 _AT_A_GLANCE = ["source_url", "status", "title", "sku", "price", "currency", "availability", "source", "warnings"]
-
-
-class Grain(StrEnum):
-    PRODUCT = "product"
-    VARIANT = "variant"
 
 
 @commands.command()
@@ -52,7 +47,7 @@ def extract(
         url=url,
         fetched_at=fetched_at,
         columns=named_columns(columns),
-        grain=grain.value if grain else None,
+        grain=grain,
         entity=entity,
     )
     if output is Format.TABLE:

@@ -14,7 +14,7 @@ from workbench.settings import Settings
 from workbench.workspace import Workspace
 
 if TYPE_CHECKING:
-    from workbench.present.notebooks import NotebookRun
+    from workbench.running.notebooks import NotebookRun
 
 commands = typer.Typer()
 
@@ -88,7 +88,7 @@ def run(
 
 def _notebook_and_parameters(words: list[str]) -> tuple[str, dict[str, list[str]]]:
     """Typer has no option that both repeats and takes two values."""
-    from workbench.present.parameters import Repeated
+    from workbench.running.parameters import Repeated
 
     notebooks, parameters = [], dict[str, list[str]]()
     remaining = iter(words)

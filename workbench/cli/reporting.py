@@ -47,8 +47,6 @@ def alerts(
 
     Example: workbench alerts --format jsonl
     """
-    from workbench.analysis.review import is_stale
-
     opened = Workspace(workspace)
     review = None if day else opened.review(week)
     found = review.alerts if review else opened.alerts(week, day)
@@ -60,7 +58,7 @@ def alerts(
     else:
         columns = list(found.columns)
         print_rows((dict(zip(columns, row, strict=True)) for row in found.itertuples(index=False)), columns, output)
-    _finish(found["state"], not day and is_stale(opened.store, week), fail_on_alert)
+    _finish(found["state"], not day and opened.is_stale(week), fail_on_alert)
 
 
 @commands.command()

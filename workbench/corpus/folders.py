@@ -5,12 +5,13 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from workbench.corpus.files import File
+from workbench.layout import CACHE, NOTEBOOKS, REPORTS, STORE
 from workbench.page import Skipped
 from workbench.settings import SETTINGS_FILE
 
 HIDDEN = "hidden, or the workspace's own"
 PAGE_ASSETS = "assets of a saved page"
-_WORKSPACE_OWN = {SETTINGS_FILE, "store", "reports", "cache", "notebooks"}
+_WORKSPACE_OWN = {SETTINGS_FILE, STORE, REPORTS, CACHE, NOTEBOOKS}
 
 
 def reason_to_pass(name: str, siblings: Container[str]) -> str | None:

@@ -8,11 +8,12 @@ from typing import Any
 from workbench import limits
 from workbench.corpus.files import File
 from workbench.corpus.options import ReadOptions
-from workbench.corpus.responses import NO_CONTENT, NOT_A_PAGE, as_utf8, is_web_url, skip_reason, sorted_out
+from workbench.corpus.responses import NO_CONTENT, NOT_A_PAGE, as_utf8, skip_reason, sorted_out
 from workbench.corpus.tables import json_items
 from workbench.corpus.times import parse_time
 from workbench.errors import OverLimit
 from workbench.page import Page, Skipped
+from workbench.urls import is_web_url
 
 _NO_BODY = "body not saved"
 

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Self
 
-from workbench.corpus.columns import FIELDS, Columns, plain_name
 from workbench.corpus.files import File
-from workbench.corpus.responses import is_web_url
+from workbench.corpus.manifests.columns import FIELDS, Columns, plain_name
 from workbench.corpus.times import parse_time, time_in_path
 from workbench.errors import UsageError
 from workbench.page import Page, TimeSource
-from workbench.urls import UNKNOWN_HOST, host_of
+from workbench.urls import UNKNOWN_HOST, host_of, is_web_url
 
 
 def web_address(text: str) -> str:

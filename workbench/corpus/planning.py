@@ -13,16 +13,17 @@ from workbench.corpus.bundles import open_bundle, replayable
 from workbench.corpus.files import File
 from workbench.corpus.formats import TABLES, Format, format_of, refuse_workbook
 from workbench.corpus.hars import har_pages
-from workbench.corpus.manifests import Locate, Manifest
+from workbench.corpus.manifests.reading import Locate, Manifest
 from workbench.corpus.options import ReadOptions
-from workbench.corpus.responses import NOT_A_PAGE, SavedPage, is_web_url
+from workbench.corpus.responses import NOT_A_PAGE, SavedPage
 from workbench.corpus.shards import Entry, Shard, gather_shards, read_entries
 from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.errors import SourceError
 from workbench.page import Page, Skipped
+from workbench.urls import is_web_url
 
 if TYPE_CHECKING:
-    from workbench.corpus.revisits import Originals
+    from workbench.corpus.warc.revisits import Originals
 
 NOT_A_MANIFEST = "table that is not a manifest"
 EMPTY = "empty file"
@@ -149,8 +150,8 @@ class _Planner:
             yield Skipped(file.origin, NOT_A_PAGE)
 
     def _warc(self, file: File) -> Iterator[Entry]:
-        from workbench.corpus.revisits import Originals
-        from workbench.corpus.warcs import plan_warc
+        from workbench.corpus.warc.reading import plan_warc
+        from workbench.corpus.warc.revisits import Originals
 
         self.originals = self.originals or Originals(partial(_warcs, [str(path.absolute()) for path in self.sources]))
         return plan_warc(file, self.options, self.originals)

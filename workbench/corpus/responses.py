@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from workbench.corpus.files import File
 from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.page import Page, Skipped
+from workbench.shopify_paths import is_json_path
 
 NOT_A_PAGE = "not a page"
 REDIRECT = "redirect"
@@ -14,7 +15,6 @@ NO_CONTENT = "response with no content"
 HEAD_BYTES = 64 * 1024
 UTF8_HTML = "text/html; charset=utf-8"
 
-_SHOPIFY_PATH = re.compile(r"/products(/[^/]+\.js(on)?|\.json)$")
 _ASSET_PATH = re.compile(
     r"/\.well-known/|\.(m?js|css|map|json|xml|gz|txt|ico|png|jpe?g|gif|webp|avif|svg|woff2?|[ot]tf|eot|pdf|mp[34]|webm"
     r"|webmanifest|zip)$",
@@ -46,10 +46,6 @@ def looks_like_page(head: bytes) -> bool:
     return text.startswith(b"<") and not is_other_xml and bool(_HTML.search(text))
 
 
-def is_web_url(url: str | None) -> bool:
-    return (url or "").lower().startswith(("http://", "https://"))
-
-
 def media_type(content_type: str | None) -> str:
     return re.split("[;,]", content_type or "")[0].strip().lower()
 
@@ -74,7 +70,7 @@ def skip_reason(page: Page) -> str | None:
         # A missing favicon or robots.txt comes as HTML too, and says nothing about the shop's pages.
         return NOT_A_PAGE if _ASSET_PATH.search(_path(page)) else None
     is_possible = "/" not in kind or kind.endswith(("html", "json", "xml", "/plain", "/octet-stream"))
-    return None if is_possible or _SHOPIFY_PATH.search(_path(page)) else NOT_A_PAGE
+    return None if is_possible or is_json_path(_path(page)) else NOT_A_PAGE
 
 
 def sorted_out(page: Page) -> Page | Skipped:
@@ -86,7 +82,7 @@ def sorted_out(page: Page) -> Page | Skipped:
 
 
 def _has_page_body(page: Page) -> bool:
-    if _SHOPIFY_PATH.search(_path(page)):
+    if is_json_path(_path(page)):
         return looks_like_json(page.body)
     if media_type(page.content_type).endswith(("html", "xhtml+xml", "ld+json")):
         return not _path(page).endswith("/robots.txt") and not _path(page).startswith("/.well-known/")

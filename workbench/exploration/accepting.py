@@ -12,6 +12,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable, Table
 
+from workbench.drafts import replacing
 from workbench.errors import SettingsError
 from workbench.safe_text import for_terminal
 from workbench.settings import Settings
@@ -109,13 +110,12 @@ def settings_with(path: Path, host: str, lines: Sequence[Line]) -> tuple[str, Se
 def write_settings(path: Path, text: str) -> None:
     """Replace the file at once, keeping its line ends, byte-order mark, permissions and any link to it."""
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.new")
     try:
         old = path.read_bytes() if path.exists() else b""
         encoding = "utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8"
-        draft.write_text(text, encoding, newline="\r\n" if b"\r\n" in old else "\n")
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+        with replacing(path) as draft:
+            draft.write_text(text, encoding, newline="\r\n" if b"\r\n" in old else "\n")
+            if path.exists():
+                shutil.copymode(path, draft)
     except OSError as error:
         raise SettingsError(f"cannot write {path}: {error.strerror}") from None

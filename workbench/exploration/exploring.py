@@ -56,7 +56,7 @@ class Exploration:
     @property
     def expired(self) -> int:
         """How many of the product pages had markup whose raw blocks are gone."""
-        return sum(page.has_expired for page in self.products)
+        return sum(page.evidence.has_expired for page in self.products)
 
     @property
     def platforms(self) -> Counter[str]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from workbench.currencies import EXPONENTS
 from workbench.extraction.graph import Node
+from workbench.extraction.subject.candidates import GTINS
 
 Need = Literal["required", "recommended", ""]
 
@@ -110,7 +111,7 @@ RULES = [
     Rule("offers.availability", "recommended", "recommended", _offers_have("availability")),
     Rule("offers.priceValidUntil", "recommended", "recommended", _offers_have("priceValidUntil")),
     *(Rule(name, "recommended", "recommended", _has(name)) for name in ("aggregateRating", "review")),
-    Rule("gtin", "", "recommended", _identified("gtin", "gtin8", "gtin12", "gtin13", "gtin14", "isbn")),
+    Rule("gtin", "", "recommended", _identified(*GTINS, "isbn")),
     *(Rule(name, "", "recommended", _identified(name)) for name in ("sku", "mpn")),
     *(
         Rule(name, "", "recommended", _has(name))

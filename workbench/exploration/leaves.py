@@ -1,19 +1,16 @@
 """Every value in a page's markup and embedded JSON, with a path that means the same on the site's other pages."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from workbench.errors import OverLimit
 from workbench.exploration.selection import ExploredPage
-from workbench.extraction.markup.blocks import Number, ParsedBlock, listed
+from workbench.extraction.markup.blocks import SCRIPT_DECODER, ParsedBlock, as_list
 
 _ASSIGNMENT = re.compile(r"""(?:^|(?P<name>[\w$.]{1,80})["'\]]*\s*[=(:])\s*(?=\{\s*"|\[\s*\{)""")
 _MOST_TRIES = 200  # per script, since each failed parse may read to its end
 _MOST_LEAVES = 300_000
-_decoder = json.JSONDecoder(parse_float=Number, parse_int=Number)
 
 
 class Leaf(NamedTuple):
@@ -46,8 +43,8 @@ def _json_in(script: str) -> Iterator[tuple[str | None, Any]]:
         if start is None:
             return
         try:
-            data, position = _decoder.raw_decode(script, start.end())
-        except (ValueError, RecursionError, OverLimit):
+            data, position = SCRIPT_DECODER.raw_decode(script, start.end())
+        except (ValueError, RecursionError):
             position = start.end() + 1
         else:
             yield start["name"], data
@@ -61,7 +58,7 @@ def _leaves(data: Any, path: str, pointer: str) -> Iterator[Leaf]:
             pending += [(data[index], path, f"{pointer}[{index}]") for index in reversed(range(len(data)))]
         elif isinstance(data, dict):
             if path.endswith(":") and "@graph" not in data:
-                path += str(next(iter(listed(data.get("@type", ""))), "")).rpartition("/")[2]
+                path += str(next(iter(as_list(data.get("@type", ""))), "")).rpartition("/")[2]
             pending += [(data[key], _below(path, key), f"{pointer}.{key}") for key in reversed(data)]
         elif isinstance(data, str):
             yield Leaf(path, pointer, data)

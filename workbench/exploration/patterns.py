@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import parse_qsl, urlsplit
 
+from workbench.urls import PRODUCT_STEP
+
+# The pages are known to be products, so vaguer words count here too.
 _PRODUCT_STEP = re.compile(
-    r"p|pd|pdp|dp|ip|itm|items?|listings?|details?|goods|prod|produ(ct|kt|it|ctos?|tos?)[es]?|producten|prodott[oi]"
-    r"|artikel|articulo|tovar|urun",
-    re.IGNORECASE,
+    rf"{PRODUCT_STEP}|pd|pdp|ip|itm|items|listings?|details?|goods|prod|artikel|articulo|tovar|urun", re.IGNORECASE
 )
 _LOCALE = re.compile(r"[a-z]{2}([-_][a-z]{2,4})?", re.IGNORECASE)
 _ENOUGH_FOR_ANY_STEP = 5  # fewer products may share a step only because they share a category

@@ -16,6 +16,7 @@ from workbench.extraction.pipeline import decoded, gather
 from workbench.extraction.shopify import shopify_key
 from workbench.ingestion.preview import preview
 from workbench.inspection import Extraction
+from workbench.layout import ARCHIVES
 from workbench.page import Page, Skipped
 from workbench.settings import Settings
 from workbench.urls import host_of, normalise_url
@@ -42,10 +43,6 @@ class ExploredPage(Extraction):
     @property
     def is_product(self) -> bool:
         return self.outcome.facts.page_kind == "product"
-
-    @property
-    def has_expired(self) -> bool:
-        return bool(self.evidence.shape) and not self.evidence.blocks and not self.evidence.is_shopify_response
 
     @cached_property
     def document(self) -> Document | None:
@@ -94,9 +91,7 @@ def select(workspace: Workspace, targets: Targets, sample: int | None, render: b
     if targets.urls:
         from workbench.corpus.fetching import sample_pages
 
-        taken = sample_pages(
-            targets.urls, workspace.settings, workspace.path / "archives", sample=sample, render=render
-        )
+        taken = sample_pages(targets.urls, workspace.settings, workspace.path / ARCHIVES, sample=sample, render=render)
         live, selection.rendered = [*taken.pages, *taken.skipped], taken.rendered
 
     def everything() -> Iterable[Page | Skipped]:

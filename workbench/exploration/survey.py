@@ -77,7 +77,7 @@ def offer_shapes(pages: Pages) -> pd.DataFrame:
     rows = [
         (
             "; ".join(f"{node.syntax}: {_layout(node, page)}" for node in page.subjects)
-            or ("markup that has expired" if page.has_expired else "no schema.org product"),
+            or ("markup that has expired" if page.evidence.has_expired else "no schema.org product"),
             len(page.records),
             len({(record.price, record.availability) for record in page.records}) > 1,
             tuple(sorted({name for record in page.records for name in record.options})),

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.errors import SourceError, UsageError
+from workbench.layout import STORE
 from workbench.store import Store
-from workbench.urls import named_host
+from workbench.urls import is_web_url, named_host
 
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*(:\d+)?/?")
 _FILE_NAME = re.compile(r".*\.(html?|gz|jsonl?|csv|warc|wacz|har|tar|parquet|txt)", re.IGNORECASE)
@@ -25,7 +26,7 @@ def sort_targets(targets: Sequence[str | Path], folders: Sequence[Path]) -> Targ
     paths, urls, hosts = [], [], []
     for target in map(str, targets):
         places = (folder / Path(target).expanduser() for folder in folders)
-        if target.lower().startswith(("http://", "https://")):
+        if is_web_url(target):
             urls.append(target)
         elif path := next((place for place in places if target and place.exists()), None):
             paths.append(path.resolve())
@@ -43,7 +44,7 @@ def checked_targets(targets: Sequence[str | Path], workspace: Path, render: bool
     asked = sort_targets(targets, [Path()])
     if render and not asked.urls:
         raise UsageError("only live pages can be rendered; give a URL that starts with https://")
-    if asked.host and not asked.paths and not asked.urls and not _is_stored(asked.host, Store(workspace / "store")):
+    if asked.host and not asked.paths and not asked.urls and not _is_stored(asked.host, Store(workspace / STORE)):
         raise UsageError(
             f"{asked.host} is neither a file nor a host in the store of {workspace}; "
             f"to fetch a sample of the site, write https://{asked.host}"

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
 from workbench.currencies import EXPONENTS
-from workbench.evidence import Value
+from workbench.evidence import Offer, Value
 
+PLAIN_DECIMAL = re.compile(r"\d{1,12}(\.\d{1,20})?")  # as a program writes one
 _LONGEST = 80
 _LARGEST = Decimal(10) ** 14  # in any currency's minor unit, this still fits 64 bits
 _EXPONENT_FORM = re.compile(r"-?\d{1,20}(\.\d{1,20})?[eE][+-]?\d{1,2}")
@@ -87,3 +89,8 @@ def minor_units(amount: Decimal, exponent: int) -> int:
     (1899, 4800)
     """
     return int(rounded(amount, exponent).scaleb(exponent))
+
+
+def stated_amounts(offers: Iterable[Offer]) -> set[Decimal]:
+    """Every amount that the offers' prices may mean."""
+    return {amount for offer in offers if offer.price for amount in possible_amounts(offer.price)}

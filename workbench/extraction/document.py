@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import turbohtml
 
 from workbench import limits
-from workbench.urls import absolute_url
+from workbench.urls import absolute_url, is_web_url
 
 _TOO_DEEP = "/*" * (limits.HTML_DEPTH + 1)
 
@@ -32,7 +32,7 @@ def parse_document(html: str, url: str | None) -> Document:
     canonical = _address(tree, "link[rel~=canonical i][href]")
     base = absolute_url(written, url) if (written := _address(tree, "base[href]")) else None
     stated = (absolute_url(link, base or url) for link in (canonical, meta.get("og:url")) if link)
-    own_urls = list(dict.fromkeys(link for link in stated if link.lower().startswith(("http://", "https://"))))
+    own_urls = list(dict.fromkeys(filter(is_web_url, stated)))
     language = tree.root.attr("lang") if tree.root else None
     return Document(
         html, tree, url or next(iter(own_urls), None), own_urls, base, language, meta, tree.select("script")

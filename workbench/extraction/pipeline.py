@@ -12,7 +12,7 @@ from workbench.evidence import Display, Evidence, Reading
 from workbench.extraction import shopify
 from workbench.extraction.document import Document, parse_document
 from workbench.extraction.last_resort import Model, ask_model
-from workbench.extraction.markup.blocks import ParsedBlock, listed
+from workbench.extraction.markup.blocks import ParsedBlock, as_list
 from workbench.extraction.markup.jsonld import jsonld_block, jsonld_blocks
 from workbench.extraction.markup.microdata import microdata_blocks
 from workbench.extraction.markup.opengraph import opengraph_blocks
@@ -25,7 +25,7 @@ from workbench.extraction.text import clean, without_surrogates
 from workbench.extraction.unmarked import read_unmarked
 from workbench.page import Page
 from workbench.settings import Settings, Site
-from workbench.urls import host_of
+from workbench.urls import host_of, is_web_url
 
 __all__ = ["decoded", "gather", "reread", "resolve"]
 
@@ -144,9 +144,9 @@ def _from_json(text: str, blank: Evidence, settings: Settings) -> list[Evidence]
 
 def _own_url(data: Any) -> str | None:
     """A bare JSON-LD file has no canonical link, but one entity alone at its top can say where it is from."""
-    tops = listed(data.get("@graph", data) if isinstance(data, dict) else data)
+    tops = as_list(data.get("@graph", data) if isinstance(data, dict) else data)
     url = tops[0].get("url") if len(tops) == 1 and isinstance(tops[0], dict) else None
-    return without_surrogates(url) if isinstance(url, str) and url.startswith(("http://", "https://")) else None
+    return without_surrogates(url) if isinstance(url, str) and is_web_url(url) else None
 
 
 def _from_shopify(path: str, product: dict[str, Any], blank: Evidence, settings: Settings) -> Evidence:

@@ -1,6 +1,7 @@
 """The software behind a shop, by the marks that it leaves in a page."""
 
 from workbench.extraction.document import Document
+from workbench.shopify_paths import META_NAMES
 
 _GENERATORS = ("WooCommerce", "PrestaShop", "Magento", "Shopware", "OpenCart", "Wix", "Odoo", "nopCommerce", "Drupal")
 _SCRIPT_PATHS = {
@@ -19,8 +20,12 @@ _SCRIPT_PATHS = {
 }
 
 
+def is_shopify(document: Document) -> bool:
+    return any(name in document.meta for name in META_NAMES)
+
+
 def platform_of(document: Document) -> str | None:
-    if "shopify-digital-wallet" in document.meta or "shopify-checkout-api-token" in document.meta:
+    if is_shopify(document):
         return "Shopify"
     generator = document.meta.get("generator", "").lower()
     if named := next((name for name in _GENERATORS if name.lower() in generator), None):

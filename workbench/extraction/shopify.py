@@ -13,9 +13,9 @@ from workbench.extraction.amounts import possible_amounts
 from workbench.extraction.markup.blocks import Number
 from workbench.extraction.subject.addresses import address_of
 from workbench.extraction.text import clean, without_surrogates
+from workbench.shopify_paths import product_path
 from workbench.urls import absolute_url, host_of
 
-_PRODUCT_PATH = re.compile(r"(?P<market>(?:/[^/]+)?)/products/(?P<handle>[^/]+?)(?:\.js|\.json)?")
 _MOST_VARIANTS_LISTED = 250
 _FIELDS = {
     "title": ("title",),
@@ -31,8 +31,8 @@ def shopify_key(url: str | None) -> str | None:
     >>> shopify_key("https://www.shop.example/de/collections/mugs/products/tall.json?x=1")
     'shop.example/de/products/tall'
     """
-    found = _PRODUCT_PATH.fullmatch(address_of(url).path) if url and "/products/" in url else None
-    return f"{host_of(url)}{found['market']}/products/{found['handle']}" if found else None
+    found = product_path(address_of(url).path) if url and "/products/" in url else None
+    return f"{host_of(url)}{found.page}" if found and found.handle else None
 
 
 def variant_in(url: str | None) -> str | None:
@@ -56,10 +56,10 @@ def _is_product(data: Any) -> bool:
 
 def page_url(response_url: str | None, product: dict[str, Any]) -> str | None:
     """The product's page, in the same market as the response."""
-    endpoint = re.search(r"(/collections/[^/]+)?/products(/[^/?]+)?\.js(on)?(?=$|[?#])", response_url or "")
-    if not response_url or not endpoint:
+    found = product_path(re.split("[?#]", response_url or "")[0])  # so the market starts with scheme and host
+    if not found or not found.is_json:
         return response_url
-    return f"{response_url[: endpoint.start()]}/products/{without_surrogates(product['handle'])}"
+    return found._replace(handle=without_surrogates(product["handle"])).page
 
 
 def read_product(

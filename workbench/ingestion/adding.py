@@ -17,6 +17,7 @@ from workbench.errors import UsageError
 from workbench.ingestion.context import settle
 from workbench.ingestion.pool import run_shards
 from workbench.ingestion.task import Job, Staged
+from workbench.layout import STORE
 from workbench.llm import language_model
 from workbench.settings import Settings
 from workbench.store.manifest import PAGE_TABLES, File
@@ -83,7 +84,7 @@ def ingest(
     if workers is not None and (workers < 1 or scheduler):
         raise UsageError("--workers takes a number from 1 up, and does not go with --scheduler")
     workspace_folder = workspace_folder.resolve()
-    with transaction(workspace_folder / "store") as change:
+    with transaction(workspace_folder / STORE) as change:
         stored = Snapshot(change.store, list(change.files))
         model = language_model(settings, workspace_folder, Path(change.staging.folder).name)
         total, by_shard = Staged(), []

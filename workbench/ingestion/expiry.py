@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from workbench.corpus.warc_editing import pending_marker
+from workbench.corpus.fetching.editing import pending_marker
 from workbench.errors import StoreError
+from workbench.layout import ARCHIVES, CACHE, STORE
 from workbench.settings import Settings
 from workbench.store import Store
 from workbench.store.manifest import File, read_manifest
@@ -37,9 +38,9 @@ class PruneSummary(Summary):
 def prune(settings: Settings, workspace_folder: Path) -> PruneSummary:
     days = settings.store.retention_days
     cutoff = datetime.now(UTC) - timedelta(days=min(days, 365_000))
-    archives = _expire_archives(workspace_folder / "archives", cutoff)
-    cached = _remove_older((workspace_folder / "cache").rglob("*"), cutoff)
-    store = Store(workspace_folder / "store")
+    archives = _expire_archives(workspace_folder / ARCHIVES, cutoff)
+    cached = _remove_older((workspace_folder / CACHE).rglob("*"), cutoff)
+    store = Store(workspace_folder / STORE)
     files = read_manifest(store.path) if store.exists() else []
     try:
         return PruneSummary(days, _expire_blocks(store, files, cutoff), archives, cached)

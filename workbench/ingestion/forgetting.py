@@ -8,18 +8,20 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
-from workbench.corpus.erasing import erase_from_archives
+from workbench.corpus.fetching.erasing import erase_from_archives
 from workbench.errors import UsageError
 from workbench.extraction.shopify import shopify_key
 from workbench.ingestion.context import settle
+from workbench.layout import ARCHIVES, NOTEBOOKS, REPORTS, STORE
 from workbench.llm import forget_answers
 from workbench.settings import SETTINGS_FILE, load_settings
+from workbench.shopify_paths import is_json_path
 from workbench.store import Store
 from workbench.store.manifest import PAGE_TABLES, read_manifest
 from workbench.store.transaction import transaction
 from workbench.store.views import database, rows_of
 from workbench.summary import Summary
-from workbench.urls import UNKNOWN_HOST, host_of, normalise_url
+from workbench.urls import UNKNOWN_HOST, bare_url, host_of, normalise_url
 from workbench.wording import counted
 
 
@@ -58,26 +60,18 @@ class _Target:
     def matches(self, url: str, is_response: bool = False) -> bool:
         if self.url is None:
             return host_of(url) == self.host
-        is_response = is_response or url.partition("?")[0].endswith((".js", ".json"))
+        is_response = is_response or is_json_path(url.partition("?")[0])
         same_product = is_response and shopify_key(url) is not None and shopify_key(url) == shopify_key(self.url)
-        return same_product or _place(url) == _place(self.url)
-
-
-def _place(url: str) -> str:
-    """
-    >>> _place("http://www.shop.example/p/1/?utm_source=x"), _place("https://shop.example/p/?id=1")
-    ('shop.example/p/1', 'shop.example/p?id=1')
-    """
-    return re.sub(r"^\w+://(www\.)?|/(?=\?|$)", "", normalise_url(url))
+        return same_product or bare_url(url) == bare_url(self.url)
 
 
 def forget(target: str, workspace_folder: Path) -> ErasureSummary:
     target = target.strip()
-    named, store = _Target.named(target), Store(workspace_folder / "store")
+    named, store = _Target.named(target), Store(workspace_folder / STORE)
     if not (workspace_folder / SETTINGS_FILE).exists():
         read_manifest(store.path)  # in the wrong folder, "nothing is stored" would be false comfort
     # First, since it refuses while a fetch is running.
-    archived = erase_from_archives(workspace_folder / "archives", named.matches)
+    archived = erase_from_archives(workspace_folder / ARCHIVES, named.matches)
     pages, urls = _erase_pages(store, named) if store.exists() else (0, set())
     answers = sum(forget_answers(workspace_folder, one) for one in ({named.url, *urls} if named.url else {named.host}))
     return ErasureSummary(target, pages, archived, answers, _mentions(workspace_folder, named, urls))
@@ -121,12 +115,12 @@ def _erase_pages(store: Store, target: _Target) -> tuple[int, set[str]]:
 
 def _mentions(workspace_folder: Path, target: _Target, urls: set[str]) -> list[Path]:
     if target.url:
-        places = {re.sub(r"^\w+://(www\.)?|/$", "", url) for url in (target.url, _place(target.url), *urls)}
+        places = {re.sub(r"^\w+://(www\.)?|/$", "", url) for url in (target.url, bare_url(target.url), *urls)}
         spellings = {form for place in places for form in (place, html.escape(place), unquote(place))}
     else:
         spellings = {target.host}
     choices = b"|".join(re.escape(spelling.encode(errors="replace")) for spelling in spellings)
     # In a notebook's JSON, a name can follow an escaped line break.
     mention = re.compile(rb"(?:(?<![\w-])|(?<=\\n))(?:%s)(?![\w-])" % choices, re.IGNORECASE)
-    files = (path for folder in ("reports", "notebooks") for path in (workspace_folder / folder).rglob("*"))
+    files = (path for folder in (REPORTS, NOTEBOOKS) for path in (workspace_folder / folder).rglob("*"))
     return sorted(path for path in files if path.is_file() and mention.search(path.read_bytes()))

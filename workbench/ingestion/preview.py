@@ -14,6 +14,7 @@ from workbench.evidence import Evidence, Reading
 from workbench.ingestion.guarded import evidence_of, outcome_of
 from workbench.ingestion.keys import page_keys
 from workbench.ingestion.pairing import Response, companion, pairing_key, within_window
+from workbench.layout import STORE
 from workbench.llm import language_model
 from workbench.page import Page, Skipped
 from workbench.record import Outcome
@@ -31,7 +32,7 @@ def preview(
     pages: Iterable[Page | Skipped], settings: Settings, workspace_folder: Path
 ) -> Iterator[tuple[Evidence, Outcome]]:
     """In input order. A Shopify response that belongs to one of the pages gives no result of its own."""
-    with _learned_selectors(Store(workspace_folder / "store")) as learned:
+    with _learned_selectors(Store(workspace_folder / STORE)) as learned:
         for evidence, reading in _paired(_gathered(pages, settings, workspace_folder)):
             host = host_of(evidence.url)
             selectors = learned(host, week_of(evidence.fetched_at))

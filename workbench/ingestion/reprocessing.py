@@ -8,7 +8,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 from msgspec import structs
 
-from workbench.codes import GRAPH_SYNTAXES, MARKUP_SOURCES
+from workbench.codes import GRAPH_SYNTAXES
 from workbench.evidence import Display, Evidence
 from workbench.extraction.masking import mask_description
 from workbench.extraction.pipeline import reread
@@ -16,6 +16,7 @@ from workbench.ingestion.context import settle
 from workbench.ingestion.repairing import repair_store
 from workbench.ingestion.rows import Rows, html_settings
 from workbench.ingestion.taught import Taught
+from workbench.layout import STORE
 from workbench.settings import Settings, Site
 from workbench.store.manifest import File, read_manifest
 from workbench.store.schema import StoredPage
@@ -64,9 +65,9 @@ def reprocess(
     settings: Settings, workspace_folder: Path, progress: Progress | None = None, repair: bool = False
 ) -> ReprocessSummary:
     """With `repair`, damaged files are given up, and what can be made from the other files is made again."""
-    read_manifest(workspace_folder / "store")
+    read_manifest(workspace_folder / STORE)
     summary = ReprocessSummary()
-    with transaction(workspace_folder / "store") as change, database() as connection:
+    with transaction(workspace_folder / STORE) as change, database() as connection:
         if repair:
             summary.damaged, summary.lost = repair_store(change, connection, settings)
         change.locate_all(change.files)
@@ -112,7 +113,7 @@ def _rebuild(
         for key, page in pages.items():
             host = host_of(page.evidence.url)
             page.evidence.blocks = blocks.get(key, [])
-            summary.without_blocks += _has_expired(page.evidence)
+            summary.without_blocks += page.evidence.has_expired
             _bring_up_to_date(page, settings, settings.site(host))
             rows.add_records(page, taught.before(host, week))
             rows.add_evidence(page)
@@ -131,14 +132,9 @@ def _rebuild(
     return hosts
 
 
-def _has_expired(evidence: Evidence) -> bool:
-    has_markup = any(path.partition(":")[0] in MARKUP_SOURCES for path in evidence.shape)
-    return has_markup and not evidence.blocks and not evidence.gated
-
-
 def _bring_up_to_date(page: StoredPage, settings: Settings, site: Site) -> None:
     """Apply to the evidence what needs no HTML, and note which settings it now reflects."""
-    expired, wanted = _has_expired(page.evidence), html_settings(settings, site)
+    expired, wanted = page.evidence.has_expired, html_settings(settings, site)
     evidence = reread(page.evidence, site)
     applied = set(_CHANGES) if evidence.failure else set()
     if not expired:

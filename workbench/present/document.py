@@ -11,10 +11,10 @@ def notebook_html(notebook: NotebookNode, untitled: str) -> str:
     """The prose and outputs, with the code hidden."""
     template = (ASSETS / "cells.html.j2").read_text("utf-8")
     body, _ = TemplateExporter(raw_template=template).from_notebook_node(notebook)  # type: ignore[no-untyped-call]
-    return page_html(Html(body.replace(output_assets(), "")), untitled)
+    return whole_page(Html(body.replace(output_assets(), "")), untitled)
 
 
-def page_html(body: Html, untitled: str) -> str:
+def whole_page(body: Html, untitled: str) -> str:
     """A whole page around the body. Its first heading is its title, and its sections are its contents."""
     tree = turbohtml.parse(str(body))
     titles = [_words(heading) for heading in tree.select("h1")]

@@ -10,10 +10,10 @@ from workbench.exploration.exploring import NO_HOST, Exploration
 from workbench.present import html
 from workbench.present.charts import BLUE, GRID, INK, figure
 from workbench.present.html import Html, badge, code, join, muted, paragraph, tag, tile
+from workbench.present.labels import prose
 from workbench.present.page_view import page_html, page_link, shortened, status_badge
 from workbench.present.proposals import outlook
 from workbench.present.tables import Format, table
-from workbench.present.weekly.words import prose
 from workbench.urls import UNKNOWN_HOST
 from workbench.wording import counted, listed, percent
 
@@ -140,7 +140,7 @@ def unmapped(site: Exploration) -> Html:
 
 
 def google(site: Exploration) -> Html:
-    products = [page for page in site.products if not page.has_expired]
+    products = [page for page in site.products if not page.evidence.has_expired]
     if not products or not products[0].site.sells_products:
         return muted(_EXPIRED if site.expired else _NO_PRODUCTS)
     marked = [page for page in products if page.subjects]

@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 from markupsafe import Markup
 
+from workbench.urls import is_web_url
+
 ASSETS = Path(__file__).with_name("assets")
 
 Tone = Literal["neutral", "good", "warn", "bad", "info"]
@@ -70,7 +72,7 @@ def link(url: str | None, text: object = None) -> Html:
     javascript:alert(1)
     """
     shown = url if text is None else text
-    if not url or not url.lower().startswith(("http://", "https://")):
+    if not is_web_url(url):
         return join(shown)
     return tag("a", shown, href=url, rel="noreferrer")
 

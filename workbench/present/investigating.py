@@ -9,17 +9,18 @@ from workbench.analysis.rates import pooled
 from workbench.exploration.investigation import MAIN_RATES, Investigation
 from workbench.present import html
 from workbench.present.charts import BLUE, GREY, INK, RED, figure
+from workbench.present.encodings import source_scale, week_axis
 from workbench.present.html import Html, badge, code, join, muted, paragraph, tag
+from workbench.present.labels import TONES, prose, rate_name
 from workbench.present.page_view import page_html, page_link, status_badge
 from workbench.present.tables import Format, table
-from workbench.present.weekly.trends import SOURCE_COLOURS
-from workbench.present.weekly.words import TONES, prose, rate_name
 from workbench.weeks import shift_week
 from workbench.wording import counted, percent
 
 _NO_PAGES = "No pages are selected."
 _MOST_FINDINGS = 5
 _MOST_WEEKS = 52
+_MOST_LABELS = 18
 
 
 def overview(case: Investigation) -> Html:
@@ -57,11 +58,6 @@ def _calendar(first: str, last: str) -> list[str]:
     return weeks
 
 
-def _weeks_axis(weeks: list[str]) -> alt.X:
-    axis = alt.Axis(labelExpr="slice(datum.value, 5)", labelOverlap=True, title=None, ticks=False, labelPadding=5)
-    return alt.X("week:O", scale=alt.Scale(domain=weeks), axis=axis)
-
-
 def trend(case: Investigation) -> Html:
     if not case.weeks:
         return muted(_NO_PAGES)
@@ -71,7 +67,7 @@ def trend(case: Investigation) -> Html:
     rates["chosen"] = rates["week"].between(case.first_week, case.last_week)
     top = max(0.05, rates["rate"].fillna(0).max())
     base = alt.Chart(rates, title=_name(case.rate)).encode(
-        _weeks_axis(weeks),
+        week_axis(weeks, _MOST_LABELS),
         alt.Y(
             "rate:Q", title=None, axis=alt.Axis(format=".0%", tickCount=4), scale=alt.Scale(domain=[0, top], nice=True)
         ),
@@ -122,14 +118,12 @@ def _price_chart(fetches: pd.DataFrame) -> Html | None:
     )
     if points[["price", "displayed"]].isna().all(axis=None):
         return None
-    sources = {source: colour for source, colour in SOURCE_COLOURS.items() if source in set(points["price_source"])}
-    scale = alt.Scale(domain=list(sources), range=list(sources.values()))
     title = alt.Title("Price by week", subtitle="A red dash is the displayed price, where it is not the record's.")
-    base = alt.Chart(points, title=title).encode(_weeks_axis(weeks))
+    base = alt.Chart(points, title=title).encode(week_axis(weeks, _MOST_LABELS))
     tips: list[Any] = ["week", "price:Q", "currency", "displayed:Q", alt.Tooltip("price_source:N", title="source")]
     stated = base.mark_point(size=80, opacity=1).encode(
         alt.Y("price:Q", title=None, axis=alt.Axis(tickCount=4)),
-        alt.Color("price_source:N", title="source", scale=scale),
+        alt.Color("price_source:N", title="source", scale=source_scale(points["price_source"])),
         tooltip=tips,
     )
     if points["currency"][points["price"].notna()].nunique() > 1:

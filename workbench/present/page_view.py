@@ -8,7 +8,7 @@ import pandas as pd
 from workbench.evidence import Block, Evidence
 from workbench.exploration.fields import field_values
 from workbench.extraction.graph import Graph, Literal, Node
-from workbench.extraction.markup.blocks import ParsedBlock, listed
+from workbench.extraction.markup.blocks import ParsedBlock, as_list
 from workbench.inspection import Extraction
 from workbench.present import html
 from workbench.present.html import Html, Tone, badge, code, join, muted, tag
@@ -29,10 +29,6 @@ _SHOWN_MEMBERS = 50  # of one list, so that a page of 5,000 variants does not st
 _SHOWN_NODES = 2_000
 _SHOWN_DEPTH = 20
 _SHOWN_CHARACTERS = 160
-
-
-def page_view(extraction: Extraction) -> str:
-    return page_html(extraction)._repr_html_()
 
 
 def page_html(extraction: Extraction) -> Html:
@@ -128,7 +124,7 @@ def _warnings(record: Record) -> Html:
 
 def _blocks(evidence: Evidence, graph: Graph) -> Html:
     if not evidence.blocks:
-        return muted("The raw blocks have expired." if evidence.shape else "The page has no markup.")
+        return muted("The raw blocks have expired." if evidence.has_expired else "The page has no markup.")
     types: dict[str, dict[str, None]] = {}
     for node in graph.nodes:
         types.setdefault(node.pointer.partition("]")[0] + "]", {}).update(dict.fromkeys(node.types))
@@ -153,7 +149,7 @@ def _name(block: Block) -> str:
 
 
 def _tags(block: Block) -> list[str]:
-    return listed(ParsedBlock.from_stored(block).data.get("og:type", [])) if block.syntax == "opengraph" else []
+    return as_list(ParsedBlock.from_stored(block).data.get("og:type", [])) if block.syntax == "opengraph" else []
 
 
 def _candidates(evidence: Evidence) -> Html | None:

@@ -9,8 +9,8 @@ from workbench.exploration.exploring import NO_HOST, Exploration, Proposal
 from workbench.exploration.selection import ExploredPage
 from workbench.present import html
 from workbench.present.html import Html, code, join, muted, tag
+from workbench.present.labels import prose
 from workbench.present.tables import table
-from workbench.present.weekly.words import prose
 from workbench.settings import SETTINGS_FILE
 from workbench.urls import UNKNOWN_HOST
 from workbench.wording import counted, listed, percent

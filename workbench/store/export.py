@@ -1,12 +1,12 @@
 """A query's result as a file, streamed, and in place only once it is complete."""
 
-import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from workbench.drafts import replacing
 from workbench.errors import UsageError, WorkbenchError
 from workbench.rows import write_csv, write_jsonl
 from workbench.store import Store
@@ -22,7 +22,6 @@ def export(store: Store, query: str, file: Path) -> int:
         raise UsageError(f"cannot tell the format of {file}; end its name in .csv, .jsonl or .parquet")
     if file.resolve().is_relative_to(store.path.resolve()):
         raise UsageError(f"{file} is inside the store; export to another folder")
-    draft = file.with_name(f".export-{secrets.token_hex(4)}")
     sizes: list[int] = []
 
     def tallied(batches: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
@@ -33,11 +32,8 @@ def export(store: Store, query: str, file: Path) -> int:
     with store.stream(query) as batches:
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
-            try:
+            with replacing(file) as draft:
                 _write(pa.RecordBatchReader.from_batches(batches.schema, tallied(batches)), draft, suffix)
-                draft.replace(file)
-            finally:
-                draft.unlink(missing_ok=True)
         except pa.ArrowNotImplementedError as error:
             raise UsageError(f"cannot write {file}: {error}; cast that column in the query") from None
         except OSError as error:

@@ -1,6 +1,5 @@
 """The list of a store's files. Replacing it is what makes a change visible, all at once."""
 
-import os
 import zlib
 from datetime import datetime
 from io import BufferedIOBase
@@ -9,6 +8,7 @@ from typing import Literal, get_args
 
 import msgspec
 
+from workbench.drafts import sync
 from workbench.errors import StoreError
 
 FORMAT = 1
@@ -89,15 +89,6 @@ def write_manifest(store: Path, files: list[File], staging: Path) -> None:
 
 def holds_files(store: Path) -> bool:
     return any(any((store / table).glob("*.parquet")) for table in TABLES)
-
-
-def sync(path: Path) -> None:
-    """Make a file, or a folder's list of names, outlast a power cut."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def checksum(stream: BufferedIOBase) -> int:

@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 from msgspec import structs
 
+from workbench.drafts import sync
 from workbench.errors import StoreError
-from workbench.store.manifest import MANIFEST, TABLES, File, Table, holds_files, read_manifest, sync, write_manifest
+from workbench.store.manifest import MANIFEST, TABLES, File, Table, holds_files, read_manifest, write_manifest
 from workbench.store.snapshot import Snapshot, text_array
 from workbench.store.staging import Staging
 

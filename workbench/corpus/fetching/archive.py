@@ -14,11 +14,12 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
 from workbench.corpus.fetching import outcomes
+from workbench.corpus.fetching.editing import pending_marker, rewrite, whole_records
 from workbench.corpus.fetching.outcomes import Exchange, Visit
 from workbench.corpus.responses import UTF8_HTML
 from workbench.corpus.times import parse_time
-from workbench.corpus.warc_editing import pending_marker, rewrite, whole_records
-from workbench.corpus.warc_records import DONE_HEADER, FAILURE_HEADER, REQUESTED_HEADER, SKIPPED_HEADER, Record
+from workbench.corpus.warc.records import DONE_HEADER, FAILURE_HEADER, REQUESTED_HEADER, SKIPPED_HEADER, Record
+from workbench.drafts import DRAFT_PREFIX
 from workbench.errors import StoreError
 from workbench.weeks import week_of
 
@@ -32,6 +33,8 @@ def sole_writer(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(folder / ".lock", timeout=0):
+            for draft in folder.glob(f"{DRAFT_PREFIX}*"):  # a killed rewrite's, which may hold what is to be erased
+                draft.unlink(missing_ok=True)
             yield
     except filelock.Timeout:
         raise StoreError(f"{folder}: a fetch is running in this workspace; try again when it has finished") from None

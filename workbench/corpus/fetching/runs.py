@@ -8,11 +8,11 @@ from pathlib import Path
 
 from workbench.corpus.fetching.archive import Archive, header_text, recover, sole_writer
 from workbench.corpus.fetching.crawling import NOT_CHOSEN, Choices, crawl
+from workbench.corpus.fetching.editing import pending_marker
 from workbench.corpus.fetching.network import user_agent
 from workbench.corpus.fetching.outcomes import Visit
 from workbench.corpus.fetching.targets import plan_jobs
 from workbench.corpus.responses import UTF8_HTML
-from workbench.corpus.warc_editing import pending_marker
 from workbench.page import Page, Skipped
 from workbench.settings import Settings
 from workbench.summary import FAILED_PAGES, Progress, Summary

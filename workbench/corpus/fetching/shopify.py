@@ -1,16 +1,14 @@
-"""Where a Shopify shop keeps a product's JSON."""
+"""Whether a fetched page has product JSON from Shopify, and where."""
 
 import re
 
 import httpx
 
 from workbench.corpus.fetching.outcomes import Exchange
+from workbench.shopify_paths import META_NAMES, product_path
 
-_PRODUCT_PATH = re.compile(r"(?P<market>.*?)(?:/collections/[^/]+)?(?P<product>/products/[^/]+?)/?")
 _SIGNS_IN_HEADERS = re.compile(r"x-shopid|x-shopify-|_shopify_|powered-by: shopify", re.IGNORECASE)
-_SIGNS_IN_PAGE = re.compile(
-    rb"shopify-digital-wallet|shopify-checkout-api-token|ShopifyAnalytics|Shopify\.(shop|theme)\b"
-)
+_SIGNS_IN_PAGE = re.compile("|".join([*META_NAMES, "ShopifyAnalytics", r"Shopify\.(shop|theme)\b"]).encode())
 
 
 def is_shopify(page: Exchange) -> bool:
@@ -25,7 +23,7 @@ def product_endpoints(page: httpx.URL) -> list[httpx.URL]:
     >>> [url.path for url in product_endpoints(page)]
     ['/de/products/mug.json', '/de/products/mug.js']
     """
-    match = _PRODUCT_PATH.fullmatch(page.raw_path.decode().partition("?")[0])
-    if not match or match["product"].endswith((".json", ".js")):
+    found = product_path(page.raw_path.decode().partition("?")[0])
+    if not found or found.is_json:
         return []
-    return [page.copy_with(raw_path=f"{match['market']}{match['product']}{end}".encode()) for end in (".json", ".js")]
+    return [page.copy_with(raw_path=f"{found.page}{end}".encode()) for end in (".json", ".js")]

@@ -15,9 +15,8 @@ from workbench.corpus.fetching.addresses import NOT_HTTP
 from workbench.corpus.fetching.client import Client, parse_url
 from workbench.corpus.fetching.outcomes import Declined, Failed
 from workbench.corpus.fetching.pacing import GivenUp
-from workbench.corpus.responses import is_web_url
 from workbench.corpus.streams import READ_ERRORS, decoded, explained
-from workbench.urls import absolute_url, host_of, normalise_url
+from workbench.urls import PRODUCT_STEP, PRODUCT_WORD, absolute_url, bare_url, host_of, is_web_url
 
 SITEMAP_BYTES = 52_428_800  # the protocol's own limit
 MAX_SITEMAPS = 500
@@ -26,9 +25,8 @@ UNREAD_SITEMAP = "sitemap that could not be read"
 TOO_MANY_SITEMAPS = f"past the limit of {MAX_SITEMAPS} sitemaps"
 
 _ROOT = re.compile(r"<(\w{1,20}:)?(urlset|sitemapindex)[\s>/]")
-_PRODUCT_WORD = r"produ[ck]t|produit|prodott|produto"
-_PRODUCT_SITEMAP = re.compile(rf"(?:{_PRODUCT_WORD})(?!\w?[-_]?(cat|tag|brand|attr|image|review))", re.IGNORECASE)
-_PRODUCT_PAGE = re.compile(rf"/((?:{_PRODUCT_WORD})(s|e|en|os?|i)?|p|dp|item)/[^/?]", re.IGNORECASE)
+_PRODUCT_SITEMAP = re.compile(rf"(?:{PRODUCT_WORD})(?!\w?[-_]?(cat|tag|brand|attr|image|review))", re.IGNORECASE)
+_PRODUCT_PAGE = re.compile(rf"/({PRODUCT_STEP})/[^/?]", re.IGNORECASE)
 
 
 class Sitemap(NamedTuple):
@@ -67,8 +65,7 @@ class Sampler:
 
     def add(self, url: str, referrer: httpx.URL | None) -> None:
         self.seen += 1
-        identity = normalise_url(url).partition("://")[2].removeprefix("www.")
-        self._kept.setdefault(hashlib.sha256(identity.encode(errors="replace")).digest(), (url, referrer))
+        self._kept.setdefault(hashlib.sha256(bare_url(url).encode(errors="replace")).digest(), (url, referrer))
         if len(self._kept) > 2 * self._size:
             self._kept = {key: self._kept[key] for key in sorted(self._kept)[: self._size]}
 

@@ -9,19 +9,18 @@ from pathlib import Path
 import httpx
 
 from workbench.corpus import tables
-from workbench.corpus.columns import find_columns
 from workbench.corpus.fetching.client import parse_url
 from workbench.corpus.fetching.outcomes import Declined
 from workbench.corpus.fetching.pacing import server_of
 from workbench.corpus.fetching.sitemaps import SITEMAP_BYTES, read_sitemap
 from workbench.corpus.files import File
 from workbench.corpus.formats import Format, format_of, refuse_workbook
+from workbench.corpus.manifests.columns import find_columns
 from workbench.corpus.options import web_address
-from workbench.corpus.responses import is_web_url
 from workbench.corpus.streams import CHUNK_BYTES, READ_ERRORS, explained
 from workbench.errors import SourceError, UsageError
 from workbench.settings import SETTINGS_FILE, Settings, Site
-from workbench.urls import host_of, normalise_url
+from workbench.urls import host_of, is_web_url, normalise_url
 
 _SITEMAP_PATH = re.compile(r"\.xml(\.gz)?$|sitemap[^/]*\.(txt|gz|php|as[hp]x)$|/sitemaps?([-_]?index)?/?$", re.I)
 _FILE_NAME = re.compile(r"[^/]*\.(txt|csv|tsv|jsonl?|xml|gz|list|html?|xlsx?|ods)", re.IGNORECASE)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from workbench.extraction.markup.blocks import listed
+from workbench.extraction.markup.blocks import as_list
 from workbench.vocabulary import type_named
 
 _SCHEMA = re.compile(r"(?:https?:)?(?://)?(?:www\.)?schema\.org[/#]+|schema:|sdo:", re.IGNORECASE)
@@ -52,7 +52,7 @@ class Context:
 
     def extended(self, declared: Any) -> "Context":
         added = {}
-        for definitions in listed(declared):
+        for definitions in as_list(declared):
             for name, meaning in definitions.items() if isinstance(definitions, dict) else ():
                 iri = meaning.get("@id") if isinstance(meaning, dict) else meaning
                 if isinstance(iri, str):
@@ -80,7 +80,7 @@ def term(written: str, context: Context = DEFAULT_CONTEXT) -> str:
 
 
 def type_terms(written: Any, context: Context) -> list[str]:
-    return [name for each in listed(written) if isinstance(each, str) for name in _types_in(each, context)]
+    return [name for each in as_list(written) if isinstance(each, str) for name in _types_in(each, context)]
 
 
 @lru_cache(maxsize=1024)

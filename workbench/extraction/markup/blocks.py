@@ -19,6 +19,10 @@ class Number(str):
     __slots__ = ()
 
 
+# For JSON within a script, which is no block: nothing is reported of it, so it need not be strict.
+SCRIPT_DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=lambda _: None)
+
+
 @dataclass(slots=True)
 class ParsedBlock:
     syntax: Source
@@ -67,7 +71,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 

@@ -88,3 +88,13 @@ def struck_last(elements: list[Element], attribute: str) -> list[Element]:
 def enclosing(element: Element, selector: str) -> Element | None:
     parent = element.parent
     return parent.closest(selector) if isinstance(parent, Element) else None
+
+
+def new_item(types: list[str], identifier: str | None) -> Item:
+    item: Item = {"@type": types[0] if len(types) == 1 else types} if types else {}
+    return item | {"@id": identifier} if identifier else item
+
+
+def reference_to(item: Item, element: Element) -> Item:
+    """An item with no id gets one from its element's place."""
+    return {"@id": item.setdefault("@id", f"_:{element.source_line}-{element.source_col}")}

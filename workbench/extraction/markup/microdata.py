@@ -16,6 +16,8 @@ from workbench.extraction.markup.items import (
     add_property,
     enclosing,
     is_linked_name,
+    new_item,
+    reference_to,
     struck_last,
 )
 
@@ -37,7 +39,7 @@ def microdata_blocks(document: Document) -> list[ParsedBlock]:
     if not document.tree.select_one("[itemprop]"):
         return []
     marked = document.tree.select("[itemscope], [itemtype], [itemprop]")
-    items = {element: item for element in marked if (item := _new_item(element)) is not None}
+    items = {element: item for element in marked if (item := _item_of(element)) is not None}
     limits.enforce(len(marked), limits.MARKUP_NODES, "marked-up elements")
     walk = _Walk(items, document)
     foreign = walk.foreign_offers()
@@ -57,15 +59,12 @@ def _is_product(element: Element) -> bool:
     return (element.attr("itemtype") or "").strip().lower().endswith("/product")
 
 
-def _new_item(element: Element) -> Item | None:
+def _item_of(element: Element) -> Item | None:
     types = (element.attr("itemtype") or "").split()
     # A type without `itemscope` is a common slip that still marks an item, unless the element only holds a value.
     if "itemscope" not in element.attrs and not (types and element.select_one("[itemprop]")):
         return None
-    item: Item = {"@type": types[0] if len(types) == 1 else types} if types else {}
-    if identifier := element.attr("itemid"):
-        item["@id"] = identifier
-    return item
+    return new_item(types, element.attr("itemid"))
 
 
 class _Walk:
@@ -147,7 +146,7 @@ class _Walk:
         item = self._items.get(element)
         if item is not None:
             if by_reference:
-                return {"@id": item.setdefault("@id", f"_:{element.source_line}-{element.source_col}")}
+                return reference_to(item, element)
             if element.select_one("[itemprop]") or "@id" in item or element.attr("itemref"):
                 return item
             return item | {"name": self._literal(element, "name")}

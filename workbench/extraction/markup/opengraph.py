@@ -4,7 +4,7 @@ import re
 
 from workbench.evidence import Offer, Reading, Value
 from workbench.extraction.document import Document
-from workbench.extraction.markup.blocks import ParsedBlock, listed
+from workbench.extraction.markup.blocks import ParsedBlock, as_list
 from workbench.extraction.markup.items import Item, add_property
 from workbench.extraction.text import clean
 
@@ -18,7 +18,7 @@ _FIELDS = {
     "mpn": ["mfr_part_no"],
     "gtin": ["gtin", "ean", "upc"],
 }
-_PRODUCT_TYPES = {"product", "og:product", "product.item", "product:item"}
+PRODUCT_TYPES = {"product", "og:product", "product.item", "product:item"}
 
 
 def opengraph_blocks(document: Document) -> list[ParsedBlock]:
@@ -37,7 +37,7 @@ class _Tags:
         self._values: dict[str, list[Value]] = {}
         for name, contents in block.data.items():
             stated = [
-                Value(text, f"{block.pointer}.{name}") for content in listed(contents) if (text := clean(content))
+                Value(text, f"{block.pointer}.{name}") for content in as_list(contents) if (text := clean(content))
             ]
             self._values.setdefault(name.removeprefix("og:").removeprefix("product:"), []).extend(stated)
 
@@ -57,7 +57,7 @@ def read_opengraph(block: ParsedBlock, sells_products: bool) -> Reading:
         fields["title"] = Value(title, fields["title"].pointer)
     offers = _offers(tags) if sells_products else []
     kind = tags.first("type")
-    if sells_products and (any(offer.price for offer in offers) or (kind and kind.raw.lower() in _PRODUCT_TYPES)):
+    if sells_products and (any(offer.price for offer in offers) or (kind and kind.raw.lower() in PRODUCT_TYPES)):
         return Reading("opengraph", "subject", "its tags describe a product", True, "Product", fields, offers)
     return Reading("opengraph", "none", "its tags describe no product", fields=fields, offers=offers)
 

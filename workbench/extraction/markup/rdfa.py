@@ -8,7 +8,16 @@ from turbohtml import Element
 from workbench import limits
 from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import ParsedBlock
-from workbench.extraction.markup.items import Item, TextReader, add_property, enclosing, is_linked_name, struck_last
+from workbench.extraction.markup.items import (
+    Item,
+    TextReader,
+    add_property,
+    enclosing,
+    is_linked_name,
+    new_item,
+    reference_to,
+    struck_last,
+)
 
 _MARKED = "[typeof], [property], [about], [resource], [vocab], [rel*=':'], [vocab] [rel]"
 _LINK_TYPES = {"nofollow", "noopener", "noreferrer", "canonical", "stylesheet", "tag", "bookmark", "preload", "icon"}
@@ -112,8 +121,7 @@ class _Walk:
 
 
 def _item(identifier: str | None, types: list[str]) -> Item:
-    item: Item = {"@type": types[0] if len(types) == 1 else types} if types else {}
-    return item if identifier is None else item | {"@id": identifier.strip("[]") or "#"}
+    return new_item(types, None if identifier is None else identifier.strip("[]") or "#")
 
 
 def _subject(scope: _Scope, element: Element) -> Item | None:
@@ -128,4 +136,4 @@ def _subject(scope: _Scope, element: Element) -> Item | None:
 def _attach(subject: Item, names: list[str], item: Item, element: Element) -> None:
     add_property(subject, names[0], item)
     for name in names[1:]:
-        add_property(subject, name, {"@id": item.setdefault("@id", f"_:{element.source_line}-{element.source_col}")})
+        add_property(subject, name, reference_to(item, element))

@@ -1,13 +1,12 @@
 """Which readings describe the page's subject, and what each says once a variant is chosen."""
 
 from collections import Counter
-from decimal import Decimal
 
 from msgspec.structs import replace
 
 from workbench.codes import SOURCES, STRUCTURED_SOURCES
 from workbench.evidence import Evidence, Offer, Reading, Value
-from workbench.extraction.amounts import possible_amounts
+from workbench.extraction.amounts import stated_amounts
 from workbench.extraction.merge.validation import Invalid, checked_text
 from workbench.extraction.shopify import variant_in
 from workbench.extraction.text import similar_names
@@ -65,18 +64,14 @@ def are_rivals(subjects: list[Reading], site: Site) -> bool:
     if len(subjects) < 2 or not all(_has_no_sign(each) and _title(each, site) for each in subjects):
         return False
     first, *others = subjects
-    amounts = _amounts(first.offers)
+    amounts = stated_amounts(first.offers)
     return bool(amounts) and all(
-        _amounts(other.offers) - amounts and not _agrees(other, first, site) for other in others
+        stated_amounts(other.offers) - amounts and not _agrees(other, first, site) for other in others
     )
 
 
 def _has_no_sign(reading: Reading) -> bool:
     return not reading.identified and not any(each.chosen and each.signs for each in reading.candidates)
-
-
-def _amounts(offers: list[Offer]) -> set[Decimal]:
-    return {amount for offer in offers if offer.price for amount in possible_amounts(offer.price)}
 
 
 def _title(reading: Reading, site: Site) -> str | None:
@@ -101,12 +96,12 @@ def at_product_grain(readings: list[Reading]) -> tuple[list[Reading], Value | No
         return [_with_shared_identity(each, each.offers, False) for each in readings], None
     chosen = [offer for offer in selecting.offers if offer.selected]
     skus = {offer.identity["sku"].raw for offer in chosen if "sku" in offer.identity}
-    amounts = _amounts(chosen)
-    of_others = _amounts(selecting.offers) - amounts if amounts else set()
+    amounts = stated_amounts(chosen)
+    of_others = stated_amounts(selecting.offers) - amounts if amounts else set()
     narrowed = []
     for reading in readings:
         own = [offer for offer in reading.offers if offer.selected or _sku(offer) in skus]
-        if not own and (stated := _amounts(reading.offers)) and stated <= of_others:
+        if not own and (stated := stated_amounts(reading.offers)) and stated <= of_others:
             narrowed.append(_about_other_variant(reading))  # templates state the first, whichever is asked for
         else:
             narrowed.append(_with_shared_identity(reading, own or reading.offers, bool(own)))

@@ -49,9 +49,7 @@ def _is_convincing(reading: Reading, kind: PageKind, site: Site) -> bool:
         return kind == "product"
     if kind not in ("listing", "article", "not_found") or reading.source == "shopify" or not site.sells_products:
         return True
-    # Category pages dress up as one Product with a price range, to get stars in search results.
-    is_one_product = any(not offer.aggregate for offer in reading.offers) or "sku" in reading.fields
-    return reading.identified and (is_one_product or kind != "listing")
+    return reading.identified and (reading.is_one_product or kind != "listing")
 
 
 def _shows_product(readings: list[Reading], kind: PageKind, markup_lists: bool) -> bool:

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from workbench.evidence import Evidence
+from workbench.shopify_paths import COLLECTION
 from workbench.urls import absolute_url, host_of, normalise_url
 
 # Parameters that name the page itself, as in `index.php?product_id=7`. Others choose a variant or track a visit.
@@ -31,7 +32,7 @@ def address_of(url: str) -> Address:
         parts = urlsplit(normalise_url(url))
     except ValueError:
         return Address("", url, frozenset())
-    path = re.sub(r"/collections/[^/]+(?=/products/)", "", unquote(parts.path).lower()).rstrip("/")
+    path = re.sub(f"{COLLECTION}(?=/products/)", "", unquote(parts.path).lower()).rstrip("/")
     return Address(host_of(url), path, frozenset(parse_qsl(parts.query)))
 
 

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from workbench.evidence import Notice, Offer, Value
-from workbench.extraction.amounts import possible_amounts
+from workbench.extraction.amounts import stated_amounts
 from workbench.extraction.graph import Node
 from workbench.extraction.subject.addresses import PageIdentity
 from workbench.extraction.subject.candidates import GTINS, Contender
@@ -148,10 +148,7 @@ class SubjectReader:
         return {field: value for field in names if rating and (value := rating.value(*names[field]))}
 
     def _note_rival_twins(self, priced: list[list[tuple[Node, Offer]]]) -> None:
-        amounts = [
-            {amount for _, offer in found if offer.price for amount in possible_amounts(offer.price)}
-            for found in priced
-        ]
+        amounts = [stated_amounts(offer for _, offer in found) for found in priced]
         for other, found in zip(amounts[1:], priced[1:], strict=True):
             if any(other) and any(amounts[0]) and other.isdisjoint(amounts[0]):
                 message = f"{priced[0][0][0].pointer} and {found[0][0].pointer} give the same product different prices"

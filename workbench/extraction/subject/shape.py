@@ -3,7 +3,7 @@
 import re
 
 from workbench.extraction.graph import Literal, Node
-from workbench.extraction.markup.blocks import ParsedBlock, listed
+from workbench.extraction.markup.blocks import ParsedBlock, as_list
 
 _DEPTH = 4
 _SAMPLE = 50  # the members of a long list share their shape
@@ -17,7 +17,7 @@ def block_shape(block: ParsedBlock) -> set[str]:
         return {f"{block.syntax}:!invalid"}
     if block.syntax != "opengraph":
         return set()
-    return {f"opengraph:{name}" for name, value in block.data.items() if any(listed(value)) and _NAME.fullmatch(name)}
+    return {f"opengraph:{name}" for name, value in block.data.items() if any(as_list(value)) and _NAME.fullmatch(name)}
 
 
 def node_shape(nodes: list[Node], subjects: list[Node]) -> set[str]:

@@ -7,8 +7,8 @@ from itertools import islice
 from turbohtml import Element, Node
 
 from workbench.codes import Field
-from workbench.currencies import EXPONENTS
 from workbench.evidence import Offer, Reading, Value
+from workbench.extraction.amounts import PLAIN_DECIMAL, stated_code
 from workbench.extraction.document import Document
 from workbench.extraction.unmarked.amounts import Amount, find_amounts
 from workbench.extraction.unmarked.region import Region, is_struck, region_around, region_of_text, shown_text, tidy
@@ -22,7 +22,6 @@ Match = Element | str
 
 _MOST_MATCHES = 20
 _VALUE_ATTRIBUTE = {"meta": "content", "input": "value", "img": "src", "link": "href"}
-_PLAIN_DECIMAL = re.compile(r"\d{1,12}(\.\d{1,20})?")
 
 
 def read_configured(document: Document, site: Site) -> Reading | None:
@@ -72,7 +71,7 @@ def _own_value(element: Element) -> Match:
 
 
 def _amount_values(match: Match, selector: str, site: Site, struck: bool) -> Iterator[Value]:
-    if isinstance(match, str) and _PLAIN_DECIMAL.fullmatch(match.strip()):
+    if isinstance(match, str) and PLAIN_DECIMAL.fullmatch(match.strip()):
         yield Value(match.strip(), selector)  # whether `12.500` is machine's or display form is the merge's to settle
         return
     region = region_of_text(match) if isinstance(match, str) else region_around(match, 0, 0)
@@ -92,7 +91,7 @@ def _text_value(document: Document, field: Field, match: Match) -> str | None:
     if field == "availability":
         return parse_status(text[:200])
     if field == "currency":
-        return next((code for code in re.findall(r"(?<![A-Z])[A-Z]{3}(?![A-Z])", text) if code in EXPONENTS), None)
+        return stated_code(text)
     if field == "image":
         return text and absolute_url(text, document.base_url or document.url)
     if field == "rating":

@@ -1,6 +1,5 @@
 """The `embedded` source: what the page's own state says of the product, where the page bears it out."""
 
-import re
 from decimal import Decimal
 from typing import Any
 
@@ -10,21 +9,21 @@ from msgspec.structs import replace
 from workbench.codes import SOLD_OUT
 from workbench.currencies import EXPONENTS
 from workbench.evidence import Offer, Reading, Value
-from workbench.extraction.amounts import possible_amounts
+from workbench.extraction.amounts import PLAIN_DECIMAL, stated_amounts
 from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import Number
+from workbench.extraction.platforms import is_shopify
 from workbench.extraction.shopify import read_product
 from workbench.extraction.text import clean, without_surrogates
 from workbench.extraction.unmarked.amounts import Amount, find_amounts
 from workbench.extraction.unmarked.attributes import offer_in_attributes
 from workbench.extraction.unmarked.region import region_of_text
 from workbench.extraction.unmarked.showcase import Showcase
-from workbench.extraction.unmarked.state import StateObject, by_plain_key, is_shopify
+from workbench.extraction.unmarked.state import StateObject, by_plain_key
 from workbench.extraction.unmarked.stated_currency import code_stated_with, stated_currency
 from workbench.extraction.unmarked.stock import parse_status
 from workbench.extraction.unmarked.vocabulary import state as keys
 
-_DECIMAL = re.compile(r"\d{1,12}(\.\d{1,20})?")
 _PRICE_DEPTH = 4
 
 
@@ -89,7 +88,7 @@ def _as_formatted(members: dict[str, Any], meanings: tuple[Decimal, ...]) -> tup
 
 
 def _meanings(text: str, key: str, currency: Value | None) -> tuple[Decimal, ...]:
-    if not _DECIMAL.fullmatch(text) or not (amount := Decimal(text)):
+    if not PLAIN_DECIMAL.fullmatch(text) or not (amount := Decimal(text)):
         return ()
     if "." in text:
         return (amount,) if len(text.partition(".")[2]) <= 3 else (round(amount, 2),)
@@ -167,10 +166,8 @@ def _shopify_reading(
         return None
     members, pointer = product.members, product.pointer
     reading = read_product(members, url=document.url, source="embedded", pointer=pointer, currency=currency)
-    if reading and shown:
-        amounts = {amount for offer in reading.offers if offer.price for amount in possible_amounts(offer.price)}
-        if shown.value not in amounts:
-            reading.offers = [replace(offer, price=None, list_price=None) for offer in reading.offers]
+    if reading and shown and shown.value not in stated_amounts(reading.offers):
+        reading.offers = [replace(offer, price=None, list_price=None) for offer in reading.offers]
     return reading
 
 

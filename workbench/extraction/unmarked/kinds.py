@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from workbench.codes import PageKind
 from workbench.evidence import Reading
 from workbench.extraction.document import Document
+from workbench.extraction.markup.opengraph import PRODUCT_TYPES
 from workbench.extraction.unmarked.address import read_url
 from workbench.extraction.unmarked.embedded import is_one_article
 from workbench.extraction.unmarked.heading import page_title
@@ -26,7 +27,6 @@ _SHORT_PAGE, _NOTICE = 1500, 400
 _ARTICLE = "[itemtype$=Article], [itemtype$=BlogPosting], article:has(h1) time"
 _ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting)"')
 _ARTICLE_PATH = re.compile(r"/(?:blogs?|news|magazine?|journal|stories|20\d\d/\d\d)/.")
-_PRODUCT_TYPES = ("product", "og:product", "product.item")
 _LISTING_CARDS = 3
 _FEW_LINKS = 25
 
@@ -36,7 +36,7 @@ def page_kind(
 ) -> PageKind:
     """`state` holds the products in the page's scripts that have the page's own name."""
     claims = [reading for reading in markup if _claims_a_product(reading)]
-    if any(map(_is_one_product, claims)) or (showcase and _plainly_sells(showcase)):
+    if any(claim.identified and claim.is_one_product for claim in claims) or (showcase and _plainly_sells(showcase)):
         return "product"
     if refusal := refusal_kind(document, showcase.heading.text if showcase else "", _opening_words(document, showcase)):
         return refusal
@@ -58,11 +58,6 @@ def _claims_a_product(reading: Reading) -> bool:
     """An event counts only where the layout shows tickets for sale, and OpenGraph tags are on every page."""
     is_claim = reading.verdict in ("subject", "ambiguous") and reading.entity_type not in family("Event")
     return is_claim and (reading.source != "opengraph" or bool(reading.offers))
-
-
-def _is_one_product(reading: Reading) -> bool:
-    """Category pages dress up as a product with a range of prices."""
-    return reading.identified and ("sku" in reading.fields or any(not offer.aggregate for offer in reading.offers))
 
 
 def _opening_words(document: Document, showcase: Showcase | None) -> list[str]:
@@ -92,7 +87,7 @@ def _kind_by_layout(document: Document, showcase: Showcase | None) -> PageKind:
     has_price = price is not None and price.high is None and (showcase.is_priced or price.line > 0)
     if showcase.cards >= _LISTING_CARDS and not (signs or has_price):
         return "listing"
-    if showcase.price or showcase.is_sold_out or declared in _PRODUCT_TYPES:
+    if showcase.price or showcase.is_sold_out or declared in PRODUCT_TYPES:
         return "product"
     has_real_button = any(button.element.tag != "a" for button in showcase.buttons)
     return "product" if has_real_button or signs >= 2 or (signs and read_url(document)) else "other"

@@ -3,8 +3,9 @@
 from decimal import Decimal
 
 from workbench.evidence import Display, Reading, Value
-from workbench.extraction.amounts import possible_amounts
+from workbench.extraction.amounts import stated_amounts
 from workbench.extraction.document import Document
+from workbench.extraction.platforms import is_shopify
 from workbench.extraction.unmarked.address import read_url
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.configured import read_configured
@@ -16,7 +17,7 @@ from workbench.extraction.unmarked.region import region_of_text
 from workbench.extraction.unmarked.selectors import path_to
 from workbench.extraction.unmarked.showcase import FAR, FAR_BACK, GLANCE, NEAR, Showcase, read_showcase
 from workbench.extraction.unmarked.spots import selector_table
-from workbench.extraction.unmarked.state import StateObject, find_products, is_shopify
+from workbench.extraction.unmarked.state import StateObject, find_products
 from workbench.extraction.unmarked.stated_currency import code_stated_with
 from workbench.extraction.unmarked.visible import read_visible, shown_prices
 from workbench.extraction.unmarked.vocabulary.money import THOUSANDTHS_MARKS
@@ -83,7 +84,7 @@ def _has_sku(markup: list[Reading]) -> bool:
 
 def _showcase(heading: Heading, site: Site, markup: list[Reading]) -> Showcase:
     offers = [offer for reading in markup for offer in reading.offers]
-    stated = {amount for offer in offers if offer.price for amount in possible_amounts(offer.price)}
+    stated = stated_amounts(offers)
     if stated:
         looks = [GLANCE if _has_sku(markup) else NEAR, FAR]
     else:

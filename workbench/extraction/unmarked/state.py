@@ -10,13 +10,13 @@ from msgspec import Struct
 from turbohtml import Element
 
 from workbench.extraction.document import Document
-from workbench.extraction.markup.blocks import Number
+from workbench.extraction.markup.blocks import SCRIPT_DECODER
+from workbench.extraction.platforms import is_shopify
 from workbench.extraction.text import clean, same_name, words
 from workbench.extraction.unmarked.vocabulary import state as keys
 
 Script = tuple[Element, str]
 
-_DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=lambda _: None)
 _NAME_KEY = re.compile(r'"\w{0,8}(?:[nN]ame|[tT]itle)(\\?)"\s?:\s*\\?"')
 _PRODUCT_KEY = re.compile(r'"product(?:Data|Details?)?": ?(?=\{)')
 _PLAIN_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ]{4,40}")
@@ -38,10 +38,6 @@ class StateObject(Struct, frozen=True):
 
 def by_plain_key(members: dict[str, Any]) -> dict[str, Any]:
     return {_SEPARATORS.sub("", key).lower(): value for key, value in members.items() if value not in (None, "")}
-
-
-def is_shopify(document: Document) -> bool:
-    return "shopify-digital-wallet" in document.meta
 
 
 def find_products(document: Document, names: list[str], only_json: bool = False) -> list[StateObject]:
@@ -140,7 +136,7 @@ def _named_object(script: Element, text: str, key: int, names: list[str]) -> Sta
 def _decoded(text: str, start: int) -> tuple[Any, int]:
     """The value that starts here, or None, and how far the parser came."""
     try:
-        return _DECODER.raw_decode(text, start)
+        return SCRIPT_DECODER.raw_decode(text, start)
     except json.JSONDecodeError as error:
         return None, error.pos
     except RecursionError:

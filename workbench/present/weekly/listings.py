@@ -6,9 +6,10 @@ from workbench.analysis import breakdowns
 from workbench.analysis.rates import pooled
 from workbench.analysis.review import WeeklyReview
 from workbench.present.html import Html, badge, code, heading, join, link, muted, tag, tile, tiles
+from workbench.present.labels import TONES
 from workbench.present.tables import Format, table
 from workbench.present.weekly.meanings import explained
-from workbench.present.weekly.words import NO_PRICES, TITLE_LENGTH, TONES
+from workbench.present.weekly.words import NO_PRICES, TITLE_LENGTH
 from workbench.weeks import shift_week
 from workbench.wording import counted, percent, when
 

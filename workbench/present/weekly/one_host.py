@@ -4,13 +4,14 @@ import altair as alt
 
 from workbench.analysis.profile import NAMED_SHAPES, OTHER_SHAPES, HostProfile
 from workbench.present.charts import GREY, PALETTE, figure
+from workbench.present.encodings import source_colours, week_axis
 from workbench.present.html import Html, code_block, join, link, muted, tag
+from workbench.present.labels import prose
 from workbench.present.session import attach
 from workbench.present.tables import Format, table
 from workbench.present.weekly.meanings import MARKUP_DEFECTS, explained
-from workbench.present.weekly.trends import source_colours, week_axis
 from workbench.present.weekly.verdict import masthead
-from workbench.present.weekly.words import NO_PRICES, days_of, prose
+from workbench.present.weekly.words import NO_PRICES, days_of
 from workbench.safe_text import for_terminal
 from workbench.wording import counted, percent
 

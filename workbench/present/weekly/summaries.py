@@ -10,7 +10,7 @@ import pandas as pd
 
 from workbench.analysis.findings import ALERT_COLUMNS, Finding
 from workbench.analysis.review import WeeklyReview
-from workbench.present.document import page_html
+from workbench.present.document import whole_page
 from workbench.present.html import Html, badge, join, muted, tag
 from workbench.present.session import attach
 from workbench.present.tables import table
@@ -110,4 +110,4 @@ def index_page(reports: Path) -> str:
             "Pages": ",.0f",
         },
     )
-    return page_html(join(tag("h1", "Weekly markup reports"), weeks), "Weekly markup reports")
+    return whole_page(join(tag("h1", "Weekly markup reports"), weeks), "Weekly markup reports")

@@ -1,7 +1,7 @@
-"""The charts. Weeks are ordinal labels, so no browser's time zone can shift them and a missing week is a gap."""
+"""The report's charts."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import altair as alt
 import pandas as pd
@@ -12,35 +12,15 @@ from workbench.analysis.metrics import ACCESS_METRICS
 from workbench.analysis.rates import interval, pooled
 from workbench.analysis.review import WeeklyReview
 from workbench.present.charts import AMBER, BLUE, GREY, INK, MUTED, RED, figure
+from workbench.present.encodings import source_colours, week_axis
 from workbench.present.html import Html, heading, join, muted
-from workbench.present.weekly.words import EARLIER_HOSTS, leading, rate_name
+from workbench.present.labels import rate_name
+from workbench.present.weekly.words import EARLIER_HOSTS, leading
 from workbench.wording import counted
 
 PANEL_WIDTH, PANEL_HEIGHT, PANELS_A_ROW = 268, 92, 3
 HEATMAP_HOSTS = 60
 _HIGH_IS_GOOD = {"coverage", "completeness"}
-
-# Structured sources are blue or green, and those that depend on the page's layout are warm.
-SOURCE_COLOURS = {
-    "shopify": "#2c8560",
-    "json-ld": BLUE,
-    "microdata": "#6f9be0",
-    "rdfa": "#3aa6b9",
-    "opengraph": "#b3cbf2",
-    "settings": "#7b5cb8",
-    "selector": "#a8683c",
-    "embedded": "#f0c674",
-    "visible": AMBER,
-    "url": "#e8a89a",
-    "llm": "#d16ba5",
-    "missing": "#dfe3e9",
-}
-
-
-def week_axis(weeks: Sequence[str]) -> alt.X:
-    ticks = list(weeks[::-1][:: 3 if len(weeks) > 8 else 2 if len(weeks) > 5 else 1])
-    axis = alt.Axis(values=ticks, labelExpr="slice(datum.value, 5)", title=None, ticks=False, labelPadding=5)
-    return alt.X("week:O", scale=alt.Scale(domain=list(weeks)), axis=axis)
 
 
 def _axis_top(points: pd.DataFrame, is_count: bool) -> float:
@@ -194,14 +174,6 @@ def _bar_panel(rates: pd.DataFrame, metric: str, width: int, is_labelled: bool) 
     return alt.LayerChart(
         layer=layers, width=width, height=15 * len(rates), title=alt.Title(rate_name(metric), frame="group")
     )
-
-
-def source_colours(sources: pd.Series) -> tuple[alt.Color, Mapping[str, int]]:
-    """The colour of each source, and its place in a stack."""
-    used = [source for source in SOURCE_COLOURS if source in set(sources)]
-    scale = alt.Scale(domain=used, range=[SOURCE_COLOURS[source] for source in used])
-    colour = alt.Color("source:N", scale=scale, legend=alt.Legend(title=None, orient="bottom", symbolType="square"))
-    return colour, {source: place for place, source in enumerate(used)}
 
 
 def sources_by_field(review: WeeklyReview) -> Html:

@@ -21,20 +21,10 @@ from workbench.present.html import (
     tile,
     tiles,
 )
+from workbench.present.labels import TONES, prose, rate_name
 from workbench.present.tables import table
 from workbench.present.weekly.proof import failing_csv, proof
-from workbench.present.weekly.words import (
-    EARLIER_HOSTS,
-    TONES,
-    attendance,
-    days_of,
-    freshness,
-    headline,
-    leading,
-    onset,
-    prose,
-    rate_name,
-)
+from workbench.present.weekly.words import EARLIER_HOSTS, attendance, days_of, freshness, headline, leading, onset
 from workbench.settings import SETTINGS_FILE
 from workbench.wording import counted, listed, percent
 

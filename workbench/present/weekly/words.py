@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from workbench.analysis.findings import Finding
 from workbench.analysis.review import WeeklyReview
-from workbench.present.html import Html, Tone, code, join
 from workbench.weeks import week_start
 from workbench.wording import counted, listed, sentence, when
 
@@ -14,41 +13,6 @@ MOST_SILENT = 3  # among them, while other findings wait: a crawl that stopped m
 
 EARLIER_HOSTS = "Hosts from earlier weeks"
 NO_PRICES = "No page that should have a price was read this week."
-
-TONES: dict[str, Tone] = {
-    "newly broken": "bad",
-    "still broken": "warn",
-    "silent": "bad",
-    "not comparable": "warn",
-    "recovered": "good",
-    "new": "bad",
-    "ongoing": "warn",
-}
-
-RATE_NAMES = {
-    "pages_seen": "Pages seen",
-    "coverage": "Structured coverage",
-    "completeness": "Completeness",
-    "null_price": "Null price, after fallbacks",
-    "markup_null_price": "Null price, markup alone",
-    "warnings": "Warning rate",
-    "quarantined": "Quarantined",
-    "mismatch": "Price mismatch",
-    "failed": "Failed",
-    "gated": "Gated",
-    "silent": "Pages seen",
-    "price_jump": "Prices off by a common factor",
-    "currency_change": "Prices in another currency",
-}
-
-
-def rate_name(metric: str) -> str:
-    return RATE_NAMES.get(metric, f"Warning {metric}")
-
-
-def prose(text: str) -> Html:
-    """A finding's sentence, with what it quotes set as code."""
-    return join(code(part) if number % 2 else part for number, part in enumerate(text.split("`")))
 
 
 def leading(review: WeeklyReview) -> tuple[list[Finding], list[Finding]]:

@@ -9,10 +9,12 @@ from typing import Any
 from filelock import FileLock
 
 from workbench.analysis.review import chosen_week, is_stale, review_week
+from workbench.drafts import replacing
 from workbench.errors import UsageError, WorkbenchError
+from workbench.layout import REPORTS
 from workbench.present.html import slug
-from workbench.present.notebooks import PAGE, NotebookRun, run_notebook
 from workbench.present.weekly.summaries import SUMMARY_JSON, index_page, summary
+from workbench.running.notebooks import PAGE, NotebookRun, run_notebook
 from workbench.settings import load_settings
 from workbench.store import Store
 from workbench.urls import named_host
@@ -30,7 +32,7 @@ class Report(NotebookRun):
 def weekly_report(workspace: Path, store: Store, week: str | None = None) -> Report:
     with store.connect() as connection:
         week = chosen_week(connection, week, datetime.now(UTC))
-    reports = workspace / "reports"
+    reports = workspace / REPORTS
     run = run_notebook(workspace, "weekly_report", {"week": week}, reports / week)
     _write_index(reports)
     if run.folder / SUMMARY_JSON in run.files:
@@ -50,11 +52,9 @@ def weekly_report(workspace: Path, store: Store, week: str | None = None) -> Rep
 
 
 def _write_index(reports: Path) -> None:
-    unfinished = reports / f".{PAGE}"
     try:
-        with FileLock(reports / ".lock"):
-            unfinished.write_text(index_page(reports), "utf-8")
-            unfinished.replace(reports / PAGE)
+        with FileLock(reports / ".lock"), replacing(reports / PAGE) as draft:
+            draft.write_text(index_page(reports), "utf-8")
     except OSError as error:
         raise WorkbenchError(f"cannot write {reports / PAGE}: {error.strerror}") from None
 
@@ -69,5 +69,5 @@ def host_profile(workspace: Path, store: Store, host: str, week: str | None = No
     with store.connect() as connection:
         week = chosen_week(connection, week, datetime.now(UTC), name) if week else ""
     return run_notebook(
-        workspace, "host_profile", {"host": name, "week": week}, workspace / "reports" / "hosts" / slug(name) / week
+        workspace, "host_profile", {"host": name, "week": week}, workspace / REPORTS / "hosts" / slug(name) / week
     )

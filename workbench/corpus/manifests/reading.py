@@ -13,10 +13,10 @@ from itertools import islice
 from typing import Any
 
 from workbench.corpus import tables
-from workbench.corpus.columns import Columns, find_columns, holds_pages, is_plainly
 from workbench.corpus.files import File
 from workbench.corpus.formats import Format, rows_prefix
-from workbench.corpus.manifest_rows import cell_string, filled_cells, row_entry
+from workbench.corpus.manifests.cells import cell_string, filled_cells, row_entry
+from workbench.corpus.manifests.columns import Columns, find_columns, holds_pages, is_plainly
 from workbench.corpus.options import ReadOptions, web_address
 from workbench.corpus.responses import looks_like_page
 from workbench.corpus.shards import SHARD_BYTES, SHARD_PAGES, Entry, read_entries

@@ -10,7 +10,8 @@ from warcio.statusandheaders import StatusAndHeaders
 
 from workbench.corpus.files import File
 from workbench.corpus.streams import READ_ERRORS, unpacked
-from workbench.corpus.warc_records import Records
+from workbench.corpus.warc.records import Records
+from workbench.drafts import replacing
 
 
 def pending_marker(archive: Path) -> Path:
@@ -34,18 +35,15 @@ def record_bytes(headers: StatusAndHeaders, block: bytes) -> bytes:
 
 def rewrite(path: Path, keep: Callable[[StatusAndHeaders], bool]) -> bool:
     """Replace the file in one step, keeping its time, since that decides when it expires. True if it still exists."""
-    draft, before = path.with_name(".rewriting.warc.gz"), path.stat()
-    has_content = False
-    with draft.open("wb") as stream:
-        for headers, block in whole_records(path):
-            if keep(headers):
-                has_content |= headers.get_header("WARC-Type") != "warcinfo"
-                record = record_bytes(headers, block)
-                stream.write(gzip.compress(record, 6) if path.suffix == ".gz" else record)
-        stream.flush()
-        os.fsync(stream.fileno())
-    os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
-    draft.replace(path)
+    before, has_content = path.stat(), False
+    with replacing(path) as draft:
+        with draft.open("wb") as stream:
+            for headers, block in whole_records(path):
+                if keep(headers):
+                    has_content |= headers.get_header("WARC-Type") != "warcinfo"
+                    record = record_bytes(headers, block)
+                    stream.write(gzip.compress(record, 6) if path.suffix == ".gz" else record)
+        os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
     if not has_content:
         path.unlink()
     return has_content

@@ -1,10 +1,11 @@
-"""The files of a new workspace."""
+"""The folders of a workspace, and the files of a new one."""
 
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.settings import SETTINGS_FILE
 
+STORE, ARCHIVES, CACHE, REPORTS, NOTEBOOKS = "store", "archives", "cache", "reports", "notebooks"
 _STARTER = """\
 # Settings of the markup workbench. Every key is optional.
 
@@ -23,7 +24,7 @@ def create_workspace(folder: Path) -> list[Path]:
     """Add what the folder lacks, and return the files that are new."""
     settings = folder / SETTINGS_FILE
     try:
-        (folder / "reports").mkdir(parents=True, exist_ok=True)
+        (folder / REPORTS).mkdir(parents=True, exist_ok=True)
         if settings.exists():
             return []
         settings.write_text(_STARTER, "utf-8")

@@ -6,7 +6,7 @@ import pytest
 from nbformat import v4
 
 from workbench.errors import UsageError
-from workbench.present.parameters import Repeated, inject_parameters
+from workbench.running.parameters import Repeated, inject_parameters
 
 
 def received(declaration, value):

@@ -8,9 +8,9 @@ from pathlib import Path
 from warcio.statusandheaders import StatusAndHeaders
 
 from workbench.corpus.fetching.archive import sole_writer
+from workbench.corpus.fetching.editing import pending_marker, record_bytes, rewrite, whole_records
 from workbench.corpus.streams import READ_ERRORS, stream_of
-from workbench.corpus.warc_editing import pending_marker, record_bytes, rewrite, whole_records
-from workbench.corpus.warc_records import REQUESTED_HEADER, Records, payload
+from workbench.corpus.warc.records import REQUESTED_HEADER, Records, payload
 
 
 def erase_from_archives(folder: Path, matches: Callable[[str], bool], only: Iterable[Path] | None = None) -> int:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from workbench import limits
-from workbench.corpus.columns import Columns
 from workbench.corpus.files import File
+from workbench.corpus.manifests.columns import Columns
 from workbench.corpus.responses import SavedPage, as_utf8, skip_reason
 from workbench.corpus.shards import Entry
 from workbench.corpus.streams import decoded

@@ -12,7 +12,7 @@ import zstandard
 
 from workbench.corpus.files import File
 from workbench.corpus.streams import READ_ERRORS
-from workbench.corpus.warc_records import Record, Records, payload
+from workbench.corpus.warc.records import Record, Records, payload
 
 _lock = threading.Lock()
 

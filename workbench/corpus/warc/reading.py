@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 
 from workbench.corpus.files import File
 from workbench.corpus.options import ReadOptions
-from workbench.corpus.responses import NOT_A_PAGE, is_web_url, skip_reason, sorted_out
-from workbench.corpus.revisits import Originals, content_type_of, status_of
+from workbench.corpus.responses import NOT_A_PAGE, skip_reason, sorted_out
 from workbench.corpus.shards import SHARD_PAGES, Entry
 from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.corpus.times import parse_time
-from workbench.corpus.warc_records import FAILURE_HEADER, SKIPPED_HEADER, Record, Records, payload
-from workbench.corpus.warc_splitting import after_damage, is_splittable, stretches
+from workbench.corpus.warc.records import FAILURE_HEADER, SKIPPED_HEADER, Record, Records, payload
+from workbench.corpus.warc.revisits import Originals, content_type_of, status_of
+from workbench.corpus.warc.splitting import after_damage, is_splittable, stretches
 from workbench.page import Page, Skipped
+from workbench.urls import is_web_url
 
 NO_ORIGINAL = "revisit whose original is not among the sources"
 _WITH_CONTENT = {"response", "resource", "revisit", "conversion"}

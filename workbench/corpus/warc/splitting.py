@@ -8,7 +8,7 @@ from contextlib import suppress
 from workbench.corpus.files import File
 from workbench.corpus.shards import SHARD_BYTES, SHARD_PAGES
 from workbench.corpus.streams import CHUNK_BYTES, GZIP_MAGIC, Stream
-from workbench.corpus.warc_records import Records
+from workbench.corpus.warc.records import Records
 
 _PLAIN_START = re.compile(rb"WARC/1\.[01]\r\n[\w-]+:")
 _GZIP_START = re.compile(re.escape(GZIP_MAGIC))

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock
 
 from workbench.errors import UsageError, WorkbenchError
+from workbench.layout import NOTEBOOKS, REPORTS
 from workbench.present.html import code, paragraph, slug
 from workbench.present.session import MESSAGE_FILE, OUTPUT_VARIABLE
 from workbench.workspace import Workspace
@@ -69,7 +70,7 @@ def find_notebook(workspace: Path, notebook: str | Path) -> Path:
     path = Path(notebook).expanduser()
     if path.suffix == ".ipynb" and path.is_file():
         return path.resolve()
-    known = packaged_notebooks() | {own.stem: own for own in (workspace / "notebooks").glob("*.ipynb")}
+    known = packaged_notebooks() | {own.stem: own for own in (workspace / NOTEBOOKS).glob("*.ipynb")}
     if len(path.parts) == 1 and (found := known.get(path.name.removesuffix(".ipynb"))):
         return found
     if path.suffix == ".ipynb" and (workspace / path).is_file():
@@ -84,15 +85,15 @@ def run_notebook(
 ) -> NotebookRun:
     """Execute a notebook into a folder, by default `reports/<its name>`. A `workspace` parameter is filled in."""
     from workbench.present.document import notebook_html
-    from workbench.present.execution import execute
-    from workbench.present.parameters import declared_parameters, inject_parameters
+    from workbench.running.execution import execute
+    from workbench.running.parameters import declared_parameters, inject_parameters
 
     _ = Workspace(workspace).settings  # a missing workspace or a misspelt setting is named before any cell runs
     path = find_notebook(workspace, notebook)
     node = _read(path)
     own = {"workspace": str(workspace)} if "workspace" in declared_parameters(node, path.name) else {}
     inject_parameters(node, path.name, own | dict(parameters))
-    reports = workspace / "reports"
+    reports = workspace / REPORTS
     destination = destination or reports / slug(path.stem)
     failed = reports / "failed" / f"{'-'.join(dict.fromkeys([slug(path.stem), destination.name]))}.ipynb"
     # A notebook works in its own folder, as it does in JupyterLab.
@@ -124,7 +125,7 @@ def explore_notebook(workspace: Path, targets: Sequence[str | Path], **parameter
 
     checked, name = checked_targets(targets, workspace, parameters.get("render", False))
     given = {"targets": checked} | {key: value for key, value in parameters.items() if value is not None}
-    return run_notebook(workspace, "explore_site", given, workspace / "reports" / "explore" / slug(name))
+    return run_notebook(workspace, "explore_site", given, workspace / REPORTS / "explore" / slug(name))
 
 
 def _read(path: Path) -> NotebookNode:

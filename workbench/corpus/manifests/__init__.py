@@ -1,0 +1,1 @@
+"""Tables that list pages: their columns, their cells and their rows."""

@@ -1,0 +1,1 @@
+"""Executing notebooks with nobody watching, and publishing their pages in `reports/`."""
