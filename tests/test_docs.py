@@ -52,7 +52,7 @@ def test_each_warning_has_a_cause_and_a_remedy():
 
 
 def test_each_limit_is_stated():
-    stated = section("markup.md", "Limits").replace("32 MiB", f"{32 * 2**20:,}")
+    stated = re.sub(r"(\d+) MiB", lambda size: f"{int(size[1]) * 2**20:,}", section("markup.md", "Limits"))
     assert not [name for name, value in vars(limits).items() if name.isupper() and f"| {value:,}" not in stated]
 
 

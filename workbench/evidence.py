@@ -10,7 +10,7 @@ from msgspec import Struct, field
 
 from workbench.codes import MARKUP_SOURCES, PageKind, Source, WarningCode
 
-PriceRole = Literal["current", "former", "member", "unit", "instalment", "used", "other"]
+PriceRole = Literal["current", "former", "member", "bulk", "unit", "instalment", "used", "other"]
 
 
 class Notice(Struct, frozen=True):
@@ -111,6 +111,8 @@ class ShownPrice(Struct, omit_defaults=True):
     pointer: str
     role: PriceRole = "current"
     currency: str | None = None  # only an ISO code written beside it
+    sign: str | None = None
+    starts_range: bool = False  # as in "From $30" and "$30 to $60"
 
 
 class Display(Struct, omit_defaults=True):
@@ -131,6 +133,7 @@ class Evidence(Struct, omit_defaults=True):
     base_url: str | None = None  # from `<base>`
     language: str | None = None
     headings: list[str] = []  # its `<h1>`s, then its titles
+    recommended: list[str] = []  # pointers to the blocks that stand among its recommendations
     http_status: int | None = None
     failure: str | None = None
     gated: bool = False

@@ -4,6 +4,7 @@ from workbench.errors import OverLimit
 
 PAGE_BYTES = 32 * 1024 * 1024  # after unpacking
 TAGS = 500_000  # `<` characters, counted before the parse allocates anything
+UNCOUNTED_BYTES = 8 * 1024 * 1024  # a smaller page is cheap enough to parse, whatever it holds
 ELEMENTS = 300_000
 HTML_DEPTH = 500  # the parser silently flattens what lies below 512 levels
 MARKUP_DEPTH = 128

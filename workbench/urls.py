@@ -20,6 +20,7 @@ def is_web_url(url: str | None) -> bool:
     return (url or "").lower().startswith(("http://", "https://"))
 
 
+@lru_cache(maxsize=1024)
 def host_of(url: str | None) -> str:
     """
     >>> host_of("https://WWW.Shop.example:8443/p/1"), host_of("http://[x"), host_of(None)

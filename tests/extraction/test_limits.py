@@ -16,8 +16,8 @@ def script(text):
 
 PAST_A_LIMIT = {
     "bytes": lambda: "x" * (limits.PAGE_BYTES + 1),
-    "tags": lambda: "<p>" * (limits.TAGS + 1),
-    "NUL characters": lambda: "<p>" + "\0" * 2_000_000,
+    "tags": lambda: "<p>" * limits.UNCOUNTED_BYTES,
+    "NUL characters": lambda: "<p>" + "\0" * limits.UNCOUNTED_BYTES,
     "JSON values": lambda: script("[" + "1," * (limits.JSON_VALUES + 1) + "1]"),
     "elements": lambda: "<p>" * (limits.ELEMENTS + 1),
     "levels of nested elements": lambda: "<div>" * 600,

@@ -6,7 +6,7 @@ import pytest
 import turbohtml
 
 from workbench.present.charts import figure
-from workbench.present.document import page_html
+from workbench.present.document import whole_page
 from workbench.present.html import join, output_assets
 from workbench.present.tables import table
 
@@ -23,7 +23,7 @@ def document(tmp_path_factory):
     )
     body = join(figure(chart.properties(width=200, height=100)), table(frame, formats={"rate": ".0%"}))
     path = tmp_path_factory.mktemp("outputs") / "index.html"
-    path.write_text(page_html(body, HOSTILE), "utf-8")
+    path.write_text(whole_page(body, HOSTILE), "utf-8")
     return path.as_uri()
 
 

@@ -92,7 +92,7 @@ def test_alerts_fail_a_report_whose_notebook_writes_no_summary(tmp_path):
         (["report", "--week", shift_week(week_of(datetime.now(UTC)), 3)], "no pages for"),
         (["alerts", "--day", "23.12."], "not a day"),
         (["alerts", "--day", "2026-12-23", "--week", "2026-W52"], "not both"),
-        (["profile", "cobalt-audio.exampel"], "did you mean cobalt-audio.example?"),
+        (["profile", "cobalt-audio.exampel"], "did you mean 'cobalt-audio.example'?"),
         (["run", "weekly_report", "-p", "weak", "2026-W52"], "weak"),
     ],
 )

@@ -4,19 +4,14 @@ import pytest
 
 from tests.unmarked.pages import BUY, product, read
 from workbench.evidence import Offer, Reading, Value
-from workbench.extraction.unmarked.agreement import compare_price, compare_stock
+from workbench.extraction.merge.agreement import Stated, compare_price, compare_stock
 
 
 def compared(shown, *offered, high=None, list_price=None, currency="USD"):
     amounts = [Decimal(amount) for amount in offered]
-    return compare_price(
-        read(product(shown + BUY)).display,
-        low=min(amounts),
-        high=Decimal(high or max(amounts)),
-        offered=amounts,
-        list_price=list_price and Decimal(list_price),
-        currency=currency,
-    )
+    low, top = min(amounts), Decimal(high or max(amounts))
+    stated = Stated(low, top, amounts, bool(high), low < top, list_price and Decimal(list_price), currency)
+    return compare_price(read(product(shown + BUY)).display, stated)
 
 
 @pytest.mark.parametrize(
@@ -61,9 +56,7 @@ def test_a_mismatch_names_its_likely_kind(shown, stated, kind):
 def test_a_selected_variant_whose_page_shows_a_siblings_price():
     display = read(product("<p>$45.00</p>")).display
     amounts = [Decimal(45), Decimal(65)]
-    _, notice = compare_price(
-        display, low=amounts[1], high=amounts[1], offered=amounts, list_price=None, currency="USD"
-    )
+    _, notice = compare_price(display, Stated(amounts[1], amounts[1], amounts, False, False, None, "USD"))
     assert "another variant" in notice.message
 
 

@@ -88,4 +88,4 @@ def test_selectors_avoid_whatever_changes_between_pages_or_goes_with_the_markup(
         '<div id="p-81" class="buy-box"><b itemprop="price" id="price-81" class="sc-bXeQr is-sale mt-auto Price_now__3xK1a">5</b></div><b>9</b>'
     )
     selectors = robust_selectors(tree.select_one("b"))
-    assert selectors == ['b[class*="Price_now__"]', '.buy-box b[class*="Price_now__"]']
+    assert selectors == ['b[class*="Price_now__"]', 'div.buy-box b[class*="Price_now__"]']

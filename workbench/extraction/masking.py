@@ -1,8 +1,10 @@
 """Personal data is masked in the blocks, before anything is read from them or stored. Their shape is kept."""
 
 import re
-from dataclasses import replace
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from workbench import limits
 from workbench.evidence import Reading, Value
@@ -32,15 +34,20 @@ _UNLESS_TYPED = {
 _SELLERS = ("seller", "offeredby", "merchant")
 # The last three lead from a review or a seller back to the goods.
 _NEVER = {"@type", "@context", "itemreviewed", "itemoffered", "makesoffer"}
+_PERSONAL_LABEL = re.compile(r"(?i)seller(?: name)?|sold by|verkäufer|vendeur|vendedor|venditore|verkoper|продавец")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?!\dx\b)[\w-]+(?:\.[\w-]+)*\.(?!png|jpe?g|webp|gif|svg)[A-Za-z]{2,}\b")
 _LONG_NUMBER = re.compile(r"[0-9](?:[ ().-]{0,2}[0-9]){7}")  # much cheaper to look for than the words before it
 _PHONE = re.compile(
     r"(?:(?<![\w/=%+-])\+|\b(?i:call(?: us)?(?: on| at)?)[: ]{1,2}"
     r"|\b(?i:tel|(?:tele)?phone|telefon|fax|whatsapp)\b[.: ]{1,3}\+?)\(?\d(?:[ ().-]{0,2}\d){7,14}"
 )
+# Only in prose, since an article number can look the same.
+_NATIONAL_PHONE = re.compile(
+    r"(?<![\w./,-])(?:0\d(?:[ .]\d\d){4}|\(?0[1-9]\d{1,3}\)?[ /-]\d{3,4}[ -]?\d{3,4}|\(\d{3}\) ?\d{3}-\d{4})(?![\w-])"
+)
 
 
-def without_contacts(text: str) -> str:
+def without_contacts(text: str, is_prose: bool = False) -> str:
     """
     >>> without_contacts("Ask kim@shop.example or +44 20 7946 0000. See /mug@2x.png")
     'Ask [masked] or [masked]. See /mug@2x.png'
@@ -51,13 +58,14 @@ def without_contacts(text: str) -> str:
         text = _EMAIL.sub(MASKED, text)
     if ("+" in text or " " in text) and _LONG_NUMBER.search(text):
         text = _PHONE.sub(MASKED, text)
+        text = _NATIONAL_PHONE.sub(MASKED, text) if is_prose else text
     return text
 
 
 def mask_description(reading: Reading) -> None:
     """For a reading that does not come from masked blocks."""
     if description := reading.fields.get("description"):
-        reading.fields["description"] = Value(without_contacts(description.raw), description.pointer)
+        reading.fields["description"] = Value(without_contacts(description.raw, is_prose=True), description.pointer)
 
 
 def storable(blocks: list[ParsedBlock], site: Site, url: str | None) -> list[ParsedBlock]:
@@ -66,6 +74,28 @@ def storable(blocks: list[ParsedBlock], site: Site, url: str | None) -> list[Par
     copies = masker.copy(blocks)
     # Only after one pass is it known which ids belong to people, wherever else they are described.
     return masker.copy(blocks) if masker.settle_ids() else copies
+
+
+def _is_about_a_person(property_value: dict[str, Any]) -> bool:
+    name = property_value.get("name")
+    return isinstance(name, str) and _PERSONAL_LABEL.fullmatch(name.strip()) is not None
+
+
+class _Keys(NamedTuple):
+    names: list[tuple[str, str]]  # each key as valid text, with its term in lower case
+    type: str | None  # the keys that mean `@type` and `@id`
+    id: str | None
+    may_wrap: bool  # they only hold a list's members
+
+
+@lru_cache(maxsize=256)
+def _keys(keys: tuple[str, ...], context: Context) -> _Keys:
+    """A page's variants and offers all have the same ones."""
+    terms = [term(key, context).lower() for key in keys]
+    meaning = dict(zip(terms, keys, strict=True))
+    may_wrap = all(name.isdecimal() or name in ("@list", "@set") for name in terms)
+    names = list(zip(map(without_surrogates, keys), terms, strict=True))
+    return _Keys(names, meaning.get("@type"), meaning.get("@id"), may_wrap)
 
 
 class _Masker:
@@ -92,9 +122,9 @@ class _Masker:
         self._aliases = {identifier: f"_:masked-{number}" for number, identifier in enumerate(personal, 1)}
         return bool(personal)
 
-    def _text(self, text: str) -> str:
+    def _text(self, text: str, role: str = "") -> str:
         text = without_surrogates(text)
-        return without_contacts(text) if self._active else text
+        return without_contacts(text, role.endswith("description")) if self._active else text
 
     def _copy(self, data: Any, role: str, hidden: bool, context: Context, depth: int) -> Any:
         if isinstance(data, str):
@@ -102,7 +132,7 @@ class _Masker:
                 if role in _SELLERS and "#" in data:  # the id of a node that is described elsewhere
                     self._in_personal_roles[absolute_url(data, self._url)] = None
                 return MASKED
-            return data if isinstance(data, Number) else self._text(data)
+            return data if isinstance(data, Number) else self._text(data, role)
         limits.enforce(depth, limits.MARKUP_DEPTH, "levels of nested markup")
         if isinstance(data, list):
             if self._active and role == "review":  # once masked, they are all alike
@@ -115,29 +145,30 @@ class _Masker:
     def _copy_object(self, data: dict[str, Any], role: str, hidden: bool, context: Context, depth: int) -> Any:
         if "@context" in data:
             context = context.extended(data["@context"])
-        names = {key: term(key, context).lower() for key in data}
-        stated = dict(zip(names.values(), data.values(), strict=True))
-        types = set(type_terms(stated.get("@type"), context))
-        is_wrapper = not types and all(name.isdecimal() or name in ("@list", "@set") for name in names.values())
-        identifier = absolute_url(stated["@id"], self._url) if isinstance(stated.get("@id"), str) else None
+        keys = _keys(tuple(data), context)
+        types = type_terms(data[keys.type], context) if keys.type else ()
+        is_wrapper = keys.may_wrap and not types
+        written_id = data[keys.id] if keys.id else None
+        identifier = absolute_url(written_id, self._url) if isinstance(written_id, str) else None
         if self._active and not is_wrapper:
             hidden = self._is_personal(identifier, types, role, hidden)
+        if self._active and role == "additionalproperty" and _is_about_a_person(data):
+            hidden = True
         copy = {}
-        for key, name in names.items():
-            if name == "@id" and identifier is not None and isinstance(data[key], str):
-                value = self._aliases.get(identifier) or self._text(data[key])
+        for (key, name), value in zip(keys.names, data.values(), strict=True):
+            if name == "@id" and identifier is not None and isinstance(value, str):
+                copy[key] = self._aliases.get(identifier) or self._text(value)
             elif name in _NEVER:
-                value = self._copy(data[key], name, False, context, depth)
+                copy[key] = self._copy(value, name, False, context, depth)
             else:
-                value = self._copy(data[key], role if is_wrapper else name, hidden, context, depth)
-            copy[key if key.isascii() else without_surrogates(key)] = value
+                copy[key] = self._copy(value, role if is_wrapper else name, hidden, context, depth)
         return copy
 
-    def _is_personal(self, identifier: str | None, types: set[str], role: str, inside_personal: bool) -> bool:
-        by_type = not types.isdisjoint(_PERSONAL_TYPES)
-        by_role = role in _ALWAYS or (role in _UNLESS_TYPED and types.isdisjoint(_NOT_PEOPLE))
+    def _is_personal(self, identifier: str | None, types: tuple[str, ...], role: str, inside_personal: bool) -> bool:
+        by_type = not _PERSONAL_TYPES.isdisjoint(types)
+        by_role = role in _ALWAYS or (role in _UNLESS_TYPED and _NOT_PEOPLE.isdisjoint(types))
         if identifier:
-            if not types.isdisjoint(self._wanted) and not by_type:
+            if not self._wanted.isdisjoint(types) and not by_type:
                 self._public.add(identifier)
             elif by_type:
                 self._people[identifier] = None
@@ -146,5 +177,5 @@ class _Masker:
             elif role not in ("", "@graph"):
                 self._public.add(identifier)
         if identifier in self._aliases:
-            return by_type or by_role or types.isdisjoint(self._wanted)
+            return by_type or by_role or self._wanted.isdisjoint(types)
         return by_type or by_role or inside_personal

@@ -65,7 +65,7 @@ def _text_within_limits(page: Page) -> str:
     """What would cost the parser gigabytes is refused before it starts."""
     limits.enforce(len(page.body), limits.PAGE_BYTES, "bytes")
     text = decoded(page)
-    if len(text) > len("<p>") * limits.TAGS:
+    if len(page.body) > limits.UNCOUNTED_BYTES:
         limits.enforce(page.body.count(b"<"), limits.TAGS, "tags")
         limits.enforce(text.count("\0") if b"\0" in page.body else 0, limits.TAGS, "NUL characters")
     return text
@@ -99,6 +99,7 @@ def _from_html(document: Document, blank: Evidence, settings: Settings, model: M
         shopify_key=shopify.shopify_key(document.url),
     )
     blocks = jsonld_blocks(document) + microdata_blocks(document) + rdfa_blocks(document) + opengraph_blocks(document)
+    evidence.recommended = [block.pointer for block in blocks if block.is_recommended]
     evidence = _with_markup(evidence, blocks, site)
     if evidence.gated:
         return evidence

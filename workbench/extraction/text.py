@@ -26,12 +26,15 @@ def clean(text: str) -> str:
     >>> clean(" Salt &amp;amp;  Pepper\\u200b "), clean("/p?a=1&copy=2")
     ('Salt & Pepper', '/p?a=1&copy=2')
     """
-    for _ in range(2):  # templates often escape twice
-        if "&" in text:
-            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "&" in text:  # templates often escape twice
+        text = _ENTITY.sub(_unescaped, _ENTITY.sub(_unescaped, text))
     if not text.isprintable():
         text = _INVISIBLE.sub("", text)
     return " ".join(text.split())
+
+
+def _unescaped(entity: re.Match[str]) -> str:
+    return html.unescape(entity[0])
 
 
 def without_tags(text: str) -> str:

@@ -1,7 +1,9 @@
 """The entities that a page describes, and the links between them, whatever syntax they came in."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from functools import lru_cache
+
+from msgspec import Struct
 
 from workbench.codes import Source
 from workbench.evidence import Notice, Value
@@ -11,8 +13,7 @@ from workbench.vocabulary import family
 MASKED = "[masked]"
 
 
-@dataclass(slots=True)
-class Literal:
+class Literal(Struct):
     value: str | bool | None  # a JSON number is a `Number`, which is text
     pointer: str
     language: str | None = None
@@ -23,19 +24,18 @@ class Literal:
         return clean(self.value) if isinstance(self.value, str) and self.value != MASKED else ""
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Node:
+class Node(Struct, eq=False):
     """An entity. Methods take property names in any letter case, and try several in order."""
 
     syntax: Source
     pointer: str
     id: str | None = None  # resolved against the page's URL
     written_id: str | None = None
-    types: list[str] = field(default_factory=list)
-    properties: dict[str, list["Literal | Node"]] = field(default_factory=dict)  # by lower-case name
-    spellings: dict[str, str] = field(default_factory=dict)
-    incoming: list[tuple[str, "Node"]] = field(default_factory=list)
-    conflicts: list[Notice] = field(default_factory=list)
+    types: list[str] = []
+    properties: dict[str, list["Literal | Node"]] = {}  # by lower-case name
+    spellings: dict[str, str] = {}
+    incoming: list[tuple[str, "Node"]] = []
+    conflicts: list[Notice] = []
     is_top: bool = False
 
     def __repr__(self) -> str:
@@ -52,15 +52,17 @@ class Node:
     def all(self, *names: str) -> list["Literal | Node"]:
         found: list[Literal | Node] = []
         for name in names:
-            found += self.properties.get(name.lower(), ())
+            if members := self.properties.get(name.lower()):
+                found += members
         return found
 
     def nodes(self, *names: str) -> list["Node"]:
-        return [member for member in self.all(*names) if isinstance(member, Node)]
+        found = self.all(*names)
+        return [member for member in found if isinstance(member, Node)] if found else []
 
     def referrers(self, *names: str) -> list["Node"]:
         """The nodes that have this one as one of these properties."""
-        wanted = [name.lower() for name in names]
+        wanted = _lowered(names)
         return [node for name, node in self.incoming if name in wanted]
 
     def values(self, *names: str) -> Iterator[Value]:
@@ -87,13 +89,17 @@ class Node:
         return None
 
 
+@lru_cache(maxsize=256)
+def _lowered(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(str.lower, names))
+
+
 def _as_value(member: Literal | Node) -> Value | None:
     text = member.text if isinstance(member, Literal) else member.written_id if member.is_reference else None
     return Value(text, member.pointer) if text else None
 
 
-@dataclass(slots=True)
-class Graph:
+class Graph(Struct):
     nodes: list[Node]  # in document order, within each syntax
     url: str | None = None
 
@@ -112,7 +118,7 @@ class Graph:
         """
 
         def counts(name: str) -> bool:
-            return name in [each.lower() for each in via] if via else name not in _LOOSE_LINKS
+            return name in _lowered(via) if via else name not in _LOOSE_LINKS
 
         url = node.text("url")
         same = [other for other in self.of_type(*node.types) if url and _restates(other, node, url)]

@@ -79,8 +79,10 @@ def term(written: str, context: Context = DEFAULT_CONTEXT) -> str:
     return _SUCCESSORS.get(name.lower(), name)
 
 
-def type_terms(written: Any, context: Context) -> list[str]:
-    return [name for each in as_list(written) if isinstance(each, str) for name in _types_in(each, context)]
+def type_terms(written: Any, context: Context) -> tuple[str, ...]:
+    if isinstance(written, list):
+        written = " ".join(each for each in written if isinstance(each, str))
+    return _types_in(written, context) if isinstance(written, str) else ()
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,6 @@
 """A block of markup as data, and as the JSON text that is stored."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -23,14 +22,14 @@ class Number(str):
 SCRIPT_DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=lambda _: None)
 
 
-@dataclass(slots=True)
-class ParsedBlock:
+class ParsedBlock(msgspec.Struct):
     syntax: Source
     number: int
     line: int | None
     data: Any = None
     error: str | None = None
     excerpt: str = ""
+    is_recommended: bool = False  # known only while the page is at hand
 
     @property
     def pointer(self) -> str:

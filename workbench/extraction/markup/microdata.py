@@ -10,11 +10,14 @@ from workbench import limits
 from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import ParsedBlock
 from workbench.extraction.markup.items import (
+    RECOMMENDATIONS,
     STRUCK,
     Item,
     TextReader,
     add_property,
+    blocks_of,
     enclosing,
+    holds_heading,
     is_linked_name,
     new_item,
     reference_to,
@@ -22,8 +25,12 @@ from workbench.extraction.markup.items import (
 )
 
 _SCOPE = "[itemscope], [itemtype]"
-_ASIDE_WORDS = ("related", "upsell", "up-sell", "crosssell", "cross-sell", "recommend", "similar", "old-price")
-_SET_APART = ", ".join([STRUCK, *(f"[{name}*={word} i]" for word in _ASIDE_WORDS for name in ("class", "id"))])
+_SET_APART = f"{STRUCK}, {RECOMMENDATIONS}, [class*=old-price i], [id*=old-price i]"
+# Where a property stands in its item's scope and is still about something else.
+_BORROWED_IN = {
+    **dict.fromkeys(["sku", "mpn", "productID", "gtin", "gtin8", "gtin12", "gtin13", "gtin14"], RECOMMENDATIONS),
+    **dict.fromkeys(["name", "description"], "[itemprop~=review]:not([itemscope], [itemtype])"),
+}
 _MOST_OFFERS_SIFTED = 500  # each costs a walk to the root
 _OFFER_PARTS = ("price", "priceCurrency", "availability")
 _VALUE_ATTRIBUTES = {
@@ -49,10 +56,10 @@ def microdata_blocks(document: Document) -> list[ParsedBlock]:
         walk.follow_references(
             referrers, {element.attr("id"): element for element in document.tree.select("[id]")[::-1]}
         )
-    found = [(top.source_line, items[top]) for top in tops]
+    found = [(top, items[top]) for top in tops]
     if not referrers and len(tops) < len(loose) and any(_is_product(top) for top in tops):
         found += walk.unscoped_offer([element for element in loose if element not in items])
-    return [ParsedBlock("microdata", number, line, item) for number, (line, item) in enumerate(found, 1)]
+    return blocks_of("microdata", found)
 
 
 def _is_product(element: Element) -> bool:
@@ -79,6 +86,8 @@ class _Walk:
         if owner is None:
             return False
         names = _names(element) or self._implied_names(element, owner)
+        if names and names[0] in _BORROWED_IN and self._is_in_box(element, _BORROWED_IN[names[0]], owner):
+            return False
         for name in names:
             # An item stands once, however many names it has, or each level could double the data.
             add_property(self._items[owner], name, self._value(element, name, by_reference=name != names[0]))
@@ -94,18 +103,18 @@ class _Walk:
         for owner, owned in by_owner.items():
             if len(owned) == 1:
                 continue
-            apart = [each for each in owned if (box := each.closest(_SET_APART)) and self._owner(box) == owner]
+            apart = [each for each in owned if self._is_in_box(each, _SET_APART, owner)]
             foreign.update(apart if len(apart) < len(owned) else ())
         return foreign
 
-    def unscoped_offer(self, unscoped: list[Element]) -> list[tuple[int | None, Item]]:
+    def unscoped_offer(self, unscoped: list[Element]) -> list[tuple[Element, Item]]:
         """A lone price outside every item, as where a stray closing tag ends the product early."""
         parts = [(name, element) for element in unscoped for name in _names(element) if name in _OFFER_PARTS]
         priced = [element for name, element in parts if name == "price"]
         if len(priced) != 1 or priced[0].closest(_SET_APART):
             return []
         offer = {name: self._literal(element, name) for name, element in reversed(parts)}
-        return [(priced[0].source_line, {"@type": "Offer", **offer})]
+        return [(priced[0], {"@type": "Offer", **offer})]
 
     def follow_references(self, referrers: list[Element], by_id: dict[str | None, Element]) -> None:
         shared: dict[str, list[tuple[str, object]]] = {}
@@ -130,6 +139,10 @@ class _Walk:
             if self._owner(element) == outside
             for name in _names(element)
         ]
+
+    def _is_in_box(self, element: Element, selector: str, owner: Element | None) -> bool:
+        box = element.closest(selector)
+        return box is not None and self._owner(box) == owner and not holds_heading(box)
 
     def _owner(self, element: Element) -> Element | None:
         owner = self._moved[element].closest(_SCOPE) if element in self._moved else enclosing(element, _SCOPE)

@@ -12,6 +12,7 @@ from workbench.extraction.markup.items import (
     Item,
     TextReader,
     add_property,
+    blocks_of,
     enclosing,
     is_linked_name,
     new_item,
@@ -41,7 +42,7 @@ def rdfa_blocks(document: Document) -> list[ParsedBlock]:
     walk = _Walk(_prefixes(document))
     for element in struck_last(marked, "property"):
         walk.visit(element)
-    return [ParsedBlock("rdfa", number, line, item) for number, (line, item) in enumerate(walk.tops, 1)]
+    return blocks_of("rdfa", walk.tops)
 
 
 def _prefixes(document: Document) -> dict[str, str]:
@@ -59,7 +60,7 @@ def _prefixes(document: Document) -> dict[str, str]:
 
 class _Walk:
     def __init__(self, prefixes: dict[str, str]) -> None:
-        self.tops: list[tuple[int | None, Item]] = []
+        self.tops: list[tuple[Element, Item]] = []
         self._prefixes = prefixes
         self._scopes: dict[Element | None, _Scope] = {}
         self._reader = TextReader()
@@ -98,7 +99,7 @@ class _Walk:
         if scope.subject is not None and scope.open_links:
             _attach(scope.subject, scope.open_links, item, element)
         else:
-            self.tops.append((element.source_line, item))
+            self.tops.append((element, item))
         return _Scope(item, scope.vocabulary)
 
     def _link(self, element: Element, names: list[str], item: Item | None, scope: _Scope) -> _Scope:
@@ -108,7 +109,7 @@ class _Walk:
         if subject is not None:
             _attach(subject, names, item, element)
         elif "@type" in item:
-            self.tops.append((element.source_line, item))
+            self.tops.append((element, item))
         return _Scope(item, scope.vocabulary)
 
     def _describe(self, element: Element, names: list[str], scope: _Scope, target: str | None) -> None:

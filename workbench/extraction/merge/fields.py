@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from workbench.codes import MARKUP_SOURCES, SOURCES, STRUCTURED_SOURCES, Availability, Source
+from workbench.codes import MARKUP_SOURCES, SOURCES, STRUCTURED_SOURCES, Availability, Field, Source
 from workbench.evidence import Notice, Offer, Reading, Value
 from workbench.extraction.merge.validation import (
     STOCK_ORDER,
@@ -30,8 +30,10 @@ T = TypeVar("T")
 
 def in_order(readings: list[Reading], field: str, site: Site) -> list[Reading]:
     """The sources that a site names for a field go first, and the rest keep their order."""
-    first = next((order for name, order in site.sources.items() if name == field), None)
-    order = [*(first or (_PAGE_FIRST if field == "description" else ())), *SOURCES]
+    first = site.sources.get(cast(Field, field)) or (_PAGE_FIRST if field == "description" else None)
+    if not first:
+        return readings
+    order = [*first, *SOURCES]
     return sorted(readings, key=lambda reading: order.index(reading.source))
 
 

@@ -4,12 +4,12 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from workbench.codes import SOURCES, STRUCTURED_SOURCES
-from workbench.evidence import Evidence, Offer, Reading, Value
-from workbench.extraction.amounts import stated_amounts
+from workbench.codes import GRAPH_SYNTAXES, SOURCES, STRUCTURED_SOURCES
+from workbench.evidence import Evidence, Notice, Offer, Reading, Value
+from workbench.extraction.amounts import possible_amounts, stated_amounts
 from workbench.extraction.merge.validation import Invalid, checked_text
 from workbench.extraction.shopify import variant_in
-from workbench.extraction.text import similar_names
+from workbench.extraction.text import quoted, similar_names
 from workbench.record import Context
 from workbench.settings import Site
 
@@ -59,6 +59,19 @@ def about_subject(readings: list[Reading], site: Site) -> list[Reading]:
     return [reading for reading in readings if belongs(reading)]
 
 
+def other_names(readings: list[Reading], headings: list[str], site: Site) -> list[Notice]:
+    """A page's only product is its subject, unless a cache or a template put another's markup there."""
+    subjects = [each for each in readings if each.verdict == "subject" and each.source in GRAPH_SYNTAXES]
+    if not (subjects and site.sells_products and all(map(_has_no_sign, subjects))):
+        return []
+    title = _title(subjects[0], site)
+    tagged = next((_title(each, site) for each in readings if each.source == "opengraph"), None)
+    if not (title and tagged and headings and similar_names(tagged, headings[0])):
+        return []
+    message = f"{subjects[0].source} describes {quoted(title)}, but the page is about {quoted(headings[0])}"
+    return [Notice("source_conflict", "title", message)]
+
+
 def are_rivals(subjects: list[Reading], site: Site) -> bool:
     """Whether each syntax sells another product, and nothing ties any of them to the page."""
     if len(subjects) < 2 or not all(_has_no_sign(each) and _title(each, site) for each in subjects):
@@ -98,13 +111,23 @@ def at_product_grain(readings: list[Reading]) -> tuple[list[Reading], Value | No
     skus = {offer.identity["sku"].raw for offer in chosen if "sku" in offer.identity}
     amounts = stated_amounts(chosen)
     of_others = stated_amounts(selecting.offers) - amounts if amounts else set()
+    other_skus = {sku for offer in selecting.offers if (sku := _sku(offer))} - skus
+
+    def is_about_others(offers: list[Offer]) -> bool:
+        """Templates state the first variant, or the range of all, whichever is asked for."""
+        stated = stated_amounts(offers)
+        highs = (possible_amounts(offer.high_price) for offer in offers if offer.spans_variants and offer.high_price)
+        if amounts and any(stated.isdisjoint(high) for high in highs):
+            return True
+        return bool(stated) and (stated <= of_others or all(_sku(offer) in other_skus for offer in offers))
+
     narrowed = []
     for reading in readings:
         own = [offer for offer in reading.offers if offer.selected or _sku(offer) in skus]
-        if not own and (stated := stated_amounts(reading.offers)) and stated <= of_others:
-            narrowed.append(_about_other_variant(reading))  # templates state the first, whichever is asked for
+        if not own and is_about_others(reading.offers):
+            narrowed.append(_about_other_variant(reading))
         else:
-            narrowed.append(_with_shared_identity(reading, own or reading.offers, bool(own)))
+            narrowed.append(_with_shared_identity(_without_sku(reading, other_skus), own or reading.offers, bool(own)))
     is_one = len({offer.variant for offer in chosen}) == 1
     return narrowed, chosen[0].identity.get("sku") if is_one else None
 
@@ -112,6 +135,11 @@ def at_product_grain(readings: list[Reading]) -> tuple[list[Reading], Value | No
 def _about_other_variant(reading: Reading) -> Reading:
     fields = {name: value for name, value in reading.fields.items() if name not in _IDENTIFIERS}
     return _as_variant(replace(reading, fields=fields), [])
+
+
+def _without_sku(reading: Reading, skus: set[str]) -> Reading:
+    kept = {name: value for name, value in reading.fields.items() if name != "sku" or value.raw not in skus}
+    return replace(reading, fields=kept)
 
 
 def _sku(offer: Offer) -> str | None:

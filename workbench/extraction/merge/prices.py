@@ -71,10 +71,10 @@ def _currency_for(quote: Quote, quotes: list[Quote], offers: Offers, clues: Clue
             return Currency(shown.currency, "visible", Value(shown.text, shown.pointer))
     if _looks_like_code(quote):
         return None
-    loose = _loose_currencies(offers, quote, quotes)
+    loose = [each for each in _loose_currencies(offers, quote, quotes) if clues.allow(cheapest.low, each.code)]
     if len(loose) == 1:
         return loose[0]
-    if clues.site.currency:
+    if clues.site.currency and clues.allow(cheapest.low, clues.site.currency):
         return Currency(clues.site.currency, "settings", Value(clues.site.currency, "workbench.toml"))
     return None
 

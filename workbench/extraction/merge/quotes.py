@@ -13,7 +13,7 @@ from workbench.extraction.amounts import possible_amounts, rounded, split_range,
 from workbench.extraction.dates import is_future, is_past, parse_date
 from workbench.extraction.merge.validation import Invalid, refuse_placeholder
 from workbench.extraction.subject.selling import is_current
-from workbench.extraction.unmarked.amounts import text_allows
+from workbench.extraction.unmarked.vocabulary.money import allows
 from workbench.settings import Site
 
 _ROUNDING_ALLOWED = Decimal("0.005")
@@ -32,6 +32,11 @@ class Clues:
 
     def __post_init__(self) -> None:
         self.shown_amounts = {Decimal(price.amount) for price in self.shown}
+
+    def allow(self, amount: Decimal, code: str) -> bool:
+        """False where the page shows the amount, and only with the sign of another currency."""
+        beside = [price for price in self.shown if Decimal(price.amount) == amount]
+        return not beside or any(allows(price.sign, price.currency, code) for price in beside)
 
 
 @dataclass(slots=True)
@@ -92,7 +97,7 @@ def quote_offers(source: Source, offers: list[Offer], clues: Clues) -> Quote:
     if not quote.priced:
         quote.fault = quote.fault or ("restricted_price" if any(offer.restricted for offer in offers) else None)
         return quote
-    quote.priced = _payable(_in_one_currency(quote.priced, clues), offers, clues.fetched_at)
+    quote.priced = _payable(_in_one_currency(quote.priced, clues), offers, clues)
     quote.doubt = next((doubts[id(each)] for each in quote.priced if id(each) in doubts), None)
     quote.notices += _date_notices(quote.cheapest.offer, clues.fetched_at)
     return quote
@@ -184,23 +189,42 @@ def _in_one_currency(priced: list[Priced], clues: Clues) -> list[Priced]:
 
     def rank(code: str | None) -> tuple[bool, ...]:
         amounts = {each.low for each in by_currency[code]}
-        is_shown = any(Decimal(price.amount) in amounts and price.currency in (None, code) for price in current)
+        fitting = [price for price in current if allows(price.sign, price.currency, code or "")]
+        is_shown = any(Decimal(price.amount) in amounts for price in fitting)
         is_named = any(price.currency == code for price in current)
-        fits_symbol = any(text_allows(price.text, code or "") for price in current)
-        return code is not None, is_shown, is_named, fits_symbol, code == clues.site.currency
+        return code is not None, is_shown, is_named, bool(fitting), code == clues.site.currency
 
     return by_currency[max(by_currency, key=rank)]
 
 
-def _payable(priced: list[Priced], offers: list[Offer], now: datetime) -> list[Priced]:
+def _payable(priced: list[Priced], offers: list[Offer], clues: Clues) -> list[Priced]:
     """The prices that any visitor pays now for a new item, as far as there are any."""
     priced = [each for each in priced if not each.offer.used] or priced
-    priced = [each for each in priced if is_current(each.offer, now)] or priced
+    priced = [each for each in priced if is_current(each.offer, clues.fetched_at)] or priced
     on_sale = {each.offer.variant for each in priced if each.offer.on_sale}
     priced = [each for each in priced if each.offer.on_sale or each.offer.variant not in on_sale]
     taxed = {each.offer.variant for each in priced if each.offer.tax_included}
     priced = [each for each in priced if each.offer.tax_included is not False or each.offer.variant not in taxed]
-    return _without_needless_ranges(priced, offers)
+    return _without_needless_ranges(_as_the_page_labels(priced, clues), offers)
+
+
+def _as_the_page_labels(priced: list[Priced], clues: Clues) -> list[Priced]:
+    """Templates write an offer for each price on the page, the members' and the bulk ones too."""
+    current = {Decimal(price.amount) for price in clues.shown if price.role == "current"}
+    if not any(each.low in current for each in priced):
+        return priced
+    others = {Decimal(price.amount): price.role for price in clues.shown if price.role != "other"}
+    others = {amount: role for amount, role in others.items() if amount not in current}
+
+    def is_labelled_otherwise(each: Priced) -> bool:
+        if each.low not in others or each.offer.aggregate or each.offer.identity:
+            return False
+        return others[each.low] != "former" or each.offer.variant is None  # a variant may cost another's former price
+
+    for each in priced:
+        if each.offer.offer_count == 1 and others.get(each.high) == "former":
+            each.high = each.low
+    return [each for each in priced if not is_labelled_otherwise(each)]
 
 
 def _without_needless_ranges(priced: list[Priced], offers: list[Offer]) -> list[Priced]:

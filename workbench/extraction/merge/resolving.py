@@ -4,14 +4,20 @@ from decimal import Decimal
 
 from workbench.codes import MARKUP_SOURCES, STRUCTURED_SOURCES, NullReason
 from workbench.evidence import Evidence, Notice, Reading
-from workbench.extraction.amounts import possible_amounts
+from workbench.extraction.amounts import possible_amounts, stated_amounts
+from workbench.extraction.merge.agreement import Stated, compare_price, compare_stock
 from workbench.extraction.merge.lessons import lessons_from
-from workbench.extraction.merge.narrowing import about_subject, all_readings, at_product_grain, each_variant
+from workbench.extraction.merge.narrowing import (
+    about_subject,
+    all_readings,
+    at_product_grain,
+    each_variant,
+    other_names,
+)
 from workbench.extraction.merge.prices import Price, choose_price
-from workbench.extraction.merge.quotes import Clues, quote_offers
+from workbench.extraction.merge.quotes import Clues, Quote, quote_offers
 from workbench.extraction.merge.records import blank_record, finish, merged_record, why_unpriced, write_variant_sku
 from workbench.extraction.merge.verdict import NoSubject, why_no_subject
-from workbench.extraction.unmarked.agreement import compare_price, compare_stock
 from workbench.record import Context, Outcome, PageFacts, Record
 from workbench.settings import Site
 
@@ -24,6 +30,7 @@ def resolve(evidence: Evidence, site: Site, context: Context = _NO_CONTEXT) -> O
         return _without_subject(evidence, site, readings, refusal)
     notices = [notice for reading in readings for notice in reading.notices]
     readings = about_subject(readings, site)
+    notices += other_names(readings, evidence.headings, site)
     clues = _clues(evidence, readings, site)
     narrowed, variant_sku = at_product_grain(readings)
     summary, price = merged_record(evidence, narrowed, clues, notices, variant_sku)
@@ -85,22 +92,27 @@ def _compare_with_page(record: Record, price: Price, evidence: Evidence, reading
     record.displayed_price = shown
     quote = price.quote
     if quote and not quote.doubt and quote.source not in ("visible", "llm"):
-        every_offer = next(each.offers for each in readings if each.source == quote.source)
-        is_narrowed = any(offer.selected for each in readings for offer in each.offers)
-        unselected = quote_offers(quote.source, every_offer, clues).amounts if is_narrowed else set()
-        exponent = record.currency_exponent or 0
-        record.displayed_price, mismatch = compare_price(
-            evidence.display,
-            low=quote.cheapest.low,
-            high=quote.high,
-            offered=sorted(quote.amounts | unselected),
-            list_price=Decimal(record.list_price_minor).scaleb(-exponent) if record.list_price_minor else None,
-            currency=record.currency,
-        )
+        record.displayed_price, mismatch = compare_price(evidence.display, _stated(record, quote, readings, clues))
         # A configured selector is the user's own word on what the page shows.
         record.warnings += [mismatch] if mismatch and quote.source != "selector" else []
     if record.availability and record.field_sources["availability"] in STRUCTURED_SOURCES:
         record.warnings += filter(None, [compare_stock(record.availability, record.displayed_availability)])
+
+
+def _stated(record: Record, quote: Quote, readings: list[Reading], clues: Clues) -> Stated:
+    low, offered = quote.cheapest.low, quote.amounts
+    has_variants = low < quote.high
+    if any(offer.selected for each in readings for offer in each.offers):
+        every_offer = next(each.offers for each in readings if each.source == quote.source)
+        offered |= quote_offers(quote.source, every_offer, clues).amounts
+    else:  # the markup may state the lowest price alone, where another source lists the variants
+        for listed in (stated_amounts(each.offers) for each in readings if each.source in ("shopify", "embedded")):
+            if min(listed, default=None) == low:
+                offered, has_variants = offered | listed, True
+    is_open = any(each.low < each.high for each in quote.priced)
+    exponent = record.currency_exponent or 0
+    list_price = Decimal(record.list_price_minor).scaleb(-exponent) if record.list_price_minor else None
+    return Stated(low, quote.high, offered, is_open, has_variants, list_price, record.currency)
 
 
 def _variant_records(

@@ -1,15 +1,17 @@
 """Each field's raw text, checked and normalised."""
 
 import re
-from typing import get_args
+from typing import cast, get_args
 from urllib.parse import urlsplit
 
 from stdnum import ean, isbn
 
-from workbench.codes import Availability, WarningCode
+from workbench.codes import Availability, Field, WarningCode
 from workbench.evidence import Notice, Value
 from workbench.extraction.graph.terms import member_name
 from workbench.extraction.text import clean, quoted, without_tags
+from workbench.extraction.unmarked.vocabulary import fold
+from workbench.extraction.unmarked.vocabulary.pages import ANY_LABEL
 from workbench.settings import Site
 
 _ALWAYS_PLACEHOLDERS = {"n/a", "-", "--", "null", "undefined", "nan", "[object object]", "tbd", "lorem ipsum", "?"}
@@ -35,9 +37,8 @@ _PLACEHOLDERS = {
     "mpn": _NO_IDENTIFIER,
     "gtin": _NO_IDENTIFIER,
 }
-_TEMPLATE_CODE = re.compile(
-    r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(php|=)|<%.*%>|^%%?\w+%%?$|^\{\$?[\w.]+\}$|^\[\[?[a-z]+[_.][\w.]+\]\]?$"
-)
+_TEMPLATE_CODE = re.compile(r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(php|=)|<%.*%>")
+_TEMPLATE_NAME = re.compile(r"%%?\w+%%?|\{\$?[\w.]+\}|\[\[?[a-z]+[_.][\w.]+\]\]?")
 _ADDRESS = re.compile(r"(https?://|/|_:|#brand)\S*")
 
 STOCK_ORDER: tuple[Availability, ...] = get_args(Availability)
@@ -64,12 +65,13 @@ class Invalid(Exception):
 
 def refuse_placeholder(field: str, value: Value, site: Site) -> None:
     text = value.raw.strip().casefold()
-    own = (each.strip().casefold() for name, listed in site.placeholders.items() if name == field for each in listed)
+    own = site.placeholders.get(cast(Field, field))
     if (
         text in _ALWAYS_PLACEHOLDERS
         or text.strip("[]<>").replace("_", " ") in _PLACEHOLDERS.get(field, ())
-        or text in own
+        or (own and text in (each.strip().casefold() for each in own))
         or _TEMPLATE_CODE.search(text[:300])
+        or _TEMPLATE_NAME.fullmatch(text[:300])
     ):
         raise Invalid("placeholder", field, value, "a placeholder")
 
@@ -78,6 +80,10 @@ def checked_text(field: str, value: Value, site: Site) -> str:
     refuse_placeholder(field, value, site)
     if field == "gtin":
         return _checked_gtin(value)
+    if field in ("sku", "mpn") and ":" in value.raw:  # the marked-up element holds its label too
+        label, _, rest = value.raw.partition(":")
+        if ANY_LABEL.fullmatch(fold(label).rstrip(".# ")):
+            return checked_text(field, Value(rest.strip(), value.pointer), site) if ":" not in rest else value.raw
     if field == "brand" and _ADDRESS.fullmatch(value.raw):
         raise Invalid("unresolved_reference", field, value, "an address that the page does not define")
     return without_tags(clean(value.raw)) if field == "description" else value.raw

@@ -39,6 +39,7 @@ def address_of(url: str) -> Address:
 class PageIdentity:
     def __init__(self, evidence: Evidence) -> None:
         self.headings = evidence.headings
+        self.recommended = frozenset(evidence.recommended)
         self.fetched_at = evidence.fetched_at
         self.language = (evidence.language or "").lower()
         self.base = evidence.base_url or evidence.url

@@ -137,7 +137,8 @@ def _weigh(contender: Contender, page: PageIdentity) -> None:
     contender.signs = [sign for sign in SIGNS if holds[sign]]
     is_here = holds[URL] or holds[MAIN_ENTITY] or (holds[ID] and not urls)
     contender.is_elsewhere = not is_here and any(map(page.is_elsewhere, urls or ids))
-    contender.is_aside = not holds[MAIN_ENTITY] and any(map(_is_aside, members[:2]))
+    is_aside = contender.head.pointer in page.recommended or any(map(_is_aside, members[:2]))
+    contender.is_aside = is_aside and not holds[MAIN_ENTITY]
 
 
 def _is_main_entity(node: Node, page: PageIdentity) -> bool:

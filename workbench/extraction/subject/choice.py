@@ -83,7 +83,11 @@ def _is_clearly_fuller(one: Contender, other: Contender) -> bool:
 def _is_shop_rating(contender: Contender, page: PageIdentity) -> bool:
     """Shops call themselves a Product on every page, to get stars in search results."""
     head = contender.head
-    if not head.all("aggregateRating") or contender.variants or head.all("offers", "sku", "price") or not page.headings:
+    if not head.all("aggregateRating") or contender.variants or not page.headings:
+        return False
+    offers = head.nodes("offers")
+    is_range = bool(offers) and all(offer.all("lowPrice") and not offer.all("offers") for offer in offers)
+    if head.all("offers", "sku", "price") and not is_range:
         return False
     is_tied = set(contender.signs) - {HEADING, LIKE_HEADING}
     return head.is_a("Product") and not is_tied and not similar_names(contender.name or "", page.headings[0])

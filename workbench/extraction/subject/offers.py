@@ -79,9 +79,7 @@ class OfferReader:
         base = _with_defaults(replace(base, currency=base.currency or only_currency), inherited)
         low = self._amount(node, "lowPrice") or self._amount(node, "minPrice")
         high = self._amount(node, "highPrice") or self._amount(node, "maxPrice")
-        direct = replace(
-            base, price=low or self._amount(node, "price") or high, high_price=high, aggregate=bool(low or high)
-        )
+        direct = replace(base, price=low or self._amount(node, "price"), high_price=high, aggregate=bool(low or high))
         specified = [(kind, _with_defaults(offer, base)) for kind, offer in specified]
         return selling_offers(direct, price_kind(node), specified)
 

@@ -32,10 +32,11 @@ def select_by_url(located: list[tuple[Offer, list[str]]], page: PageIdentity) ->
     fetched = page.fetched
     addressed = [(offer, [page.address(url) for url in urls]) for offer, urls in located if not offer.spans_variants]
     by_query = [offer for offer, addresses in addressed if any(_is_asked_for(each, fetched) for each in addresses)]
+    by_shared = [offer for offer, addresses in addressed if any(_shares_query(each, fetched) for each in addresses)]
     by_values = [offer for offer, _ in addressed if _is_named_in(offer, fetched)]
     # Where each variant has a page of its own, the bare address selects.
     by_path = [offer for offer, addresses in addressed if any(map(fetched.is_same_page, addresses))]
-    for picked in (by_query, by_values, by_path if all(addresses for _, addresses in addressed) else []):
+    for picked in (by_query, by_shared, by_values, by_path if all(addresses for _, addresses in addressed) else []):
         chosen = {offer.variant for offer in picked}
         if chosen and chosen != variants:
             return [replace(offer, selected=offer.variant in chosen and not offer.spans_variants) for offer in offers]
@@ -43,7 +44,19 @@ def select_by_url(located: list[tuple[Offer, list[str]]], page: PageIdentity) ->
 
 
 def _is_asked_for(variant: Address, fetched: Address) -> bool:
-    return bool(variant.query) and variant.query <= fetched.query and variant.path == fetched.path
+    return bool(variant.query) and variant.query <= fetched.query and _is_same_path(variant, fetched)
+
+
+def _shares_query(variant: Address, fetched: Address) -> bool:
+    """The markup's URLs may add parameters that the page's lacks, such as the currency."""
+    asked = {name for name, _ in fetched.query}
+    shared = {pair for pair in variant.query if pair[0] in asked}
+    return bool(shared) and shared <= fetched.query and _is_same_path(variant, fetched)
+
+
+def _is_same_path(variant: Address, fetched: Address) -> bool:
+    """Templates leave out the market's prefix, such as `/en-ca`."""
+    return variant.path == fetched.path or bool(variant.path and fetched.path.endswith(variant.path))
 
 
 def _is_named_in(offer: Offer, fetched: Address) -> bool:

@@ -7,10 +7,11 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 from price_parser.parser import parse_number
+from turbohtml import Element
 
 from workbench.currencies import EXPONENTS
 from workbench.extraction.unmarked.hints import hints_of, named_as
-from workbench.extraction.unmarked.region import SEAM, Region, is_struck, region_of_text
+from workbench.extraction.unmarked.region import SEAM, Region, is_struck
 from workbench.extraction.unmarked.vocabulary import LETTER, any_of
 from workbench.extraction.unmarked.vocabulary.money import (
     CODES_OF_SIGN,
@@ -18,6 +19,7 @@ from workbench.extraction.unmarked.vocabulary.money import (
     ONLY_BEFORE,
     THOUSANDTHS_MARKS,
     USUALLY_BEFORE,
+    allows,
 )
 
 _MOST_AMOUNTS = 150
@@ -34,11 +36,13 @@ _SIGNS = any_of(CODES_OF_SIGN)
 _GAP = f"[ {SEAM}]*"
 _MARK = rf"(?:(?P<code>[A-Z]{{3}}){_GAP}(?=[$€£¥]))?(?P<sign>(?:US|CA|C|AU|NZ|HK) \$|{_SIGNS}|[A-Z]{{3}})"
 _MARK_BEFORE = re.compile(rf"(?:(?<!{LETTER})|(?=[$€£¥₹])){_MARK}(?P<gap>{_GAP}\n?{_GAP})\Z")
+_MARK_ENDINGS = {mark[-1] for mark in (*CODES_OF_SIGN, *EXPONENTS)}
 _MARK_AFTER = re.compile(rf"(?P<dash>{_GAP}[.,][-–—]+)?(?:(?P<gap>{_GAP}\n?{_GAP}){_MARK}(?!(?<={LETTER}){LETTER}))?")
 # What follows the digits of an amount that has no sign before it. This clears most numbers at once.
 _MAY_FOLLOW = re.compile(rf" ?(?:[\n{SEAM}*~–-]|[.,][-–—]|{_SIGNS}|[A-Z]{{3}})")
 _CODE_AFTER = re.compile(rf"{_GAP}([A-Z]{{3}})(?!{LETTER}|{_GAP}[\d$€£:])")
 _CENTS = re.compile(rf"([ \n]*{SEAM} ?|)(\d\d)(?= ?[\n{SEAM}*]| ?(?:{_SIGNS}))(?!{_GAP}[%.,])")
+_PENCE = re.compile(r"\d\d?p\b")
 _DIGIT_NEXT = re.compile(rf"({_GAP})\d")
 _REST_OF_RANGE = re.compile(rf"{_GAP}[-–~]{_GAP}\d[\d.,]*")
 _LINE_END = re.compile(rf"[ {SEAM}*]*(?:-[ {SEAM}]*)?\n")
@@ -59,16 +63,7 @@ class Amount(Struct, frozen=True):
     code: str | None
 
     def allows(self, code: str) -> bool:
-        """Whether what is written beside the amount leaves room for this currency."""
-        return code == self.code if self.code else code in CODES_OF_SIGN.get(self.sign or "", (code,))
-
-
-def text_allows(text: str, code: str) -> bool:
-    """
-    >>> text_allows("$5", "CAD"), text_allows("5 €", "USD"), text_allows("$5 AUD", "USD"), text_allows("5", "USD")
-    (True, False, False, True)
-    """
-    return all(amount.allows(code) for amount in find_amounts(region_of_text(text)))
+        return allows(self.sign, self.code, code)
 
 
 @lru_cache(maxsize=1024)
@@ -116,12 +111,16 @@ def _amount_at(
 ) -> Amount | None:
     text, (start, digits_end), digits = region.text, number.span(), number[0]
     before = _mark_before(region, start, taken)
+    if not before and _PENCE.match(text, start) and named_as("price", region.element_at(start), levels=2):
+        return Amount(Decimal(digits).scaleb(-2), start, digits_end + 1, start, digits_end - 1, "£", None)
     if not (before or bare or _MAY_FOLLOW.match(text, digits_end)):
         return None
     if cents := _cents_at(region, digits, digits_end):
         digits, digits_end = _with_cents(digits, cents[2]), cents.end()
     after = _MARK_AFTER.match(text, digits_end)
     assert after  # every part of it is optional
+    if before and before["sign"] in DOUBTFUL and _sign_at(text, digits_end):  # as in "TOP 39 €"
+        before = None
     mark = before or (after if _owns_mark_after(region, after, start) else None)
     if not (mark or after["dash"] or bare or _is_bare_price(region, start, digits_end)):
         return None
@@ -152,10 +151,11 @@ def _cents_at(region: Region, whole: str, offset: int) -> re.Match[str] | None:
     cents = _CENTS.match(region.text, offset)
     if not cents or re.search(r"[.,]\D*\d\d?$", whole):
         return None
-    element = region.element_at(cents.start(2))
-    if cents[1] in ("", SEAM) or element.tag == "sup" or "cents" in hints_of(element):
-        return cents
-    return None
+    return cents if cents[1] in ("", SEAM) or _holds_cents(region.element_at(cents.start(2))) else None
+
+
+def _holds_cents(element: Element) -> bool:
+    return element.tag == "sup" or "cents" in hints_of(element)
 
 
 def _is_money(region: Region, mark: re.Match[str], digits: int) -> bool:
@@ -170,7 +170,12 @@ def _is_money(region: Region, mark: re.Match[str], digits: int) -> bool:
 
 
 def _mark_before(region: Region, start: int, taken: int) -> re.Match[str] | None:
-    mark = _MARK_BEFORE.search(region.text, max(taken, start - 9), start)
+    first = max(taken, start - 9)
+    if region.text[first:start].rstrip(f" \n{SEAM}")[-1:] not in _MARK_ENDINGS:  # most numbers, and far quicker to tell
+        return None
+    mark = _MARK_BEFORE.search(region.text, first, start)
+    if mark and mark["code"] and not (mark["code"] in EXPONENTS and allows(mark["sign"], None, mark["code"])):
+        mark = _MARK_BEFORE.search(region.text, mark.start("sign"), start)  # a label, such as VIP or WAS
     return mark if mark and mark["sign"] != ":-" and _is_money(region, mark, start) else None
 
 
@@ -178,8 +183,10 @@ def _owns_mark_after(region: Region, mark: re.Match[str], digits: int) -> bool:
     """A sign between two numbers goes with the one that it is closer to."""
     if not mark["sign"] or mark["sign"] in ONLY_BEFORE or not _is_money(region, mark, digits):
         return False
-    if _CENTS.match(region.text, mark.end()) and region.element_at(mark.end()).tag == "sup":
-        return True
+    if _CENTS.match(region.text, mark.end()):
+        is_french = mark[0] == f"{SEAM}€" and named_as("price", region.element_at(digits), levels=2)  # 39, then €99
+        if is_french or _holds_cents(region.element_at(mark.end())):
+            return True
     following = _DIGIT_NEXT.match(region.text, mark.end())
     if not following:
         return True

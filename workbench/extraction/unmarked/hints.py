@@ -2,7 +2,8 @@
 
 import re
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import islice
+from operator import add
 
 from turbohtml import Element
 
@@ -26,18 +27,16 @@ def words_in(name: str) -> list[str]:
     >>> words_in("ProductPrice_was__3xk")
     ['product', 'price', 'was', 'xk']
     """
-    return [word.lower() for word in _WORD.findall(name)]
+    return " ".join(_WORD.findall(name)).lower().split()
 
 
 @lru_cache(maxsize=8192)
 def _hints_in(name: str) -> frozenset[Hint]:
-    if _INCIDENTAL.search(name):
-        return _NO_HINTS
     words = words_in(name)
-    hints = {HINT_OF_WORD.get(word) for word in (*words, *map("".join, pairwise(words)))}
+    hints = [HINT_OF_WORD[word] for word in (*words, *map(add, words, words[1:])) if word in HINT_OF_WORD]
     if _PRICE_STEM.search(name.lower()):
-        hints.add("price")
-    return frozenset(hint for hint in hints if hint)
+        hints.append("price")
+    return frozenset(hints) if hints and not _INCIDENTAL.search(name) else _NO_HINTS
 
 
 @lru_cache(maxsize=4096)

@@ -13,6 +13,7 @@ from workbench.extraction.unmarked.vocabulary import fold
 from workbench.extraction.unmarked.vocabulary.pages import OTHER_PRODUCTS
 
 _LINK = "a[href]:not([href^='#'], [href^=javascript i], [href=''], [href*=cart i], [href*='variant='])"
+_CART = "[href*=cart i], [class*=cart i], [class*=basket i]"
 _DIGITS = re.compile(r"\d+")
 _CARD_WORDS = 90
 
@@ -51,7 +52,8 @@ class Neighbours:
         if element not in self.amounts_in:
             return False
         if element.tag == "a":
-            return element.matches(_LINK) and "buy" not in hints
+            is_cart = self.amounts_in[element][0].start < self.region.start and element.matches(_CART)
+            return (is_cart or element.matches(_LINK)) and "buy" not in hints
         if "slides" in hints:
             return element.select_one(_LINK) is not None
         return self._is_card(element)

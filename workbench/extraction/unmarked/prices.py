@@ -43,6 +43,10 @@ class Price(Struct):
         return self.amount.value
 
     @property
+    def starts_range(self) -> bool:
+        return self.high is not None or words.FROM.fullmatch(self.label.before.rstrip(": ")) is not None
+
+    @property
     def is_before_tax(self) -> bool:
         return "before_tax" in self.hints or self.label.says_before_tax
 
@@ -158,6 +162,8 @@ def _settle_pair(first: Price, second: Price, neighbours: Neighbours) -> None:
         _prefer(low, high)
     elif low.is_before_tax and not high.is_before_tax:
         _prefer(high, low)
+    elif _has_condition(low) and not high.label.after:
+        low.role = "member"
     elif low.score < SURE or low.is_before_tax:
         return
     elif _is_reduction(low, high, neighbours):
@@ -165,6 +171,13 @@ def _settle_pair(first: Price, second: Price, neighbours: Neighbours) -> None:
         _prefer(low, high)
     elif _share_a_box(low, high, neighbours) and low.value * 4 > high.value and not _has_strange_label(low, first):
         _prefer(low, high)  # a style sheet may strike the higher one, but nothing proves it
+
+
+def _has_condition(price: Price) -> bool:
+    """Loyalty schemes go by names that no vocabulary has, as in "$29 with Goldcard"."""
+    after = price.label.after.lstrip("(* ")
+    is_remark = words.FREE.search(after) or words.TAX.search(after) or words.ASIDE.search(after)
+    return price.label.last and words.WITH.match(after) is not None and not is_remark
 
 
 def _has_strange_label(low: Price, first: Price) -> bool:
@@ -182,6 +195,10 @@ def _is_reduction(low: Price, high: Price, neighbours: Neighbours) -> bool:
         return True
     if words.REGULAR.search(high.label.leading[-30:]):
         return not _LETTERS.search(low.label.before) or words.PRICE.search(low.label.before) is not None
+    if not (high.label.before or low.label.before) and words.REGULAR.match(high.label.after):
+        return True
+    if high.line == low.line and (high.label.before.rstrip(": "), low.label.before.rstrip(": ")) in words.FROM_TO:
+        return True
     start, end = sorted((low.amount.start, high.amount.start))
     nearby = neighbours.region.text[max(0, start - 20) : end + 40]
     cut = 100 * (1 - low.value / high.value)
@@ -198,11 +215,12 @@ def _share_a_box(low: Price, high: Price, neighbours: Neighbours) -> bool:
 
 
 def _promote_only_way_to_buy(prices: list[Price]) -> None:
-    """Goods sold only by the metre, by the month or second-hand cost what is shown."""
+    """Goods sold only by the metre, by the month, by the dozen or second-hand cost what is shown."""
     if any(price.role == "current" and price.score >= SURE for price in prices):
         return
     for price in prices:
         sold_so = price.role in ("unit", "used") or (price.role == "instalment" and not price.label.before)
-        if sold_so and "price" in price.hints and "instalment" not in price.hints and abs(price.line) <= 6:
+        is_named = "price" in price.hints and "instalment" not in price.hints and abs(price.line) <= 6
+        if (sold_so and is_named) or (price.role == "bulk" and price.score >= SURE):
             price.role = "current"
             return

@@ -2,10 +2,12 @@
 
 from decimal import Decimal
 
+from workbench.currencies import EXPONENTS
 from workbench.evidence import Display, Reading, Value
 from workbench.extraction.amounts import stated_amounts
 from workbench.extraction.document import Document
 from workbench.extraction.platforms import is_shopify
+from workbench.extraction.shopify import variant_in
 from workbench.extraction.unmarked.address import read_url
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.configured import read_configured
@@ -93,7 +95,10 @@ def _showcase(heading: Heading, site: Site, markup: list[Reading]) -> Showcase:
     marks = THOUSANDTHS_MARKS.get(currency or "")
     if marks and any(amount.as_tuple().exponent == -3 for amount in stated):
         marks = ".,"  # the markup states thousandths, so the page's are the same under either mark
-    return read_showcase(heading, looks, stated, site.decimal_mark or marks)
+    showcase = read_showcase(heading, looks, stated, site.decimal_mark or marks)
+    if currency in EXPONENTS:
+        showcase.prefer(currency)
+    return showcase
 
 
 def _products_in_state(
@@ -103,7 +108,8 @@ def _products_in_state(
     if site.sources or site.placeholders or showcase is None:
         return find_products(document, names)
     is_borne_out = showcase.price and code_stated_with(showcase.price.value, markup)
-    if is_borne_out and _offers_have("availability", markup) and (_has_sku(markup) or "sku" in showcase.labelled):
+    is_full = _offers_have("availability", markup) and (_has_sku(markup) or "sku" in showcase.labelled)
+    if is_borne_out and is_full and (not variant_in(document.url) or _offers_have("selected", markup)):
         return []
     is_settled = showcase.is_plain or showcase.is_sold_out
     return find_products(

@@ -17,7 +17,13 @@ _TIMES = re.compile(r"(?<![\w.,])\d\d? ?[x×](?: de| of| от| по)?$")
 _TIMES_AFTER = re.compile(r"[x×] ?\d")
 _ENDS_IN_NUMBER = re.compile(r"[\d%]\)?(?: off)?$")
 _PREPOSITION = re.compile(r"^\(?(?:for|with|de|di|fur|pour|para|en) ")
-_UNIT_FIRST = re.compile(r"\b1(?:00)? ?(?:kg|g|l|ml|m|liter|stuck) ?[=:]$")
+_SEVERAL = re.compile(r"(?:buy |any |or )?(?:[2-9]|1\d) (\w+)")  # as in "2 for"
+# Such as "10+", "ab 50 Stk." or "10 - 49". A size such as "250 ml" is a variant, and no quantity.
+_QUANTITY = re.compile(
+    r"(?P<before>\D{0,14}?) ?(?P<least>\d{1,6})(?: ?(?:[-–]|to|bis) ?\d{1,6})? ?\+?"
+    r" ?(?:or more|pcs?|pieces?|units?|stk|stuck|stuks|st|szt|ks|шт)?\.?"
+)
+_UNIT_FIRST = re.compile(r"\b1(?:00)? ?(?:(?:kg|g|l|ml|m|liter|stuck) ?:|[^\W\d]{1,14}\.? ?=)$")
 _ROLE_OF_HINT: dict[Hint, PriceRole] = {
     "former": "former",
     "unit": "unit",
@@ -65,6 +71,10 @@ def role_of(element: Element, hints: frozenset[Hint], label: Label, above_is_lab
     """`above_is_label` says that the line above shares a box with this amount alone."""
     if is_struck(element):
         return "former"
+    if _is_in_bulk_row(element):
+        return "bulk"
+    if label.before.endswith("(") and words.EACH.match(label.after):
+        return "unit"
     is_named_otherwise = "current" in hints  # then a word above it is more likely a badge
     above_counts = label.above.endswith(":") or (above_is_label and not is_named_otherwise)
     leading = label.before or (label.above if above_counts else "")
@@ -77,6 +87,21 @@ def role_of(element: Element, hints: frozenset[Hint], label: Label, above_is_lab
     return next((role for hint, role in _ROLE_OF_HINT.items() if hint in hints), "current")
 
 
+def _is_in_bulk_row(element: Element) -> bool:
+    """In a table of prices by quantity, only the row for one item has the price."""
+    row = element.closest("tr")
+    cell = row.select_one("th, td") if row else None
+    if not row or not cell or not (quantity := _QUANTITY.fullmatch(fold(cell.text[:200]))):
+        return False
+    table = row.closest("table")
+    rows = table.find_all("tr", limit=2) if table else []
+    heading = rows[0].select_one("th, td") if rows else None
+    if heading is None or not words.QUANTITY.search(fold(heading.text[:200])):
+        return False
+    is_up_to = quantity["before"] == "<" or words.UP_TO.fullmatch(quantity["before"])
+    return row != rows[-1] if is_up_to else int(quantity["least"]) > 1
+
+
 def _role_from_words_before(text: str) -> PriceRole | None:
     if not text or words.SALE_PRICE.fullmatch(text.rstrip(": ")):
         return None
@@ -86,6 +111,8 @@ def _role_from_words_before(text: str) -> PriceRole | None:
         return "member"
     if _TIMES.search(text) or words.INSTALMENT.search(text):
         return "instalment"
+    if (several := _SEVERAL.fullmatch(text)) and words.FOR.fullmatch(several[1]):
+        return "bulk"
     if _UNIT_FIRST.search(text) or (words.UNIT.search(text) and words.MEASURE.search(text)):
         return "unit"
     if words.USED.search(text):
@@ -122,7 +149,7 @@ def _role_from_words_after(label: Label) -> PriceRole | None:
         return "instalment"
     if not label.last:  # the words may introduce the next amount
         return "other" if text == "off" else None
-    return _role_from_closing_words(_PREPOSITION.sub("", text))
+    return "member" if words.MEMBER.match(text) else _role_from_closing_words(_PREPOSITION.sub("", text))
 
 
 def _role_from_closing_words(text: str) -> PriceRole | None:
@@ -132,5 +159,7 @@ def _role_from_closing_words(text: str) -> PriceRole | None:
         return "member"
     if words.FORMER.fullmatch(text):
         return "former"
+    if words.WORTH.fullmatch(text.rstrip("!.) ")):
+        return "other"
     is_a_remark = words.FREE.search(text) or any(map(str.isdigit, text[:12])) or "%" in text
     return "other" if words.ASIDE.match(text) and not is_a_remark else None

@@ -1,7 +1,6 @@
 """Selectors that are likely to hold on a shop's other pages, and after its markup is gone."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
@@ -53,18 +52,15 @@ def _class_names(classes: str) -> list[str]:
     return [*(f".{name}" for name in stable), *modules][:_MOST_CLASSES]
 
 
-def _scopes(element: Element) -> Iterator[str]:
-    """The nearest ancestor with a name, the nearest beyond it whose name speaks of the product, and the heading."""
+def _scopes(element: Element) -> list[str]:
+    """The nearest ancestor with a name, and the nearest beyond it whose name speaks of the product."""
     named = (
-        names[0]
+        (box.tag, names[0])
         for box in islice(element.ancestors, _SCOPE_LEVELS)
-        if isinstance(box, Element) and (names := _names(box))
+        if isinstance(box, Element) and (names := _names(box)) and _TAG.fullmatch(box.tag)
     )
-    for scope in (next(named, None), next(filter(_MEANINGFUL.search, named), None)):
-        if scope:
-            yield f"{scope} "
-    if element.matches("h1 + *"):
-        yield "h1 + "
+    scopes = next(named, None), next((scope for scope in named if _MEANINGFUL.search(scope[1])), None)
+    return ["".join(scope) for scope in scopes if scope]
 
 
 def robust_selectors(element: Element) -> list[str]:
@@ -75,7 +71,7 @@ def robust_selectors(element: Element) -> list[str]:
     >>> import turbohtml
     >>> page = turbohtml.parse('<div class="buy-box"><b class="css-1x9 price">5</b></div><b class="price">9</b>')
     >>> robust_selectors(page.select_one("b"))
-    ['.buy-box b.price']
+    ['div.buy-box b.price']
     """
     tag = element.tag
     if not _TAG.fullmatch(tag):
@@ -87,11 +83,17 @@ def robust_selectors(element: Element) -> list[str]:
     selectors = [step for step in steps if not rivals[step]]
     if selectors and (tag == "h1" or "#" in selectors[0]):  # these will be as unique on other pages
         return selectors
+    step = steps[0] if steps else tag
     for scope in _scopes(element):
-        selector = scope + (steps[0] if steps else tag)
-        others = rivals[steps[0]] if steps else _rivals(element, root.select(selector))
-        if not any(other.matches(selector) for other in others):
-            selectors.append(selector)
+        if steps:
+            is_unique = not any(other.matches(f"{scope} {step}") for other in rivals[step])
+        else:
+            boxes = root.select(scope)
+            inside = (match for box in boxes for match in box.iter_elements(tag))
+            is_unique = len(boxes) <= _MOST_COMPARED and not _rivals(element, list(dict.fromkeys(inside)))
+        selectors += [f"{scope} {step}"] * is_unique
+    if element.matches("h1 + *") and not _rivals(element, root.select(f"h1 + {step}")):
+        selectors.append(f"h1 + {step}")
     return selectors
 
 

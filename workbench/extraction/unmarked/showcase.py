@@ -93,14 +93,27 @@ class Showcase:
             return False
         return "price" in self.price.hints or any(button.element.tag != "a" for button in self.buttons)
 
+    def prefer(self, currency: str) -> None:
+        """Of a price that is shown in two currencies, take the one that the page states."""
+        if (best := self.price) and not best.amount.allows(currency):
+            beside = (price for price in self.prices if price.role == "current" and abs(price.line - best.line) <= 2)
+            if fitting := next(
+                (price for price in beside if price.amount.sign and price.amount.allows(currency)), None
+            ):
+                fitting.score = best.score
+                self._settle_on(fitting)
+
+    def _settle_on(self, chosen: Price) -> None:
+        self.prices.sort(key=lambda price: price is not chosen)
+        self.price = chosen
+
     def bear_out(self, echoes: Collection[Decimal]) -> None:
         """A doubtful price becomes the sure one if the page's state or summary repeats it."""
         rivals = (price for price in self.prices if price.role == "current" and price.line)
         echoed = next((price for price in rivals if price.value in echoes), None)
         if echoed and not self.is_sold_out and echoed.score + _ECHO >= SURE:
             echoed.score += _ECHO
-            self.prices.sort(key=lambda price: price is not echoed)
-            self.price = echoed
+            self._settle_on(echoed)
 
 
 def read_showcase(heading: Heading, looks: Sequence[Look], stated: set[Decimal], decimal_mark: str | None) -> Showcase:

@@ -17,9 +17,9 @@ from workbench.extraction.unmarked.vocabulary import stock as words
 
 _LINES_BEFORE, _LINES_AFTER = 10, 45
 _LONGEST_LINE = 140
-_CLAUSE_END = re.compile(rf"[.!|,](?=[ {SEAM}])|[。！]|\s[-–—]\s")
+_CLAUSE_END = re.compile(rf"[.!|,](?=[ {SEAM}])|[。！]|\s[-–—]\s|\s\(")
 _SIZE_FIRST = re.compile(r"\s*(?:[SML]|\d\d)\s*[-–—(:]")
-_NONE_LEFT = re.compile(r"(?<![\d.,-])0(?![\d.,%-])")
+_NONE_LEFT = re.compile(r"(?<![\d.,-])0(?![\d.,%-])|: ?(?:no|nein|non|nee|nej|nie|нет)$")
 _WORD_START = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
 

@@ -58,5 +58,7 @@ def shown_prices(showcase: Showcase) -> list[ShownPrice]:
         amount = f"{price.value:f}"
         if (amount, role) not in shown and len(shown) < _MOST_SHOWN and (role != "other" or is_doubtful):
             text = tidy(showcase.region.text[price.amount.start : price.amount.end])
-            shown[amount, role] = ShownPrice(amount, text, path_to(price.element), role, price.amount.code)
+            shown[amount, role] = ShownPrice(
+                amount, text, path_to(price.element), role, price.amount.code, price.amount.sign, price.starts_range
+            )
     return list(shown.values())

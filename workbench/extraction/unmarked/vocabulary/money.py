@@ -4,7 +4,7 @@ from workbench.extraction.unmarked.vocabulary import word_set
 
 _DOLLARS = (
     "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU BRL DOP CUP JMD TTD BBD BSD BZD BMD KYD XCD FJD NAD BND GYD SRD "
-    "LRD SBD MOP NIO CVE TOP WST"
+    "LRD SBD MOP NIO CVE TOP WST ZWL ZWG AWG ANG XCG PAB"
 )
 
 # The codes that a sign can stand for, then its spellings.
@@ -20,7 +20,7 @@ _SPELLINGS = {
     "MXN": "MX$ Mex$",
     "BRL": "R$",
     "EUR": "€ Eur eur Euro euro euros Euros EURO евро",
-    "GBP": "£ ￡",
+    "GBP EGP GIP FKP SHP LBP SYP SDG SSP": "£ ￡",
     "JPY CNY": "¥ ￥",
     "JPY": "円",
     "CNY TWD HKD MOP": "元 RMB",
@@ -38,8 +38,9 @@ _SPELLINGS = {
     "RON MDL": "lei Lei LEI лей",
     "HRK": "kn Kn",
     "BAM": "KM",
-    "SEK NOK DKK ISK": "kr kr. Kr Kr. KR :-",
-    "CHF": "Fr. SFr. sFr.",
+    "SEK NOK DKK ISK EEK": "kr kr. Kr Kr. KR :-",
+    "CHF": "SFr. sFr.",
+    "CHF XOF XAF XPF RWF": "Fr.",
     "TRY": "₺ TL",
     "ILS": '₪ ש"ח ש״ח שח NIS',
     "THB": "฿ บาท",
@@ -84,3 +85,12 @@ USUALLY_BEFORE = frozenset("$＄£￡¥￥₹₩₱")
 DOUBTFUL = word_set("""
     ALL TOP CUP PEN MAD SOS GEL BOB AMD MOP BAM RON TRY PHP R Р KM kn DA LE BD SR QR DT JD din
 """)
+
+
+def allows(sign: str | None, written_code: str | None, code: str) -> bool:
+    """Whether what is written beside an amount leaves room for a currency.
+
+    >>> allows("$", None, "CAD"), allows("€", None, "USD"), allows("$", "AUD", "USD"), allows(None, None, "USD")
+    (True, False, False, True)
+    """
+    return code == written_code if written_code else code in CODES_OF_SIGN.get(sign or "", (code,))

@@ -15,10 +15,11 @@ PRICE_STEMS = ["price", "preis", "prix", "precio", "preco", "prezzo", "prijs", "
 _WORDS: dict[Hint, str] = {
     "price": "pris cena hinta hind kaina pret prc cost amount money harga",
     "current": """current final now special saleprice pricesale newprice pricenew ourprice actual selling offerprice
-        topay mainprice pricemain dealprice reduced discounted itemsale""",
+        topay mainprice pricemain dealprice reduced discounted itemsale precopor""",
     "former": """old was oldprice priceold wasprice pricewas strike striked strikethrough strikeout stroke struck
         crossed crossout linethrough rrp msrp mrp uvp listprice pricelist compareat compareprice pricecompare previous
-        prevprice beforeprice pricebefore former barre tachado streichpreis omnibus lowestprice""",
+        prevprice beforeprice pricebefore former barre tachado streichpreis omnibus lowestprice
+        precode""",
     "regular": "regular original standard normal retail compare before initial fullprice baseprice nonsale",
     "member": "member members membership club loyalty vip subscription subscribe tier tiered wholesale",
     "unit": "unitprice priceunit perunit priceper grundpreis ppu pricebyunit",

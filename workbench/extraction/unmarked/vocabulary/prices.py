@@ -11,6 +11,22 @@ PRICE = phrases("""
     할인가
 """)
 
+FROM = phrases("""
+    from, price from, starting at, starting from, starts at, as low as, ab, à partir de, dès, desde, a partir de
+    a partire da, vanaf, fra, från, alkaen, od, от, від
+""")
+# A pair of words that turns the first amount into the former one.
+FROM_TO = {("de", "por"), ("de", "para"), ("van", "voor"), ("van", "nu"), ("da", "a"), ("de", "por apenas")}
+WITH = phrases("with, mit, avec, con, com, met, med")
+QUANTITY = phrases("""
+    quantity, qty, units, anzahl, menge, stückzahl, quantité, qté, cantidad, quantità, quantidade, aantal, antal, määrä
+    ilość, množství, počet, mennyiség, cantitate, adet, ποσότητα, количество, кол-во, кількість, כמות, الكمية
+    数量, 數量, 수량
+""")
+UP_TO = phrases("up to, bis, jusqu'à, hasta, fino a, até, tot, upp till, op til, do, до")
+FOR = phrases("for, für, pour, voor, por, per, för, za, за")
+EACH = phrases("each, ea, apiece, pro stück, je stück, l'unité, pièce, c/u, cada, cad, per stuk")
+WORTH = phrases("value, wert, de valeur")
 # Labels of the selling price that hold a word for some other amount.
 SALE_PRICE = phrases("""
     price before tax, price incl. delivery, discount price, price after discount, price with discount, prix après remise
@@ -24,7 +40,7 @@ FORMER = phrases("""
     vorher, bisher, ehemalig*, alter preis, unverb*, niedrigster, ursprünglich*, ancien prix, au lieu de, avant
     prix conseillé, prix de vente conseillé, prix barré, le plus bas, prix de référence, antes, precio anterior, pvpr
     precio recomendado, más bajo, precio de lista, preço anterior, preço antigo, prezzo consigliato, listino, anziché
-    invece di, prezzo precedente, più basso, adviesprijs, oude prijs, ord. pris, tidigare, før, førpris, vejl*, veil*
+    invece di, prezzo precedente, più basso, adviesprijs, oude prijs, tidigare, før, førpris, vejl*, veil*
     rek. pris, lägsta pris, laveste pris, ovh, ennen, alin hinta, najniższa cena, stara cena, poprzednia cena
     cena katalogowa, původn*, pôvodn*, nejnižší cena, najnižšia cena, eredeti ár, korábbi ár, preț vechi, prp
     eski fiyat, piyasa fiyatı, liste fiyatı, αρχική τιμή, προτεινόμενη, старая цена, стара ціна, стара цена, было
@@ -35,7 +51,8 @@ FORMER = phrases("""
 
 # The selling price where it stands alone, and the former one beside a lower price.
 REGULAR = phrases("""
-    regular, reg, original, normal, standard price, retail, normalpreis, regulär*, originalpreis, habituel, régulier
+    regular, reg, original, normal, norm, ord. pris, standard price, retail, normalpreis, regulär*, originalpreis
+    habituel, régulier
     habitual, normale, originale, oorspronkelijke, ordinarie, normalpris, normaalihinta, tavahind, regularna, běžná
     bežná, mrp, m.r.p, 定価, 定價, 定价, 정가, обычная цена, звичайна ціна, מחיר רגיל, ราคาปกติ, 通常価格, 정상가
 """)
@@ -50,7 +67,8 @@ MEMBER = phrases("""
 """)
 
 INSTALMENT = phrases("""
-    instalment*, installment*, payments of, interest-free, interest free, financ*, per month, a month, monthly, pay in
+    instalment*, installment*, payments of, interest-free, interest free, financ*, per month, p/m, pcm, a month
+    monthly, pay in
     klarna, afterpay, clearpay, affirm, sezzle, tabby, tamara, scalapay, raten, rate, monatlich*, mtl, finanzier*
     par mois, mensualité*, sans frais, fois, cuota*, al mes, meses, sin interes*, plazos, parcela*, sem juros, rata
     al mese, per maand, termijn*, delbetal*, per månad, osamaks*, järelmaks*, kuumakse, raty, miesięcznie, splátk*

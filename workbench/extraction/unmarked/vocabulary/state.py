@@ -6,9 +6,14 @@ ADDRESS = ("slug", "handle", "urlkey", "id", "productid", "sku")  # what a URL m
 BRAND = ("brand", "brandname", "vendor", "itembrand", "manufacturer")
 CURRENCY = ("currency", "currencycode", "currencyiso", "pricecurrency", "currencyunit")
 
+SALE_PRICE = (
+    *("saleprice", "specialprice", "offerprice", "discountedprice", "discountprice", "promoprice", "promotionprice"),
+    "promotionalprice",
+)
+ON_SALE = ("onsale", "isonsale", "issale", "hasdiscount", "isdiscounted")
 # A price is reached through a chain of these, such as `priceRange.minVariantPrice.amount`.
 PRICE = (
-    *("saleprice", "finalprice", "currentprice", "sellingprice", "specialprice", "offerprice", "discountedprice"),
+    *(SALE_PRICE[0], "finalprice", "currentprice", "sellingprice", *SALE_PRICE[1:]),
     *("price", "pricev2", "prices", "priceinfo", "pricing", "pricerange", "minvariantprice", "minimumprice"),
     *("pricecents", "priceincents"),
 )
@@ -16,6 +21,7 @@ AMOUNT = ("current", "sale", "sales", "final", "now", "discounted", "withtax", "
 FORMATTED = ("formatted", "formattedvalue", "formattedprice", "priceformatted", "pricestring", "displayprice", "text")
 IN_MINOR_UNITS = frozenset({"centamount", "pricecents", "priceincents"})
 
+DECIMALS = ("currencyminorunit", "minorunit")  # `precision` may only say how many are shown
 IN_STOCK = ("availableforsale", "instock", "isinstock", "available", "isavailable")
 SOLD_OUT = ("soldout", "issoldout", "outofstock", "isoutofstock")
 STOCK_STATUS = ("availability", "availabilitystatus", "stockstatus", "inventorystatus")

@@ -1,0 +1,108 @@
+"""Markup against page. A flag that cries wolf is worthless, so any current price on the page can confirm the markup."""
+
+from collections.abc import Collection
+from decimal import Decimal
+from typing import NamedTuple
+
+from workbench.codes import SOLD_OUT, Availability
+from workbench.evidence import Display, Notice, PriceRole, ShownPrice
+from workbench.extraction.unmarked.vocabulary.money import allows
+
+_TAX_RATES = [Decimal(str(rate)) / 100 for rate in sorted([*range(5, 11), *range(12, 26), 27, 5.5, 7.7, 8.1, 25.5])]
+_KIND_OF_ROLE: dict[PriceRole, str] = {
+    "former": "a list price: the page shows it as the former one",
+    "member": "a price for members or subscribers",
+    "bulk": "a price for several",
+    "unit": "a price per unit",
+    "instalment": "an instalment",
+    "used": "the price of a used item",
+}
+
+
+class Stated(NamedTuple):
+    """The markup's side of the comparison."""
+
+    low: Decimal
+    high: Decimal
+    offered: Collection[Decimal]  # every price of the product that is known, those of unselected variants too
+    is_open: bool  # a range that leaves the prices between its ends unlisted
+    has_variants: bool  # any of `offered` may be the one on show
+    list_price: Decimal | None
+    currency: str | None
+
+
+def compare_price(display: Display, stated: Stated) -> tuple[str | None, Notice | None]:
+    """The displayed amount, and a `price_mismatch` where the page shows no current price that the markup has."""
+    current = [price for price in display.prices if price.role == "current"]
+    if not current:
+        return None, None
+    comparable = [price for price in current if _fits_currency(price, stated)]
+    confirming = next((price for price in comparable if _is_shown_as(stated.low, price)), None)
+    if confirming := confirming or _another_variant(display, comparable, stated):
+        return confirming.amount, None
+    shown = (comparable or current)[0]
+    message = f"the markup says {stated.low:f} but the page shows {shown.amount}; likely "
+    return shown.amount, Notice("price_mismatch", "price", message + _likely_kind(display, shown, stated))
+
+
+def _fits_currency(price: ShownPrice, stated: Stated) -> bool:
+    return stated.currency is None or allows(price.sign, price.currency, stated.currency)
+
+
+def _another_variant(display: Display, current: list[ShownPrice], stated: Stated) -> ShownPrice | None:
+    """The page may open on any variant, so another of the markup's prices confirms it too."""
+    if not stated.has_variants or not current:
+        return None
+    if current[0].starts_range:  # the page itself names the lowest price
+        current = current[:1]
+    low_roles, high_roles = (
+        {price.role for price in display.prices if _is_shown_as(end, price)} for end in (stated.low, stated.high)
+    )
+    if stated.is_open and not low_roles.isdisjoint(_KIND_OF_ROLE):
+        return None
+    # A range that is struck out, or that the page gives otherwise, does not hold the price by chance.
+    may_hold = stated.is_open and not current[0].starts_range and "former" not in high_roles
+    for price in current:
+        is_inside = may_hold and stated.low < Decimal(price.amount) < stated.high
+        if is_inside or any(_is_shown_as(amount, price) for amount in stated.offered):
+            return price
+    return None
+
+
+def _is_shown_as(amount: Decimal, price: ShownPrice) -> bool:
+    """Equal, or rounded for display: to the cent, or to a whole number where that changes it by under 0.5%."""
+    shown = Decimal(price.amount)
+    gap = abs(amount - shown)
+    return gap < Decimal("0.01") or ("." not in price.amount and gap < min(Decimal(1), shown / 200))
+
+
+def _likely_kind(display: Display, shown: ShownPrice, markup: Stated) -> str:
+    amount, stated = Decimal(shown.amount), markup.low
+    in_other_currency = [price for price in display.prices if not _fits_currency(price, markup)]
+    if shown in in_other_currency or any(_is_shown_as(stated, price) for price in in_other_currency):
+        return "another currency"
+    for price in display.prices:
+        if price.role in _KIND_OF_ROLE and _is_shown_as(stated, price):
+            return _KIND_OF_ROLE[price.role]
+    smaller, larger = sorted((stated, amount))
+    for factor in (100, 1000, 10):
+        if smaller * factor == larger:
+            return f"a factor of {factor}"
+    if any(_is_shown_as(other, shown) for other in markup.offered):
+        return "another variant"
+    if markup.list_price is not None and _is_shown_as(markup.list_price, shown):
+        return "a stale sale price: the page shows the markup's list price"
+    for rate in _TAX_RATES:
+        if abs(smaller * (1 + rate) - larger) <= Decimal("0.011"):
+            side = "page" if amount > stated else "markup"
+            return f"tax of {(rate * 100).normalize():f}%, which only the {side} includes"
+    return "a stale price"
+
+
+def compare_stock(stated: Availability, shown: Availability | None) -> Notice | None:
+    """A `stock_mismatch` where one says that the product can be had now and the other that it cannot be had."""
+    pair = {stated, shown}
+    if pair & SOLD_OUT and pair & {"in_stock", "limited"}:
+        message = f"the markup says {stated} but the page shows {shown}; likely stale markup or another variant"
+        return Notice("stock_mismatch", "availability", message)
+    return None
