@@ -113,5 +113,5 @@ def row_of(kind: Kind) -> Row:
     status = int(kind.event.removeprefix("HTTP ")) if kind.event.startswith("HTTP") else 200
     moment, settings = datetime(2026, 1, 5, tzinfo=UTC), Settings()
     [evidence] = gather(Page(html_of(kind, url).encode(), moment, url, status), settings)
-    stored = StoredPage("", url, "", moment, False, "", {}, evidence)
+    stored = StoredPage("", url, "", moment, False, "", {}, "", evidence)
     return records_row(stored, resolve(evidence, settings.defaults), Links())

@@ -8,3 +8,7 @@ _WITHDRAWN = dict.fromkeys(["ANG", "BGN", "CUC", "EEK", "HRK", "LTL", "LVL", "SK
 EXPONENTS: dict[str, int] = _WITHDRAWN | {
     currency.code: currency.exponent for currency in Currency if currency.exponent is not None
 }
+
+
+# Currencies that are shown with three decimals, and the mark before those. Iraq's has three but shows none.
+THOUSANDTHS_MARKS = {"KWD": ".", "BHD": ".", "OMR": ".", "JOD": ".", "TND": ".,", "LYD": ".,"}

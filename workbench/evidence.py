@@ -121,6 +121,7 @@ class Display(Struct, omit_defaults=True):
     kind: PageKind = "other"
     heading: str | None = None
     prices: list[ShownPrice] = []
+    grouped: dict[str, str] = {}  # amounts whose lone separator was taken to group thousands, each with it
     # Field, then robust selector, then the value it finds here: a learned selector needs no HTML.
     spots: dict[str, dict[str, str]] = {}
 

@@ -8,6 +8,7 @@ from typing import Any
 from workbench.errors import UsageError
 from workbench.evidence import Evidence
 from workbench.extraction.graph import Graph, Node, build_graph
+from workbench.extraction.merge.restating import restated
 from workbench.extraction.pipeline import decoded, gather, resolve
 from workbench.extraction.subject.addresses import PageIdentity
 from workbench.extraction.subject.choice import choose_subject
@@ -25,6 +26,9 @@ class Extraction:
     outcome: Outcome
     site: Site
     page: Page | None = None  # absent where the evidence came from a store
+
+    def __post_init__(self) -> None:
+        self.evidence = restated(self.evidence, self.site)
 
     @property
     def record(self) -> Record:

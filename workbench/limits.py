@@ -11,6 +11,7 @@ MARKUP_DEPTH = 128
 JSON_VALUES = 1_500_000  # commas in the JSON that is read, counted before the parse
 MARKUP_NODES = 200_000
 OFFERS = 20_000
+VARIANT_BYTES = 128 * 1024 * 1024  # each variant's record repeats the product's values
 REFERENCES = 500_000  # values reached through `@id` or `itemref`, each visit counted
 PAGE_SECONDS = 60
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from workbench.urls import without_credentials
+
 TimeSource = Literal["source", "option", "path", "file"]
 
 
@@ -17,6 +19,10 @@ class Page:
     time_source: TimeSource = "source"
     origin: str = ""  # the file, line or archive member, for messages
     failure: str | None = None  # why the body is missing or incomplete
+
+    def __post_init__(self) -> None:
+        if self.url and "@" in self.url:
+            object.__setattr__(self, "url", without_credentials(self.url))
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ import turbohtml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from workbench.codes import Field, Grain, Source
-from workbench.currencies import EXPONENTS
+from workbench.currencies import EXPONENTS, THOUSANDTHS_MARKS
 from workbench.errors import SettingsError, UsageError
 from workbench.urls import named_host
 from workbench.vocabulary import family, type_named, type_names
@@ -141,6 +141,16 @@ class Site(Table):
     @cached_property
     def sells_products(self) -> bool:
         return self.entity in family("Product")
+
+    @cached_property
+    def decimal_marks(self) -> str:
+        """The separators that are decimal marks even before three digits."""
+        return self.decimal_mark or THOUSANDTHS_MARKS.get(self.currency or "", "")
+
+    @cached_property
+    def searches_all_scripts(self) -> bool:
+        """Under these settings even full markup may yield to the page's state."""
+        return bool(self.placeholders) or any("embedded" in order for order in self.sources.values())
 
     @cached_property
     def tracked(self) -> list[str]:

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urljoin, urlsplit
 
+import idna
+
 UNKNOWN_HOST = "unknown"
 
 _TRACKING = re.compile(
@@ -13,6 +15,7 @@ _TRACKING = re.compile(
 )
 PRODUCT_WORD = "produ[ck]t|produit|prodott|produto"  # stems
 PRODUCT_STEP = rf"(?:{PRODUCT_WORD})(?:[es]|en|os?|i)?|p|dp|item"  # a step of a path that leads to one product
+_PLAIN_URL = re.compile(r"https?://[a-z0-9.-]+/[A-Za-z0-9._~/-]*")  # most are, and have nothing to normalise
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -30,7 +33,18 @@ def host_of(url: str | None) -> str:
         name = urlsplit(url or "").hostname or ""
     except ValueError:
         return UNKNOWN_HOST
-    return name.rstrip(".").removeprefix("www.") or UNKNOWN_HOST
+    return _in_ascii(name).rstrip(".").removeprefix("www.") or UNKNOWN_HOST
+
+
+def _in_ascii(name: str) -> str:
+    """
+    >>> _in_ascii("müller.example"), _in_ascii("straße.example")
+    ('xn--mller-kva.example', 'xn--strae-oqa.example')
+    """
+    try:
+        return name if name.isascii() else idna.encode(name, uts46=True).decode()
+    except UnicodeError:
+        return name
 
 
 def named_host(text: str) -> str:
@@ -50,12 +64,14 @@ def normalise_url(url: str) -> str:
     >>> normalise_url("HTTPS://Shop.example:443/caf%c3%a9?size=m&utm_source=x&colour=red#top")
     'https://shop.example/caf%C3%A9?colour=red&size=m'
     """
+    if _PLAIN_URL.fullmatch(url):
+        return url
     try:
         parts = urlsplit(url.strip())
         port = parts.port
     except ValueError:
         return url
-    host = parts.hostname or ""
+    host = _in_ascii(parts.hostname or "")
     if ":" in host:
         host = f"[{host}]"
     if port and port != _DEFAULT_PORTS.get(parts.scheme):
@@ -68,6 +84,14 @@ def normalise_url(url: str) -> str:
     pairs = parse_qsl(parts.query, keep_blank_values=True, errors=lossless)
     query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])), errors=lossless)
     return f"{parts.scheme}://{host}{path or '/'}{'?' if query else ''}{query}"
+
+
+def without_credentials(url: str) -> str:
+    """
+    >>> without_credentials("https://kim:secret@shop.example/@kim"), without_credentials("https://shop.example/@kim")
+    ('https://shop.example/@kim', 'https://shop.example/@kim')
+    """
+    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
 
 
 def bare_url(url: str) -> str:

@@ -68,3 +68,13 @@ def test_a_product_is_found_deep_down_and_after_the_end_of_the_page():
 )
 def test_a_failed_fetch_is_no_missing_price(page, reason):
     assert [evidence.failure for evidence in gather(page, Settings())] == [reason]
+
+
+def test_variants_that_each_repeat_a_huge_value_are_past_a_limit():
+    offers = [offer(sku=str(number)) for number in range(200)]
+    found = record(product(category="x" * 1_000_000, offers=offers), grain="variant")
+    assert (found.status, found.status_reason.endswith("records of variants")) == ("failed", True)
+
+
+def test_a_block_may_start_with_any_amount_of_white_space():
+    assert record(written(product(offers=offer())).replace(">{", ">" + " " * 1_000_000 + "{")).price == "20.00"

@@ -48,6 +48,69 @@ def test_reprocess_gives_what_a_fresh_ingest_would(workspace, tmp_path):
     assert add(workspace, pages).unchanged == 7
 
 
+@pytest.mark.parametrize(
+    ("setting", "price"),
+    [('currency = "EUR"\ndecimal_mark = "."', "12.50"), ('currency = "KWD"', "12.500"), ('entity = "Event"', None)],
+)
+def test_settings_restate_what_was_read_from_the_visible_page(workspace, tmp_path, setting, price):
+    html = b'<h1>Mug</h1><p class="price">12.500</p><button>Add to cart</button>'
+    pages = [replace(product(1), body=html), product(2, **EVENT)]
+    add(workspace, pages)
+    fresh = Workspace(tmp_path)
+    for one in (workspace, fresh):
+        one.settings_path.write_text(f"[defaults]\n{setting}")
+    add(fresh, pages)
+    assert workspace.reprocess().needs_html == {}
+    query = "SELECT price, displayed_price, status FROM records ORDER BY source_url"
+    assert rows(workspace, query) == rows(fresh, query)
+    assert rows(workspace, query)[0][0] == price
+
+
+@pytest.mark.parametrize("setting", ['sources.sku = ["embedded"]', 'decimal_mark = "."\nselectors.price = ".price"'])
+def test_a_setting_that_needs_the_html_says_so_and_an_ingest_applies_it(workspace, setting):
+    workspace.settings_path.write_text('[defaults]\nselectors.price = ".price"' if "selectors" in setting else "")
+    add(workspace, products(1))
+    workspace.settings_path.write_text(f"[defaults]\n{setting}")
+    assert "that needs the HTML" in str(workspace.reprocess())
+    assert add(workspace, products(1)).replaced == 1
+
+
+def test_a_record_redone_for_its_context_still_awaits_reprocessing(workspace):
+    workspace.settings_path.write_text("[defaults]\nkeep_personal_data = true")
+    add(workspace, [product(1, seller={"@type": "Person", "name": "Kim Okafor"})])
+    workspace.settings_path.write_text("")
+    add(workspace, [response(1, "js", MONDAY)])
+    assert workspace.reprocess().needs_html == {}
+    assert "Okafor" not in stored_text(workspace)
+
+
+def test_values_that_outlived_their_blocks_lose_their_personal_data_too(workspace):
+    workspace.settings_path.write_text("[defaults]\nkeep_personal_data = true")
+    add(workspace, [product(1, brand={"@type": "Person", "name": "Kim Okafor"}, category="call +44 20 7946 0000")])
+    expire(workspace)
+    workspace.settings_path.write_text("")
+    workspace.reprocess()
+    assert "Okafor" not in stored_text(workspace) and "7946" not in stored_text(workspace)
+
+
+def test_an_international_host_is_one_host_however_it_is_spelt(workspace):
+    add(workspace, [product(1, host="müller.example"), product(2, host="xn--mller-kva.example")])
+    assert workspace.forget("Müller.example").pages == 2
+
+
+def test_a_password_in_a_url_is_not_stored(workspace):
+    add(workspace, [product(1, host="kim:hunter2@shop.example")])
+    assert "hunter2" not in stored_text(workspace)
+
+
+def test_variants_have_their_pages_description_and_it_is_stored_once(workspace):
+    workspace.settings_path.write_text('[defaults]\ngrain = "variant"')
+    offers = [{"@type": "Offer", "sku": size, "price": 5, "priceCurrency": "EUR"} for size in "SML"]
+    add(workspace, [product(1, offers=offers, description="Glazed " * 40 + "by hand")])
+    assert rows(workspace, "SELECT count(*) FROM records WHERE description LIKE '%by hand'") == [(3,)]
+    assert "by hand" not in str(rows(workspace, "SELECT variants FROM stored.records"))
+
+
 def test_a_currency_restates_history_whose_blocks_have_expired(workspace):
     add(workspace, products(2, currency=None))
     expire(workspace)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.extraction.pages import record
 from tests.unmarked.pages import BUY, cards, page, product, read
 
 SPELLINGS = [
@@ -238,11 +239,11 @@ def test_a_currency_is_only_ever_a_written_code(shown, code):
 
 
 def test_the_sites_decimal_mark_settles_three_decimals():
-    assert read(product('<p class="price">1,799 €</p>'), decimal_mark=",").price == "1.799"
+    assert record(body='<p class="price">1,799 €</p><button>Buy</button>', decimal_mark=",").price == "1.799"
 
 
 def test_a_currency_with_thousandths_settles_an_amount_that_has_a_vague_sign():
-    assert read(product('<p class="price">12.500 ريال</p>'), currency="OMR").price == "12.500"
+    assert record(body='<p class="price">12.500 ريال</p><button>Buy</button>', currency="OMR").price == "12.500"
 
 
 @given(

@@ -98,7 +98,9 @@ def selected_value(page: ExploredPage, field: str, selector: str) -> str | None:
     """What an ingest would read with the selector. Of a stored page, only what was noted at the time is known."""
     if page.document is None:
         return page.evidence.display.spots.get(field, {}).get(selector)
-    site = Site(selectors={cast(Field, field): [selector]}, decimal_mark=page.site.decimal_mark)
+    site = Site(
+        selectors={cast(Field, field): [selector]}, decimal_mark=page.site.decimal_mark, currency=page.site.currency
+    )
     reading = read_configured(page.document, site)
     if reading is None:
         return None

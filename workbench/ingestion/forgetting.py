@@ -34,12 +34,13 @@ class ErasureSummary(Summary):
     reports: list[Path]  # files that still mention the target
 
     def lines(self) -> Iterator[str]:
+        hint = " A URL names one page; for a whole site, give its host alone."
         if self.pages or self.archived or self.answers:
             archived, answers = counted(self.archived, "archived download"), counted(self.answers, "cached answer")
             yield f"Erased {self.target}: {counted(self.pages, 'stored page')}, {archived} and {answers}."
+            yield from [hint.strip()] if re.fullmatch(r"\w+://[^/?]+/?", self.target) else ()
         else:
-            hint = " A URL names one page; for a whole site, give its host alone." if "/" in self.target else ""
-            yield f"Nothing is stored for {self.target}.{hint}"
+            yield f"Nothing is stored for {self.target}.{hint if '/' in self.target else ''}"
         if self.reports:
             yield "These files still mention it. Delete them, or make them again:"
             yield from (f"  {path}" for path in self.reports)
@@ -49,13 +50,14 @@ class ErasureSummary(Summary):
 class _Target:
     host: str
     url: str | None
+    written: str
 
     @classmethod
     def named(cls, text: str) -> "_Target":
         url = text if "://" in text else f"https://{text}"
         if host_of(url) == UNKNOWN_HOST != text or re.search(r"[\s*]", host_of(url)):
             raise UsageError(f"{text!r} is neither a host nor a URL")
-        return cls(host_of(url), url if re.search(r"/.|\?", text) else None)
+        return cls(host_of(url), url if re.search(r"/.|\?", text) else None, text.rstrip("/"))
 
     def matches(self, url: str, is_response: bool = False) -> bool:
         if self.url is None:
@@ -118,7 +120,7 @@ def _mentions(workspace_folder: Path, target: _Target, urls: set[str]) -> list[P
         places = {re.sub(r"^\w+://(www\.)?|/$", "", url) for url in (target.url, bare_url(target.url), *urls)}
         spellings = {form for place in places for form in (place, html.escape(place), unquote(place))}
     else:
-        spellings = {target.host}
+        spellings = {target.host, target.written}
     choices = b"|".join(re.escape(spelling.encode(errors="replace")) for spelling in spellings)
     # In a notebook's JSON, a name can follow an escaped line break.
     mention = re.compile(rb"(?:(?<![\w-])|(?<=\\n))(?:%s)(?![\w-])" % choices, re.IGNORECASE)

@@ -5,6 +5,7 @@ Workers are fresh interpreters and never import `__main__`: a notebook or a scri
 """
 
 import atexit
+import logging
 import os
 import pickle
 import signal
@@ -12,12 +13,13 @@ import subprocess
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from workbench import limits
 from workbench.corpus import Shard
@@ -38,6 +40,9 @@ class _Order:
     folder: Path  # that relative paths start from
     version: str
     seconds: float
+
+
+_Runner = tuple[Callable[[_Order, Shard], Future[Staged]], Callable[[], int]]  # it starts a shard; how many run at once
 
 
 class _Died(Exception):
@@ -159,7 +164,7 @@ def run_shards(
     """Results in the order of the shards, of which only a few are in flight at a time."""
     staging = job.staging.store / job.staging.folder
     order = _Order(pickle.dumps(job), staging, Path.cwd(), EXTRACTOR_VERSION, limits.PAGE_SECONDS)
-    with _cluster(scheduler) if scheduler else _threads(workers, order) as (executor, width):
+    with _cluster(scheduler) if scheduler else _threads(workers, order) as (submit, width):
         queue: deque[Future[Staged]] = deque()
         running: set[Future[Staged]] = set()
 
@@ -173,7 +178,7 @@ def run_shards(
                 yield queue.popleft().result()
 
         for shard in shards:
-            queue.append(executor.submit(run_shard, order, shard))
+            queue.append(submit(order, shard))
             running.add(queue[-1])
             while len(running) >= 2 * width():
                 yield from finish_some()
@@ -182,12 +187,12 @@ def run_shards(
 
 
 @contextmanager
-def _threads(workers: int | None, order: _Order) -> Iterator[tuple[Executor, Callable[[], int]]]:
+def _threads(workers: int | None, order: _Order) -> Iterator[_Runner]:
     """Processes start as shards need them. One stays, so that the next small ingest starts none."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     executor = ThreadPoolExecutor(workers or cores)
     try:
-        yield executor, lambda: workers or cores
+        yield lambda order, shard: executor.submit(run_shard, order, shard), lambda: workers or cores
     except BaseException:
         _abandoned.add(order.staging)
         for worker in list(_busy):
@@ -200,11 +205,12 @@ def _threads(workers: int | None, order: _Order) -> Iterator[tuple[Executor, Cal
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
+def _cluster(address: str) -> Iterator[_Runner]:
     try:
         dask = import_module("distributed")
     except ImportError:
         raise UsageError("--scheduler needs Dask: in the workbench's clone, pip install '.[cluster]'") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it would tell a lost scheduler in pages of traceback
     try:
         dask.comm.get_address_host_port(address)  # a client made with a malformed address hangs as it is closed
         client = dask.Client(address, timeout=10, set_as_default=False)
@@ -213,7 +219,21 @@ def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
     with client:
         try:
             client.wait_for_workers(1, timeout=60)
-            yield client.get_executor(pure=False), lambda: max(1, sum(client.nthreads().values()))
+            yield partial(_submit, client), lambda: max(1, sum(client.nthreads().values()))
         except (dask.KilledWorker, CancelledError, TimeoutError, ConnectionError, ImportError) as error:
             raise WorkbenchError(f"the Dask cluster at {address} failed, and nothing was stored: {error!r}") from None
         client.run(release_workers, on_error="ignore")
+
+
+def _submit(client: Any, order: _Order, shard: Shard) -> Future[Staged]:
+    """Dask's own executor fails where a worker leaves just as its result is fetched; `result` waits for the rerun."""
+    local: Future[Staged] = Future()
+
+    def relay(remote: Any) -> None:
+        try:
+            local.set_result(remote.result())
+        except BaseException as error:  # a cancellation too must end the wait
+            local.set_exception(error)
+
+    client.submit(run_shard, order, shard, pure=False).add_done_callback(relay)
+    return local

@@ -6,20 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
-from msgspec import structs
 
-from workbench.codes import GRAPH_SYNTAXES
-from workbench.evidence import Display, Evidence
-from workbench.extraction.masking import mask_description
-from workbench.extraction.pipeline import reread
 from workbench.ingestion.context import settle
 from workbench.ingestion.repairing import repair_store
-from workbench.ingestion.rows import Rows, html_settings
+from workbench.ingestion.rows import Rows, html_settings, is_up_to_date
 from workbench.ingestion.taught import Taught
+from workbench.ingestion.updating import bring_up_to_date
 from workbench.layout import STORE
-from workbench.settings import Settings, Site
+from workbench.settings import Settings
 from workbench.store.manifest import File, read_manifest
-from workbench.store.schema import StoredPage
 from workbench.store.transaction import Transaction, transaction
 from workbench.store.views import attach, database, rows_of
 from workbench.summary import Progress, Summary
@@ -32,6 +27,7 @@ _CHANGES = {
     "selectors": "a configured selector",
     "entity": "another entity type",
     "keep_personal_data": "keep_personal_data",
+    "scripts": "the search of all scripts that `placeholders` and `sources` ask for",
     "llm": "the language model",
     "version": "this version's reading of the visible page",
 }
@@ -86,9 +82,9 @@ def _outdated(
 ) -> list[str]:
     attach(connection, "week_pages", change, "records", change.select("records", week))
     outdated = []
-    sql = "SELECT host, extractor_version, settings_hash, list(page_key) FROM week_pages GROUP BY ALL"
-    for host, version, settings_hash, keys in rows_of(connection, sql):
-        if (version, settings_hash) == (EXTRACTOR_VERSION, settings.site(host).hash):
+    sql = "SELECT host, updated_by, extractor_version, settings_hash, list(page_key) FROM week_pages GROUP BY ALL"
+    for host, updated_by, version, settings_hash, keys in rows_of(connection, sql):
+        if is_up_to_date(updated_by, version, settings_hash, settings.site(host)):
             summary.current += len(keys)
         else:
             outdated += keys
@@ -114,7 +110,7 @@ def _rebuild(
             host = host_of(page.evidence.url)
             page.evidence.blocks = blocks.get(key, [])
             summary.without_blocks += page.evidence.has_expired
-            _bring_up_to_date(page, settings, settings.site(host))
+            bring_up_to_date(page, settings, settings.site(host))
             rows.add_records(page, taught.before(host, week))
             rows.add_evidence(page)
             if page.evidence.blocks != blocks.get(key, []):
@@ -130,36 +126,6 @@ def _rebuild(
     change.add(staged)
     summary.rebuilt += len(done)
     return hosts
-
-
-def _bring_up_to_date(page: StoredPage, settings: Settings, site: Site) -> None:
-    """Apply to the evidence what needs no HTML, and note which settings it now reflects."""
-    expired, wanted = page.evidence.has_expired, html_settings(settings, site)
-    evidence = reread(page.evidence, site)
-    applied = set(_CHANGES) if evidence.failure else set()
-    if not expired:
-        evidence.entity = site.entity
-        applied |= set() if site.sells_products else {"entity"}  # a product is also read from the visible page
-    if not site.selectors:
-        evidence.readings = [reading for reading in evidence.readings if reading.source != "selector"]
-        applied.add("selectors")
-    if "keep_personal_data" in page.read_with and not site.keep_personal_data:
-        evidence = _without_personal_data(evidence, expired)
-        applied.add("keep_personal_data")
-    page.evidence = evidence
-    page.read_with = {name: value for name, value in page.read_with.items() if name not in applied}
-    page.read_with |= {name: value for name, value in wanted.items() if name in applied}
-
-
-def _without_personal_data(evidence: Evidence, expired: bool) -> Evidence:
-    """Blocks are masked as they are read again. Values that outlived theirs cannot be judged, so they go."""
-    if evidence.entity == "Person":
-        kept = [] if expired else [each for each in evidence.readings if each.source in GRAPH_SYNTAXES]
-        return structs.replace(evidence, headings=[], readings=kept, display=Display())
-    for reading in evidence.readings:
-        reading.properties = {} if expired else reading.properties
-        mask_description(reading)
-    return evidence
 
 
 def _count_needs(

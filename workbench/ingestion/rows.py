@@ -16,6 +16,7 @@ from workbench.store.manifest import File, Table
 from workbench.store.schema import Links, Row, StoredPage, as_table, blocks_rows, digest, evidence_row, records_row
 from workbench.store.staging import Staging
 from workbench.urls import host_of
+from workbench.version import EXTRACTOR_VERSION
 from workbench.weeks import week_of
 
 # The settings that act on a page's HTML, and so cannot be applied to its evidence afterwards.
@@ -25,9 +26,22 @@ _APPLIED_TO_HTML = ("entity", "selectors", "keep_personal_data")
 def html_settings(settings: Settings, site: Site) -> dict[str, str]:
     """A digest of each such setting that is not at its default."""
     applied = site.model_dump(include=set(_APPLIED_TO_HTML), exclude_defaults=True)
+    if site.decimal_marks and site.selectors.keys() & {"price", "list_price"}:
+        applied["selectors"] = [applied["selectors"], site.decimal_marks]
+    if site.searches_all_scripts:
+        applied["scripts"] = True
     if settings.llm:
         applied["llm"] = [settings.llm.provider, settings.llm.model]
     return {name: digest(value) for name, value in applied.items()}
+
+
+def made_by(site: Site) -> str:
+    return f"{EXTRACTOR_VERSION} {site.hash}"
+
+
+def is_up_to_date(updated_by: str, extractor_version: str, settings_hash: str, site: Site) -> bool:
+    """Whether today's code and settings have gone over both a page's evidence and its records."""
+    return (updated_by, extractor_version, settings_hash) == (made_by(site), EXTRACTOR_VERSION, site.hash)
 
 
 def selectors_digest(learned: dict[str, str], site: Site) -> str:

@@ -11,7 +11,7 @@ from workbench.extraction.last_resort import Model
 from workbench.extraction.text import without_surrogates
 from workbench.ingestion.guarded import evidence_of, lost
 from workbench.ingestion.keys import page_keys
-from workbench.ingestion.rows import Rows, html_settings, storable
+from workbench.ingestion.rows import Rows, html_settings, is_up_to_date, made_by, storable
 from workbench.ingestion.taught import Taught
 from workbench.page import Page, Skipped
 from workbench.settings import Settings
@@ -37,6 +37,7 @@ _LOOKED_UP = [
     "status_reason",
     "read_by",
     "read_with",
+    "updated_by",
     "extractor_version",
     "settings_hash",
 ]
@@ -92,8 +93,8 @@ class Job:
 
     def is_current(self, row: Row) -> bool:
         site = self.settings.site(row["host"])
-        made_by = (row["read_by"], row["read_with"], row["extractor_version"], row["settings_hash"])
-        return made_by == (EXTRACTOR_VERSION, html_settings(self.settings, site), EXTRACTOR_VERSION, site.hash)
+        is_read_so = (row["read_by"], row["read_with"]) == (EXTRACTOR_VERSION, html_settings(self.settings, site))
+        return is_read_so and is_up_to_date(row["updated_by"], row["extractor_version"], row["settings_hash"], site)
 
 
 def stage_shard(job: Job, shard: Shard, fatal: Mapping[int, str], watch: Watch) -> Staged:
@@ -171,6 +172,7 @@ def _gather(job: Job, page: Page, fatal: str | None) -> Iterator[StoredPage]:
     found = [lost(page, job.settings, fatal)] if fatal else evidence_of(page, job.settings, job.model)
     for position, evidence in enumerate(found):
         outage = any(notice.code == "llm_unavailable" for reading in evidence.readings for notice in reading.notices)
+        site = job.settings.site(host_of(evidence.url))
         yield storable(
             StoredPage(
                 *page_keys(page, evidence.url, position),
@@ -178,7 +180,8 @@ def _gather(job: Job, page: Page, fatal: str | None) -> Iterator[StoredPage]:
                 stored_at=job.staging.started,
                 undated=page.time_source == "file",
                 read_by="" if fatal or outage else EXTRACTOR_VERSION,
-                read_with=html_settings(job.settings, job.settings.site(host_of(evidence.url))),
+                read_with=html_settings(job.settings, site),
+                updated_by=made_by(site),
                 evidence=evidence,
             )
         )

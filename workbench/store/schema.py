@@ -36,6 +36,8 @@ class StoredPage(msgspec.Struct):
     undated: bool  # its time is only that of its file
     read_by: str  # the extractor that read the HTML; empty where a passing fault spoilt the reading
     read_with: dict[str, str]  # a digest of each setting that was applied to the HTML
+    # The extractor and settings that last went over the evidence. A record may be newer, where its context changed.
+    updated_by: str
     evidence: Evidence
 
 
@@ -71,6 +73,7 @@ def _texts(*names: str) -> list[pa.Field]:
     return [pa.field(name, pa.string()) for name in names]
 
 
+SHARED_BY_VARIANTS = "description"  # stored once for the page, since it can be long
 RECORD = pa.schema(_columns(Record))
 _PAGE = _columns(StoredPage, without="evidence")
 
@@ -87,7 +90,7 @@ SCHEMAS: dict[Table, pa.Schema] = {
             *_columns(PageFacts),
             *_columns(Links),
             ("has_variants", pa.bool_()),
-            ("variants", pa.list_(pa.struct(RECORD))),
+            ("variants", pa.list_(pa.struct(_columns(Record, without=SHARED_BY_VARIANTS)))),
         ]
     ),
     "evidence": pa.schema(_texts("page_key", "url_key", "host", "page")),

@@ -13,7 +13,7 @@ from duckdb import DuckDBPyConnection
 
 from workbench.record import PageFacts
 from workbench.store.manifest import File, Table
-from workbench.store.schema import RECORD, SCHEMAS
+from workbench.store.schema import RECORD, SCHEMAS, SHARED_BY_VARIANTS
 from workbench.store.snapshot import Snapshot
 
 VIEWS = ("records", "pages", "latest", "warnings", "blocks", "selectors")
@@ -70,7 +70,8 @@ def create_views(connection: DuckDBPyConnection, snapshot: Snapshot) -> None:
             UNION ALL
             SELECT {_record("variant.")}, page_key, week
             FROM (
-                SELECT unnest(variants) AS variant, page_key, week FROM stored.records WHERE NOT paired AND has_variants
+                SELECT unnest(variants) AS variant, {SHARED_BY_VARIANTS}, page_key, week FROM stored.records
+                WHERE NOT paired AND has_variants
             );
         CREATE VIEW warnings AS
             SELECT host, week, source_url, fetched_at, unnest(warnings, recursive := true), page_key, url_key
@@ -81,7 +82,9 @@ def create_views(connection: DuckDBPyConnection, snapshot: Snapshot) -> None:
 
 
 def _record(prefix: str) -> str:
-    return ", ".join(f"{prefix}{name}{'::JSON' if name == 'properties' else ''} AS {name}" for name in RECORD.names)
+    cells = {name: name if name == SHARED_BY_VARIANTS else prefix + name for name in RECORD.names}
+    cells["properties"] += "::JSON"
+    return ", ".join(f"{cell} AS {name}" for name, cell in cells.items())
 
 
 def rows_of(

@@ -97,7 +97,7 @@ class Client:
     ) -> list[Exchange]:
         exchanges = []
         for _ in range(MAX_REDIRECTS + 1):
-            if not all(self.settings.site(host_of(f"//{name}")).collect for name in _spellings(url)):
+            if not self.settings.site(_host(url)).collect:
                 raise Declined(NOT_COLLECTED)
             addresses = self._guard.addresses(url, referrer)
             check(url)
@@ -184,11 +184,9 @@ class _Login(Failed):
     """We never go on to a login page."""
 
 
-def _spellings(url: httpx.URL) -> set[str]:
-    """The settings may name an international host either way."""
-    name = url.raw_host.decode()
+def _host(url: httpx.URL) -> str:
     try:
-        return {url.netloc.decode(), url.host} if "xn--" in name else {url.netloc.decode()}
+        return host_of(f"//[{url.host}]" if ":" in url.host else f"//{url.host}")  # which refuses a malformed `xn--`
     except ValueError:
         raise Declined(NOT_HTTP) from None
 

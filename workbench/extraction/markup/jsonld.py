@@ -7,7 +7,7 @@ from workbench import limits
 from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import ParsedBlock, parse_json
 
-_OPENING = re.compile(r"(?:[\s\ufeff]*(?://|/\*)?\s*(?:<!\[CDATA\[|<!--)(?:\s*\*/)?){0,2}[\s\ufeff]*")
+_OPENING = re.compile(r"(?:[\s\ufeff]*+(?://|/\*)?\s*+(?:<!\[CDATA\[|<!--)(?:\s*+\*/)?){0,2}[\s\ufeff]*")
 _CLOSING = re.compile(r"(?:(?://|/\*)?\s{0,20}(?:\]\]>|-->)(?:\s{0,20}\*/)?\s{0,20}){1,2}$")
 _EXCERPT_REACH = 30
 

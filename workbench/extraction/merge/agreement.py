@@ -41,7 +41,10 @@ def compare_price(display: Display, stated: Stated) -> tuple[str | None, Notice 
     if confirming := confirming or _another_variant(display, comparable, stated):
         return confirming.amount, None
     shown = (comparable or current)[0]
-    message = f"the markup says {stated.low:f} but the page shows {shown.amount}; likely "
+    if _fits_currency(shown, stated):
+        message = f"the markup says {stated.low:f} but the page shows {shown.amount}; likely "
+    else:
+        message = f"the price is {stated.low:f} {stated.currency} but the page shows {shown.text}; likely "
     return shown.amount, Notice("price_mismatch", "price", message + _likely_kind(display, shown, stated))
 
 

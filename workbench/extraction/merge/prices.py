@@ -74,7 +74,7 @@ def _currency_for(quote: Quote, quotes: list[Quote], offers: Offers, clues: Clue
     loose = [each for each in _loose_currencies(offers, quote, quotes) if clues.allow(cheapest.low, each.code)]
     if len(loose) == 1:
         return loose[0]
-    if clues.site.currency and clues.allow(cheapest.low, clues.site.currency):
+    if clues.site.currency:  # against the sign on the page too, but then the record gets `price_mismatch`
         return Currency(clues.site.currency, "settings", Value(clues.site.currency, "workbench.toml"))
     return None
 

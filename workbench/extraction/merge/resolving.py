@@ -2,7 +2,11 @@
 
 from decimal import Decimal
 
+import msgspec
+
+from workbench import limits
 from workbench.codes import MARKUP_SOURCES, STRUCTURED_SOURCES, NullReason
+from workbench.errors import OverLimit
 from workbench.evidence import Evidence, Notice, Reading
 from workbench.extraction.amounts import possible_amounts, stated_amounts
 from workbench.extraction.merge.agreement import Stated, compare_price, compare_stock
@@ -17,6 +21,7 @@ from workbench.extraction.merge.narrowing import (
 from workbench.extraction.merge.prices import Price, choose_price
 from workbench.extraction.merge.quotes import Clues, Quote, quote_offers
 from workbench.extraction.merge.records import blank_record, finish, merged_record, why_unpriced, write_variant_sku
+from workbench.extraction.merge.restating import restated
 from workbench.extraction.merge.verdict import NoSubject, why_no_subject
 from workbench.record import Context, Outcome, PageFacts, Record
 from workbench.settings import Site
@@ -25,6 +30,7 @@ _NO_CONTEXT = Context()
 
 
 def resolve(evidence: Evidence, site: Site, context: Context = _NO_CONTEXT) -> Outcome:
+    evidence = restated(evidence, site)
     readings = all_readings(evidence, context, site)
     if refusal := why_no_subject(evidence, readings, site):
         return _without_subject(evidence, site, readings, refusal)
@@ -48,8 +54,12 @@ def resolve(evidence: Evidence, site: Site, context: Context = _NO_CONTEXT) -> O
             summary.field_sources.get(name) not in STRUCTURED_SOURCES for name in evidence.display.spots
         )
         facts.wants_selector |= any("selector" in order for order in site.sources.values())
-    variants = _variant_records(evidence, readings, clues, notices, summary) if site.grain == "variant" else []
-    return Outcome(summary, facts, variants)
+    if site.grain != "variant":
+        return Outcome(summary, facts)
+    try:
+        return Outcome(summary, facts, _variant_records(evidence, readings, clues, notices, summary))
+    except OverLimit as limit:
+        return _without_subject(evidence, site, [], NoSubject("failed", str(limit), "other"))
 
 
 def _without_subject(evidence: Evidence, site: Site, readings: list[Reading], refusal: NoSubject) -> Outcome:
@@ -91,10 +101,11 @@ def _compare_with_page(record: Record, price: Price, evidence: Evidence, reading
     shown = next((each.amount for each in evidence.display.prices if each.role == "current"), None)
     record.displayed_price = shown
     quote = price.quote
-    if quote and not quote.doubt and quote.source not in ("visible", "llm"):
+    is_missigned = bool(quote and record.currency and not clues.allow(quote.cheapest.low, record.currency))
+    if quote and not quote.doubt and (quote.source not in ("visible", "llm") or is_missigned):
         record.displayed_price, mismatch = compare_price(evidence.display, _stated(record, quote, readings, clues))
         # A configured selector is the user's own word on what the page shows.
-        record.warnings += [mismatch] if mismatch and quote.source != "selector" else []
+        record.warnings += [mismatch] if mismatch and (quote.source != "selector" or is_missigned) else []
     if record.availability and record.field_sources["availability"] in STRUCTURED_SOURCES:
         record.warnings += filter(None, [compare_stock(record.availability, record.displayed_availability)])
 
@@ -118,8 +129,10 @@ def _stated(record: Record, quote: Quote, readings: list[Reading], clues: Clues)
 def _variant_records(
     evidence: Evidence, readings: list[Reading], clues: Clues, notices: list[Notice], summary: Record
 ) -> list[Record]:
-    records = []
-    for narrowed, offer in each_variant(readings):
+    records, variants = [], each_variant(readings)
+    size = len(msgspec.json.encode(msgspec.structs.replace(summary, description=None))) if len(variants) > 1 else 0
+    limits.enforce(size * len(variants), limits.VARIANT_BYTES, "bytes in the records of variants")
+    for narrowed, offer in variants:
         record, _ = merged_record(evidence, narrowed, clues, notices, offer.identity.get("sku"))
         record.options = offer.options
         # The page shows one variant, so what it says against the markup is about them all.

@@ -1,6 +1,7 @@
 """Each field's raw text, checked and normalised."""
 
 import re
+from functools import lru_cache
 from typing import cast, get_args
 from urllib.parse import urlsplit
 
@@ -37,6 +38,7 @@ _PLACEHOLDERS = {
     "mpn": _NO_IDENTIFIER,
     "gtin": _NO_IDENTIFIER,
 }
+_LONGEST_PLACEHOLDER = 300
 _TEMPLATE_CODE = re.compile(r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(php|=)|<%.*%>")
 _TEMPLATE_NAME = re.compile(r"%%?\w+%%?|\{\$?[\w.]+\}|\[\[?[a-z]+[_.][\w.]+\]\]?")
 _ADDRESS = re.compile(r"(https?://|/|_:|#brand)\S*")
@@ -64,14 +66,14 @@ class Invalid(Exception):
 
 
 def refuse_placeholder(field: str, value: Value, site: Site) -> None:
-    text = value.raw.strip().casefold()
+    text = value.raw.strip()[:_LONGEST_PLACEHOLDER].casefold()
     own = site.placeholders.get(cast(Field, field))
     if (
         text in _ALWAYS_PLACEHOLDERS
         or text.strip("[]<>").replace("_", " ") in _PLACEHOLDERS.get(field, ())
-        or (own and text in (each.strip().casefold() for each in own))
-        or _TEMPLATE_CODE.search(text[:300])
-        or _TEMPLATE_NAME.fullmatch(text[:300])
+        or (own and text in (each.strip()[:_LONGEST_PLACEHOLDER].casefold() for each in own))
+        or _TEMPLATE_CODE.search(text)
+        or _TEMPLATE_NAME.fullmatch(text)
     ):
         raise Invalid("placeholder", field, value, "a placeholder")
 
@@ -86,7 +88,12 @@ def checked_text(field: str, value: Value, site: Site) -> str:
             return checked_text(field, Value(rest.strip(), value.pointer), site) if ":" not in rest else value.raw
     if field == "brand" and _ADDRESS.fullmatch(value.raw):
         raise Invalid("unresolved_reference", field, value, "an address that the page does not define")
-    return without_tags(clean(value.raw)) if field == "description" else value.raw
+    return _plain_description(value.raw) if field == "description" else value.raw
+
+
+@lru_cache(maxsize=4)  # each of a page's variants has the same
+def _plain_description(text: str) -> str:
+    return without_tags(clean(text))
 
 
 def _checked_gtin(value: Value) -> str:

@@ -9,18 +9,11 @@ from msgspec.structs import replace
 from price_parser.parser import parse_number
 from turbohtml import Element
 
-from workbench.currencies import EXPONENTS
+from workbench.currencies import EXPONENTS, THOUSANDTHS_MARKS
 from workbench.extraction.unmarked.hints import hints_of, named_as
 from workbench.extraction.unmarked.region import SEAM, Region, is_struck
 from workbench.extraction.unmarked.vocabulary import LETTER, any_of
-from workbench.extraction.unmarked.vocabulary.money import (
-    CODES_OF_SIGN,
-    DOUBTFUL,
-    ONLY_BEFORE,
-    THOUSANDTHS_MARKS,
-    USUALLY_BEFORE,
-    allows,
-)
+from workbench.extraction.unmarked.vocabulary.money import CODES_OF_SIGN, DOUBTFUL, ONLY_BEFORE, USUALLY_BEFORE, allows
 
 _MOST_AMOUNTS = 150
 _BREAK = rf"[ \n]*{SEAM} ?"
@@ -61,6 +54,7 @@ class Amount(Struct, frozen=True):
     last_digit: int
     sign: str | None
     code: str | None
+    group_mark: str | None = None  # a lone separator that a site's settings may yet declare the decimal mark
 
     def allows(self, code: str) -> bool:
         return allows(self.sign, self.code, code)
@@ -134,7 +128,8 @@ def _amount_at(
     value = read_number(digits, decimal_mark or _DECIMAL_MARKS.get(code or sign or "", ""))
     if value is None:
         return None
-    return Amount(value, before.start() if before else start, end, start, digits_end - 1, sign, code)
+    group_mark = digits.translate(_PLAIN)[-4] if value >= 1000 and read_number(digits, ".,") != value else None
+    return Amount(value, before.start() if before else start, end, start, digits_end - 1, sign, code, group_mark)
 
 
 def _with_cents(whole: str, cents: str) -> str:

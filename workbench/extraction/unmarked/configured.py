@@ -75,7 +75,7 @@ def _amount_values(match: Match, selector: str, site: Site, struck: bool) -> Ite
         yield Value(match.strip(), selector)  # whether `12.500` is machine's or display form is the merge's to settle
         return
     region = region_of_text(match) if isinstance(match, str) else region_around(match, 0, 0)
-    if amount := amount_in(region, site.decimal_mark, struck):
+    if amount := amount_in(region, site.decimal_marks, struck):
         yield Value(f"{amount.value:f}", selector, exact=True)
 
 

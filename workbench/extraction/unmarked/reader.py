@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from workbench.currencies import EXPONENTS
+from workbench.currencies import EXPONENTS, THOUSANDTHS_MARKS
 from workbench.evidence import Display, Reading, Value
 from workbench.extraction.amounts import stated_amounts
 from workbench.extraction.document import Document
@@ -22,7 +22,6 @@ from workbench.extraction.unmarked.spots import selector_table
 from workbench.extraction.unmarked.state import StateObject, find_products
 from workbench.extraction.unmarked.stated_currency import code_stated_with
 from workbench.extraction.unmarked.visible import read_visible, shown_prices
-from workbench.extraction.unmarked.vocabulary.money import THOUSANDTHS_MARKS
 from workbench.settings import Site
 
 # Above this, scripts that are not declared as JSON are searched only for a price that the page does not plainly show.
@@ -55,13 +54,14 @@ def _read_other_entity(document: Document, heading: Heading | None) -> tuple[Dis
 def _read_product(
     document: Document, site: Site, markup: list[Reading], heading: Heading | None, names: list[str]
 ) -> tuple[Display, list[Reading | None]]:
-    showcase = _showcase(heading, site, markup) if heading else None
+    showcase = _showcase(heading, markup) if heading else None
     products = _products_in_state(document, site, markup, showcase, [heading.text, *names] if heading else names)
     if showcase and not showcase.price:
         showcase.bear_out(amounts_in_state(products) | _amounts_in_summary(document))
     display = Display(page_kind(document, showcase, markup, products), heading.text if heading else None)
     if showcase and display.kind in ("product", "other"):  # a learned selector may know what the layout does not
         display.spots = selector_table(showcase)
+        display.grouped = {f"{price.value:f}": mark for price in showcase.prices if (mark := price.amount.group_mark)}
     if display.kind != "product":  # a price from a selector would still need the page's currency
         return display, [read_embedded(document, [], showcase, markup)] if "price" in display.spots else []
     if showcase and not _has_sku(markup) and "sku" not in showcase.labelled and (sku := sku_in_table(document)):
@@ -84,18 +84,18 @@ def _has_sku(markup: list[Reading]) -> bool:
     )
 
 
-def _showcase(heading: Heading, site: Site, markup: list[Reading]) -> Showcase:
+def _showcase(heading: Heading, markup: list[Reading]) -> Showcase:
     offers = [offer for reading in markup for offer in reading.offers]
     stated = stated_amounts(offers)
     if stated:
         looks = [GLANCE if _has_sku(markup) else NEAR, FAR]
     else:
         looks = [NEAR, FAR, FAR_BACK] if heading.is_product_title else [NEAR, FAR]
-    currency = next((offer.currency.raw for offer in offers if offer.currency), site.currency)
-    marks = THOUSANDTHS_MARKS.get(currency or "")
+    currency = next((offer.currency.raw for offer in offers if offer.currency), "")
+    marks = THOUSANDTHS_MARKS.get(currency)
     if marks and any(amount.as_tuple().exponent == -3 for amount in stated):
         marks = ".,"  # the markup states thousandths, so the page's are the same under either mark
-    showcase = read_showcase(heading, looks, stated, site.decimal_mark or marks)
+    showcase = read_showcase(heading, looks, stated, marks)
     if currency in EXPONENTS:
         showcase.prefer(currency)
     return showcase
@@ -105,7 +105,7 @@ def _products_in_state(
     document: Document, site: Site, markup: list[Reading], showcase: Showcase | None, names: list[str]
 ) -> list[StateObject]:
     """Searching the scripts is dear, and adds nothing to markup that is full and borne out by the page."""
-    if site.sources or site.placeholders or showcase is None:
+    if site.searches_all_scripts or showcase is None:
         return find_products(document, names)
     is_borne_out = showcase.price and code_stated_with(showcase.price.value, markup)
     is_full = _offers_have("availability", markup) and (_has_sku(markup) or "sku" in showcase.labelled)

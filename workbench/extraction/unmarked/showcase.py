@@ -120,7 +120,8 @@ def read_showcase(heading: Heading, looks: Sequence[Look], stated: set[Decimal],
     """Looks further while the price is in doubt, or while none of the markup's `stated` amounts has been seen."""
     chosen = Showcase(heading, looks[0], decimal_mark)
     for look in looks[1:]:
-        is_settled = chosen.is_priced or (chosen.price and (chosen.buttons or look is FAR_BACK))
+        is_borne_out = chosen.price and (chosen.buttons or look is FAR_BACK or chosen.price.value in stated)
+        is_settled = chosen.is_priced or is_borne_out
         if chosen.is_sold_out or (is_settled and (not stated or any(price.value in stated for price in chosen.prices))):
             break
         showcase = Showcase(heading, look, decimal_mark)

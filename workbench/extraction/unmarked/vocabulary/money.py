@@ -76,8 +76,6 @@ _SPELLINGS = {
 CODES_OF_SIGN = {sign: frozenset(codes.split()) for codes, signs in _SPELLINGS.items() for sign in signs.split()}
 CODES_OF_SIGN["R"] = frozenset({"ZAR"})
 
-# Currencies that are shown with three decimals, and the mark before those. Iraq's has three but shows none.
-THOUSANDTHS_MARKS = {"KWD": ".", "BHD": ".", "OMR": ".", "JOD": ".", "TND": ".,", "LYD": ".,"}
 
 ONLY_BEFORE = frozenset({"R", "RM", "Rp", "Rp.", "S/", "S/."})
 USUALLY_BEFORE = frozenset("$＄£￡¥￥₹₩₱")
