@@ -17,6 +17,8 @@ from workbench.record import Outcome, Record
 from workbench.settings import Settings, Site
 from workbench.urls import host_of
 
+_DEFAULTS = Settings()
+
 
 @dataclass(repr=False)
 class Extraction:
@@ -96,7 +98,7 @@ def extract(
         page = Page(html.encode(errors="replace"), when, url, content_type="text/html; charset=utf-8")
     else:
         page = Page(html, when, url)
-    settings = (settings or Settings()).overridden(grain=grain, entity=entity)
+    settings = (settings or _DEFAULTS).overridden(grain=grain, entity=entity)
     evidence, *more = gather(page, settings)
     if more:
         raise UsageError(f"this response lists {len(more) + 1} products; Workspace.extract reads such a file")

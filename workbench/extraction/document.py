@@ -12,7 +12,7 @@ _TOO_DEEP = "/*" * (limits.HTML_DEPTH + 1)
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    html: str
+    source: bytes  # in UTF-8, which can be searched ten times as fast as text
     tree: turbohtml.Document
     url: str | None  # where it was fetched, else what it calls itself
     own_urls: list[str]  # its canonical link and `og:url`
@@ -22,7 +22,8 @@ class Document:
     scripts: list[turbohtml.Element]
 
 
-def parse_document(html: str, url: str | None) -> Document:
+def parse_document(html: str, url: str | None, utf8: bytes | None = None) -> Document:
+    """`utf8` is the same page in that encoding, where the caller has it."""
     tree = turbohtml.parse(html, allow_declarative_shadow_roots=False)
     _check_size(tree)
     meta: dict[str, str] = {}
@@ -34,8 +35,9 @@ def parse_document(html: str, url: str | None) -> Document:
     stated = (absolute_url(link, base or url) for link in (canonical, meta.get("og:url")) if link)
     own_urls = list(dict.fromkeys(filter(is_web_url, stated)))
     language = tree.root.attr("lang") if tree.root else None
+    source = utf8 or html.encode(errors="replace")
     return Document(
-        html, tree, url or next(iter(own_urls), None), own_urls, base, language, meta, tree.select("script")
+        source, tree, url or next(iter(own_urls), None), own_urls, base, language, meta, tree.select("script")
     )
 
 

@@ -43,10 +43,11 @@ def gather(page: Page, settings: Settings, model: Model | None = None) -> list[E
     if page.failure or not page.body or page.body.isspace():
         return [replace(blank, failure=page.failure or "the page is empty")]
     try:
-        text = _text_within_limits(page)
+        encoding, text = _text_within_limits(page)
         if _is_json(text):
             return _from_json(text, blank, settings)
-        return [_from_html(parse_document(text, page.url), blank, settings, model)]
+        document = parse_document(text, page.url, page.body if encoding == "utf-8" else None)
+        return [_from_html(document, blank, settings, model)]
     except OverLimit as limit:
         return [replace(blank, failure=str(limit))]
 
@@ -61,14 +62,14 @@ def reread(evidence: Evidence, site: Site) -> Evidence:
         return replace(evidence, failure=str(limit))
 
 
-def _text_within_limits(page: Page) -> str:
+def _text_within_limits(page: Page) -> tuple[str, str]:
     """What would cost the parser gigabytes is refused before it starts."""
     limits.enforce(len(page.body), limits.PAGE_BYTES, "bytes")
-    text = decoded(page)
+    encoding, text = html_to_unicode(page.content_type, page.body)
     if len(page.body) > limits.UNCOUNTED_BYTES:
         limits.enforce(page.body.count(b"<"), limits.TAGS, "tags")
         limits.enforce(text.count("\0") if b"\0" in page.body else 0, limits.TAGS, "NUL characters")
-    return text
+    return encoding, text
 
 
 def _is_json(text: str) -> bool:

@@ -19,10 +19,16 @@ _FEW_CUSTOMERS = re.compile(r"business|reseller|institution|b2b|wholesale|trade|
 _NAMED_TERMS = re.compile(
     r"(members?'?|vip|loyalty|wholesale|trade|subscri\w+) (price|pricing|(and|&) save)\b", re.IGNORECASE
 )
+_SAY_NOTHING_OF_KIND = {
+    *("price", "pricecurrency", "pricevaliduntil", "pricespecification", "availability", "itemcondition", "url"),
+    *("sku", "mpn", "gtin", "gtin12", "gtin13", "image", "seller", "shippingdetails", "hasmerchantreturnpolicy"),
+}
 _CONDITIONS = ("validForMemberTier", "billingDuration", "leaseLength", "membershipPointsRequired")
 
 
 def price_kind(node: Node) -> Kind:
+    if node.properties.keys() <= _SAY_NOTHING_OF_KIND and node.types == ["Offer"]:  # most offers, and many to a page
+        return "regular"
     component = member_name(node.text("priceComponentType") or "")
     if node.is_a(*CHARGES) or component.endswith("fee"):
         return "charge"

@@ -113,7 +113,7 @@ def _products_in_state(
         return []
     is_settled = showcase.is_plain or showcase.is_sold_out
     return find_products(
-        document, names, only_json=is_settled and len(document.html) > _LARGE_PAGE and not is_shopify(document)
+        document, names, only_json=is_settled and len(document.source) > _LARGE_PAGE and not is_shopify(document)
     )
 
 

@@ -8,7 +8,7 @@ from itertools import accumulate, count
 from msgspec import Struct
 from turbohtml import Element, Node, Text
 
-from workbench.extraction.unmarked.vocabulary import fold, word_set
+from workbench.extraction.unmarked.vocabulary import Phrases, word_set
 
 # Where two elements meet within a line. Regular expressions and `str.split` count it as white space.
 SEAM = "\x1f"
@@ -218,10 +218,9 @@ def region_around(anchor: Element, before: int, after: int, longest: int | None 
     )
 
 
-def lines_saying(pattern: re.Pattern[str], lines: list[Line], longest: int) -> list[int]:
-    """The indexes of the short lines that hold a phrase. Searching them together is far quicker."""
-    folded = fold("\0".join([text if len(text) <= longest or not distance else "" for distance, _, text in lines]))
-    return sorted({folded.count("\0", 0, match.start()) for match in pattern.finditer(folded)})
+def lines_saying(phrases: Phrases, lines: list[Line], longest: int) -> list[int]:
+    """The indexes of the short lines that hold a phrase."""
+    return phrases.among([text if len(text) <= longest or not distance else "" for distance, _, text in lines])
 
 
 def region_of_text(text: str) -> Region:

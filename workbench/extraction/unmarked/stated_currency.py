@@ -4,6 +4,8 @@ import re
 from decimal import Decimal
 from itertools import islice
 
+from ahocorasick_rs import BytesAhoCorasick
+
 from workbench.currencies import EXPONENTS
 from workbench.evidence import Reading, Value
 from workbench.extraction.amounts import possible_amounts
@@ -14,17 +16,18 @@ from workbench.extraction.unmarked.vocabulary.state import OTHER_DOLLAR_DOMAINS
 from workbench.urls import host_of
 
 _QUOTE = r"""(?:\\*["']|&quot;|&\#0?34;)"""
-# It starts inside the word, since a pattern that starts with plain letters is searched far faster.
+_WORD = BytesAhoCorasick([b"urrency"])  # in either letter case; `re` takes seven times as long over a whole page
 _STATEMENT = re.compile(
     rf"""urrency(?:[-_]?(?:[cC]ode|[iI]so(?:_?[cC]ode)?|I[dD]|[sS]ymbol|[uU]nit|OfPreference))?
     (?:{_QUOTE}?\s?[:=]\s?\[?|"\ value=|{_QUOTE}?\s?[:=]\s?\{{"(?P<inner>active|code|iso_code|isoCode)":)
-    {_QUOTE}?(?P<code>[A-Z]{{3}})(?:{_QUOTE}|&)""",
+    {_QUOTE}?(?P<code>[A-Z]{{3}})(?:{_QUOTE}|&)""".encode(),
     re.VERBOSE,
 )
-_PREFIX = re.compile(r"[\w-]*$")
+_PREFIX = re.compile(rb"[\w-]*$")
 # What the shop keeps its books in, or could switch to, is not what this page charges.
 _NOT_THIS_PAGE = re.compile(r"base|default|shop_?c|store|original|from|fallback|ship|^price_?c", re.IGNORECASE)
 _MOST_STATEMENTS = 300
+_MOST_SEARCHED = 8 * 1024 * 1024  # every place of the word is listed at once
 _LONGEST_BLOCK = 50_000
 
 
@@ -43,15 +46,16 @@ def code_stated_with(amount: Decimal, markup: list[Reading]) -> Value | None:
 
 def stated_currency(document: Document, shown: Amount | None) -> Value | None:
     """The only code that the page states and that the sign beside its price allows."""
-    html = document.html
+    html = document.source[:_MOST_SEARCHED]
+    statements = (_STATEMENT.match(html, start) for _, start, _ in _WORD.find_matches_as_indexes(html))
     stated: dict[str, str] = {}
-    for match in islice(_STATEMENT.finditer(html), _MOST_STATEMENTS):
-        code = match["code"]
+    for match in islice(filter(None, statements), _MOST_STATEMENTS):
+        code = match["code"].decode()
         if code not in EXPONENTS or (shown and not shown.allows(code)):
             continue
         prefix = _PREFIX.search(html, max(0, match.start() - 20), match.start())
-        key = f"{prefix[0] if prefix else ''}urrency"
-        if match["inner"] == "active":  # Shopify's word for what the visitor pays in
+        key = f"{prefix[0].decode() if prefix else ''}urrency"
+        if match["inner"] == b"active":  # Shopify's word for what the visitor pays in
             return Value(code, "Shopify.currency.active")
         if code not in stated and not _NOT_THIS_PAGE.search(key) and not _is_in_markup(html, match.start()):
             stated[code] = key
@@ -62,11 +66,11 @@ def stated_currency(document: Document, shown: Amount | None) -> Value | None:
     return next(Value(code, f"page state: {key}") for code, key in stated.items()) if len(stated) == 1 else None
 
 
-def _is_in_markup(html: str, offset: int) -> bool:
+def _is_in_markup(html: bytes, offset: int) -> bool:
     """What a JSON-LD block says is for its own reader, which never salvages a block that it cannot parse."""
-    opening = html.rfind("<script", max(0, offset - _LONGEST_BLOCK), offset)
+    opening = html.rfind(b"<script", max(0, offset - _LONGEST_BLOCK), offset)
     return (
         opening >= 0
-        and "ld+json" in html[opening : html.find(">", opening)]
-        and html.find("</script", opening, offset) < 0
+        and b"ld+json" in html[opening : html.find(b">", opening)]
+        and html.find(b"</script", opening, offset) < 0
     )

@@ -1,6 +1,6 @@
 """Labels, section headings and the titles of pages that are not products."""
 
-from workbench.extraction.unmarked.vocabulary import phrases
+from workbench.extraction.unmarked.vocabulary import Phrases
 
 _SKU = """
     sku, sku code, sku id, sku no, item no, item number, item code, item id, item #, item#, product code, product id
@@ -32,21 +32,21 @@ _BRAND = """
     výrobce, výrobca, gyártó, producător, brend, μάρκα, бренд, производитель, виробник, марка, מותג, יצרן, الماركة
     العلامة التجارية, برند, แบรนด์, ยี่ห้อ, thương hiệu, merek, ブランド, メーカー, 品牌, 브랜드
 """
-SKU_LABEL, WEAK_SKU_LABEL, BRAND_LABEL = phrases(_SKU), phrases(_WEAK_SKU), phrases(_BRAND)
-ANY_LABEL = phrases(_SKU, _WEAK_SKU, _BRAND)
+SKU_LABEL, WEAK_SKU_LABEL, BRAND_LABEL = Phrases(_SKU), Phrases(_WEAK_SKU), Phrases(_BRAND)
+ANY_LABEL = Phrases(_SKU, _WEAK_SKU, _BRAND)
 # In front of "code", these make it a voucher's or the maker's.
-PROMOTION = phrases("""
+PROMOTION = Phrases("""
     use, with, promo*, coupon, voucher, discount, off, zip, post*, bar, colour, color, manufacturer, supplier, mit
     rabatt*, gutschein*, avec, con, com, met, промо*, штрих
 """)
 
-CART = phrases("""
+CART = Phrases("""
     cart, your cart, shopping cart, your shopping cart, basket, your basket, shopping basket, your bag, shopping bag
     checkout, warenkorb, ihr warenkorb, panier, votre panier, carrito, cesta, carrinho, carrello, winkelwagen, varukorg
     koszyk, košík, sepetim, корзина, кошик, סל קניות, سلة التسوق, ショッピングカート, 购物车, 購物車, 장바구니
 """)
 
-OTHER_PRODUCTS = phrases("""
+OTHER_PRODUCTS = Phrases("""
     related, similar, also like, also love, also bought, also viewed, also need, might like, may like, recommended for
     recommendations, we recommend, recently viewed, bought together, frequently, customers who, complete the look
     pairs well, goes well, more from, other products, other items, best sellers, bestsellers, popular products
@@ -61,7 +61,7 @@ OTHER_PRODUCTS = phrases("""
     serupa, 関連商品, おすすめ, こちらも, 相关, 推荐, 相關, 推薦, 관련, 추천
 """)
 
-NOT_FOUND = phrases("""
+NOT_FOUND = Phrases("""
     not found, error 404, 404 error, 404 page, cannot be found, can't be found, could not be found, couldn't find
     can't find, could not find, cannot find, does not exist, doesn't exist, no longer exists, page unavailable
     page is missing, nicht gefunden, existiert nicht, fehler 404, introuvable, non trouvé*, n'existe pas, n'existe plus
@@ -74,7 +74,7 @@ NOT_FOUND = phrases("""
     존재하지 않*
 """)
 
-BLOCKED = phrases("""
+BLOCKED = Phrases("""
     access denied, access to this page has been denied, access blocked, access restricted, forbidden, request blocked
     request rejected, request unsuccessful, been blocked, just a moment, one more step, attention required, captcha
     robot check, are you a robot, not a robot, robot or human, are you human, are a human, you are human

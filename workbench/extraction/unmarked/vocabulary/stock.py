@@ -1,9 +1,7 @@
 """How shops say whether something can be bought."""
 
-from re import Pattern
-
 from workbench.codes import Availability
-from workbench.extraction.unmarked.vocabulary import phrases
+from workbench.extraction.unmarked.vocabulary import Phrases
 
 _OUT_OF_STOCK = """
     out of stock, out-of-stock, outofstock, sold out, sold-out, soldout, unavailable, not available, not in stock
@@ -82,31 +80,31 @@ _IN_STOCK = """
 """
 
 # "Not in stock" holds "in stock", so the order matters.
-STATEMENTS: dict[Availability, Pattern[str]] = {
-    "discontinued": phrases(_DISCONTINUED),
-    "out_of_stock": phrases(_OUT_OF_STOCK),
-    "preorder": phrases(_PREORDER),
-    "backorder": phrases(_BACKORDER),
-    "made_to_order": phrases(_MADE_TO_ORDER),
-    "in_store_only": phrases(_IN_STORE_ONLY),
-    "limited": phrases(_LIMITED),
-    "in_stock": phrases(_IN_STOCK),
+STATEMENTS: dict[Availability, Phrases] = {
+    "discontinued": Phrases(_DISCONTINUED),
+    "out_of_stock": Phrases(_OUT_OF_STOCK),
+    "preorder": Phrases(_PREORDER),
+    "backorder": Phrases(_BACKORDER),
+    "made_to_order": Phrases(_MADE_TO_ORDER),
+    "in_store_only": Phrases(_IN_STORE_ONLY),
+    "limited": Phrases(_LIMITED),
+    "in_stock": Phrases(_IN_STOCK),
 }
-ANY_STATEMENT = phrases(
+ANY_STATEMENT = Phrases(
     _DISCONTINUED, _OUT_OF_STOCK, _PREORDER, _BACKORDER, _MADE_TO_ORDER, _IN_STORE_ONLY, _LIMITED, _IN_STOCK
 )
 
 # Before a word for "in stock". Spanish "no" and Romanian "nu" are other words elsewhere, so their phrases are listed.
-NEGATION = phrases("""
+NEGATION = Phrases("""
     not, isn't, no longer, nicht, kein*, pas, non, não, niet, geen, inte, ej, ikke, ei, pole, nav, nėra, nie, není, nem
     nincs, nu este, nu mai, nije, δεν, не, нет, немає, לא, אין, אינו, אינה, غير, ليس, ไม่, không, tidak
 """)
-LATER = phrases("""
+LATER = Phrases("""
     soon, again, from, expected, bald, wieder, ab, bientôt, à partir, pronto, próximamente, em breve, a breve
     binnenkort, weer, snart, wkrótce, brzy, скоро, ожидается, בקרוב, قريبا
 """)
 
-STOCK_LABEL = phrases("""
+STOCK_LABEL = Phrases("""
     availability, stock, stock status, status, verfügbarkeit, lagerbestand, lieferstatus, disponibilité, disponibilidad
     disponibilidade, disponibilità, beschikbaarheid, voorraad, lagerstatus, saatavuus, saadavus, laoseis, pieejamība
     prieinamumas, dostępność, dostupnost*, elérhetőség, készlet*, disponibilitate, stok durumu, διαθεσιμότητα, наличие
@@ -114,7 +112,7 @@ STOCK_LABEL = phrases("""
     庫存, 재고
 """)
 
-NOTIFY = phrases("""
+NOTIFY = Phrases("""
     when available, when in stock, when back in stock, when it's back, when it's available, back in stock, restock*
     join the waitlist, join waitlist, wenn verfügbar, sobald verfügbar, bei verfügbarkeit, wieder verfügbar
     retour en stock, lorsque le produit est disponible, cuando esté disponible, quando chegar, quando disponibile
@@ -124,7 +122,7 @@ NOTIFY = phrases("""
 """)
 
 # The statement is about a branch, a variant, a service or the future, and not about the product now.
-ELSEWHERE = phrases("""
+ELSEWHERE = Phrases("""
     paypal, shipping, express, service, xs, xl, xxl, store, stores, pickup, pick-up, pick up, collect*, delivery, size
     sizes, colour*, color*, option*, combination, variant*, image, video, chat, review*, when, if, notify, alert, almost
     nearly, until, before, back in stock, payment*, financ*, offer*, seller*, coupon*, discount*, wrap*, language*
@@ -136,7 +134,7 @@ ELSEWHERE = phrases("""
     الفرع, عند, สาขา, 店舗, サイズ, 場合, 次第, 门店, 門市, 為止, 为止, 매장, 임박
 """)
 
-BUY = phrases("""
+BUY = Phrases("""
     add to cart, add to basket, add to bag, add to trolley, add to shopping, add to my, add to order, add item, buy
     purchase, buy now, buy it now, añadir al carrito, añadir a la cesta, agregar al carrito, aggiungi al carrello
     dodaj do koszyka, adicionar ao carrinho, добавить в корзину, додати в кошик, přidat do košíku, lägg i varukorg*
@@ -153,7 +151,7 @@ BUY = phrases("""
     カートに追加, カートへ, かごに入れる, カゴに入れる, かごに追加, 購入, 今すぐ買う, 加入购物车, 立即购买, 加入購物車
     放入購物車, 購買, 장바구니, 구매하기, 바로구매
 """)
-NOT_BUY = phrases("""
+NOT_BUY = Phrases("""
     wish*, watch*, list, lists, favo*, compar*, registry, review, how, again, together, both, all, wunsch*, merk*
     vergleich*, liste, lista, envies, deseos, desideri, preferiti, избранн*, сравнен*, как, المفضلة, 方法, 履歴
 """)
