@@ -104,5 +104,5 @@ def test_a_rate_leads_to_its_pages(crawls):
         return [url[-1] for url in failing_pages(store, Settings(), metric, "www.shop.example", [week(2)])["url_key"]]
 
     assert (numbers("null_price"), numbers("coverage"), numbers("failed")) == (["1"], ["1", "2"], ["3"])
-    with pytest.raises(UsageError, match="no rate named 'nul_price'"):
+    with pytest.raises(UsageError, match="'nul_price' is no warning code or rate"):
         numbers("nul_price")

@@ -95,6 +95,7 @@ def test_erasing_takes_all_that_came_with_a_url_and_keeps_the_expiry(shop, run_f
     assert [page.url for page in pages_in(archive)] == [urls[1]]
     assert archive.stat().st_mtime == 1_700_000_000
 
+    archive.with_name(f".draft-killed-{archive.name}").write_bytes(archive.read_bytes()[:-9])
     assert erase_from_archives(archive.parent, lambda url: True) == 1
     assert list(archive.parent.glob("*warc*")) == []
 

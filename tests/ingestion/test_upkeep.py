@@ -93,6 +93,11 @@ def test_values_that_outlived_their_blocks_lose_their_personal_data_too(workspac
     assert "Okafor" not in stored_text(workspace) and "7946" not in stored_text(workspace)
 
 
+def test_forgetting_a_home_page_says_how_to_forget_its_site(workspace):
+    add(workspace, [replace(product(1), url="https://shop.example/"), product(2)])
+    assert "give its host alone" in str(workspace.forget("https://shop.example"))
+
+
 def test_an_international_host_is_one_host_however_it_is_spelt(workspace):
     add(workspace, [product(1, host="müller.example"), product(2, host="xn--mller-kva.example")])
     assert workspace.forget("Müller.example").pages == 2

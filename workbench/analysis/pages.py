@@ -17,6 +17,12 @@ from workbench.weeks import named_week
 PATTERN_URLS = 3  # recognised product URLs that establish a pattern
 PATTERN_PURITY = 0.8  # their least share of the URLs that fit it, listings and articles aside
 
+_CONDITIONS = {name: metric.condition for name, metric in METRICS.items()} | {
+    "price_mismatch": METRICS["mismatch"].condition,
+    "warnings": ANY_WARNING,
+    "coverage": "coverage < 1 OR len(filled_fields) < max(len(filled_fields)) "
+    "OVER (PARTITION BY url_key ORDER BY week)",
+}
 _RECOGNISED = "(status IN ('ok', 'quarantined', 'ambiguous') OR status = 'no_product' AND page_kind = 'product')"
 
 _WEEKS = "SELECT *, week AS period FROM latest WHERE week <= getvariable('last_week')"
@@ -123,21 +129,24 @@ def _configured_patterns(connection: DuckDBPyConnection, settings: Settings) -> 
     return {"pattern_hosts": hosts, "matching_urls": matching}
 
 
+def named_rate(text: str) -> str:
+    """
+    >>> named_rate(" Warning_invalid_json"), named_rate("null_price")
+    ('invalid_json', 'null_price')
+    """
+    name = text.strip().lower().removeprefix("warning_")
+    if name not in _CONDITIONS:
+        raise UsageError(f"{name!r} is no warning code or rate; choose from {', '.join(_CONDITIONS)}")
+    return name
+
+
 def failing_pages(
     store: Store, settings: Settings, metric: str, host: str | None = None, weeks: Sequence[str] | None = None
 ) -> pd.DataFrame:
     """The pages behind a rate. The metric is a column of the rates, such as `null_price`, or a warning code."""
-    conditions = {name: metric.condition for name, metric in METRICS.items()} | {
-        "price_mismatch": METRICS["mismatch"].condition,
-        "warnings": ANY_WARNING,
-        "coverage": "coverage < 1 OR len(filled_fields) < max(len(filled_fields)) "
-        "OVER (PARTITION BY url_key ORDER BY week)",
-    }
-    name = metric.removeprefix("warning_")
-    if name not in conditions:
-        raise UsageError(f"there is no rate named {metric!r}; choose from {', '.join(conditions)}")
+    name = named_rate(metric)
     role = name if name in ACCESS_METRICS else "product"
-    return _pages(store, settings, f"role = '{role}' AND ({conditions[name]})", host, weeks)
+    return _pages(store, settings, f"role = '{role}' AND ({_CONDITIONS[name]})", host, weeks)
 
 
 def _pages(

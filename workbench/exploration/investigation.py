@@ -8,11 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from workbench.analysis.metrics import METRICS, WARNING_CODES
-from workbench.analysis.pages import failing_pages
+from workbench.analysis.metrics import WARNING_CODES
+from workbench.analysis.pages import failing_pages, named_rate
 from workbench.analysis.review import WeeklyReview, review_week
 from workbench.analysis.shapes import changed_paths
-from workbench.errors import UsageError
 from workbench.exploration.stored import kept_pages
 from workbench.inspection import Extraction
 from workbench.store import EmptyStore
@@ -98,7 +97,7 @@ class Investigation:
         self._store = workspace.store if workspace.store.exists() else EmptyStore(workspace.store.path)
         self._url = url.strip()
         self.host = named_host(host) if host.strip() else host_of(self._url) if self._url else None
-        self._warning = _checked_rate(warning)
+        self._warning = named_rate(warning) if warning.strip() else ""
         asked = sorted({named_week(week) for week in re.split(r"[,;\s]+|\.\.", weeks) if week})
         self._until = max(asked, default="")
         stored = self.sql(f"SELECT DISTINCT week FROM pages WHERE {_OF_HOST} ORDER BY week", host=self.host)
@@ -129,7 +128,7 @@ class Investigation:
     def rate(self) -> str:
         """The column of `rates` under investigation."""
         if self._warning:
-            return self._warning
+            return f"warning_{self._warning}" if self._warning in WARNING_CODES else self._warning
         chosen = self.rates[self.rates["week"].isin(self.weeks)]
         faults = chosen[[name for name in MAIN_RATES if name != "coverage"]].mul(chosen["pages_tried"], axis=0).sum()
         # Any warning at all is the vaguest lead, so it is followed only when nothing else is wrong.
@@ -193,17 +192,3 @@ class Investigation:
 
     def _between(self, query: str) -> pd.DataFrame:
         return self.sql(query, host=self.host, before=self.first_week, after=self.last_week)
-
-
-def _checked_rate(name: str) -> str:
-    """
-    >>> _checked_rate("invalid_json"), _checked_rate("null_price"), _checked_rate("")
-    ('warning_invalid_json', 'null_price', '')
-    """
-    name = name.strip().lower().removeprefix("warning_")
-    if name in WARNING_CODES:
-        return f"warning_{name}"
-    known = dict.fromkeys([*MAIN_RATES, *METRICS, *WARNING_CODES])
-    if name and name not in known:
-        raise UsageError(f"{name!r} is no warning code or rate; choose from {', '.join(known)}")
-    return name

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from workbench.exploration.selection import ExploredPage
+from workbench.extraction.document import is_json_ld
 from workbench.extraction.markup.blocks import SCRIPT_DECODER, ParsedBlock, as_list
 
 _ASSIGNMENT = re.compile(r"""(?:^|(?P<name>[\w$.]{1,80})["'\]]*\s*[=(:])\s*(?=\{\s*"|\[\s*\{)""")
@@ -29,7 +30,7 @@ def _roots(page: ExploredPage) -> Iterator[tuple[Any, str, str]]:
             parsed = ParsedBlock.from_stored(block)
             yield parsed.data, f"{block.syntax}:", parsed.pointer
     for script in page.document.scripts if page.document else ():
-        if "ld+json" not in (script.attr("type") or "").lower():
+        if not is_json_ld(script):
             for name, data in _json_in(script.text):
                 label = name or (f"#{script.attr('id')}" if script.attr("id") else "script")
                 yield data, f"embedded:{label}", f"line {script.source_line}: {label}"

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from babel.numbers import get_territory_currencies
 
+from workbench.extraction.shop_words.money import CODES_OF_SIGN
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.region import region_of_text
-from workbench.extraction.unmarked.vocabulary.money import CODES_OF_SIGN
 
 _GENERIC_DOMAINS = {"ai", "cc", "co", "fm", "io", "me", "to", "tv", "ws"}
 

@@ -21,6 +21,19 @@ class Document:
     meta: dict[str, str]  # the first content of each `<meta>`, by lower-case property or name
     scripts: list[turbohtml.Element]
 
+    @property
+    def title(self) -> str:
+        element = self.tree.find("title")
+        return element.text if element else ""
+
+    @property
+    def content(self) -> turbohtml.Element | None:
+        return self.tree.select_one("main") or self.tree.select_one("body")
+
+
+def is_json_ld(script: turbohtml.Element) -> bool:
+    return (script.attr("type") or "").partition(";")[0].strip().lower() == "application/ld+json"
+
 
 def parse_document(html: str, url: str | None, utf8: bytes | None = None) -> Document:
     """`utf8` is the same page in that encoding, where the caller has it."""

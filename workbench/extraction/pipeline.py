@@ -117,8 +117,7 @@ def _from_html(document: Document, blank: Evidence, settings: Settings, model: M
 
 def _headings(document: Document) -> list[str]:
     shown = [element.text for element in document.tree.select("h1")[:3]]
-    title = document.tree.find("title")
-    texts = [*shown, document.meta.get("og:title", ""), title.text if title else ""]
+    texts = [*shown, document.meta.get("og:title", ""), document.title]
     return list(dict.fromkeys(filter(None, (without_contacts(clean(text[:1000]))[:300] for text in texts))))
 
 

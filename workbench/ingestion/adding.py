@@ -15,10 +15,10 @@ from duckdb import DuckDBPyConnection
 from workbench.corpus import Shard
 from workbench.errors import UsageError
 from workbench.ingestion.context import settle
+from workbench.ingestion.llm import language_model
 from workbench.ingestion.pool import run_shards
 from workbench.ingestion.task import Job, Staged
 from workbench.layout import STORE
-from workbench.llm import language_model
 from workbench.settings import Settings
 from workbench.store.manifest import PAGE_TABLES, File
 from workbench.store.snapshot import Snapshot

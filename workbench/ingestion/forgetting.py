@@ -12,8 +12,8 @@ from workbench.corpus.fetching.erasing import erase_from_archives
 from workbench.errors import UsageError
 from workbench.extraction.shopify import shopify_key
 from workbench.ingestion.context import settle
+from workbench.ingestion.llm import forget_answers
 from workbench.layout import ARCHIVES, NOTEBOOKS, REPORTS, STORE
-from workbench.llm import forget_answers
 from workbench.settings import SETTINGS_FILE, load_settings
 from workbench.shopify_paths import is_json_path
 from workbench.store import Store

@@ -13,9 +13,9 @@ from pathlib import Path
 from workbench.evidence import Evidence, Reading
 from workbench.ingestion.guarded import evidence_of, outcome_of
 from workbench.ingestion.keys import page_keys
+from workbench.ingestion.llm import language_model
 from workbench.ingestion.pairing import Response, companion, pairing_key, within_window
 from workbench.layout import STORE
-from workbench.llm import language_model
 from workbench.page import Page, Skipped
 from workbench.record import Outcome
 from workbench.safe_text import for_terminal

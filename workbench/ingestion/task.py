@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from workbench.batches import batches
 from workbench.corpus import Shard
 from workbench.extraction.last_resort import Model
 from workbench.extraction.text import without_surrogates
@@ -100,7 +101,7 @@ class Job:
 def stage_shard(job: Job, shard: Shard, fatal: Mapping[int, str], watch: Watch) -> Staged:
     """`fatal` holds the inputs that ended an earlier attempt, each with the reason."""
     stager = _Stager(job)
-    for batch in _batches(stager.collectable(shard.read())):
+    for batch in map(dict, batches(stager.collectable(shard.read()), lambda pair: len(pair[1].body), BATCH_BYTES)):
         # Where the source gives a URL, a stored page is recognised before the cost of extracting it.
         early = {number: page_keys(page, page.url)[0] for number, page in batch.items() if page.url}
         stored = job.look_up({key: batch[number] for number, key in early.items()})
@@ -185,16 +186,3 @@ def _gather(job: Job, page: Page, fatal: str | None) -> Iterator[StoredPage]:
                 evidence=evidence,
             )
         )
-
-
-def _batches(pages: Iterable[tuple[int, Page]]) -> Iterator[dict[int, Page]]:
-    batch: dict[int, Page] = {}
-    size = 0
-    for number, page in pages:
-        batch[number] = page
-        size += len(page.body)
-        if size >= BATCH_BYTES:
-            yield batch
-            batch, size = {}, 0
-    if batch:
-        yield batch

@@ -1,7 +1,7 @@
 """Writing Parquet files where no reader sees them yet."""
 
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from workbench.batches import batches
 from workbench.store.manifest import File, Table, checksum
 from workbench.store.schema import SCHEMAS
 
@@ -31,7 +32,7 @@ class Staging:
         self, table: Table, week: str, parts: Iterable[pa.Table], stored_at: datetime | None = None
     ) -> list[File]:
         """One file, or none where there are no rows."""
-        groups = _row_groups(parts)
+        groups = map(pa.concat_tables, batches(filter(len, parts), lambda part: part.nbytes, ROW_GROUP_BYTES))
         if (first := next(groups, None)) is None:
             return []
         name = f"{self.folder}/{week}-{secrets.token_hex(8)}.parquet"
@@ -48,16 +49,3 @@ class Staging:
         return [
             File(name, table, week, rows, state.st_size, crc32, state.st_mtime_ns, stored_at or self.started, until)
         ]
-
-
-def _row_groups(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    held: list[pa.Table] = []
-    size = 0
-    for part in filter(len, parts):
-        held.append(part)
-        size += part.nbytes
-        if size >= ROW_GROUP_BYTES:
-            yield pa.concat_tables(held)
-            held, size = [], 0
-    if held:
-        yield pa.concat_tables(held)

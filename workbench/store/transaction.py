@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 from msgspec import structs
 
+from workbench.batches import batches
 from workbench.drafts import sync
 from workbench.errors import StoreError
 from workbench.store.manifest import MANIFEST, TABLES, File, Table, holds_files, read_manifest, write_manifest
@@ -154,12 +155,5 @@ def _worth_merging(files: list[File]) -> Iterator[list[File]]:
         if size <= max(SMALL_FILE, 2 * total):
             limit = size
         total += size
-    batches: list[list[File]] = [[]]
-    total = 0
-    for file in (file for file in files if file.size <= limit):
-        if total >= FULL_FILE:
-            batches.append([])
-            total = 0
-        batches[-1].append(file)
-        total += file.size
-    return (batch for batch in batches if len(batch) > 1)
+    small = (file for file in files if file.size <= limit)
+    return (batch for batch in batches(small, lambda file: file.size, FULL_FILE) if len(batch) > 1)

@@ -4,7 +4,7 @@ import json
 import re
 
 from workbench import limits
-from workbench.extraction.document import Document
+from workbench.extraction.document import Document, is_json_ld
 from workbench.extraction.markup.blocks import ParsedBlock, parse_json
 
 _OPENING = re.compile(r"(?:[\s\ufeff]*+(?://|/\*)?\s*+(?:<!\[CDATA\[|<!--)(?:\s*+\*/)?){0,2}[\s\ufeff]*")
@@ -16,8 +16,7 @@ def jsonld_blocks(document: Document) -> list[ParsedBlock]:
     blocks: list[ParsedBlock] = []
     values = 0
     for script in document.scripts:
-        media_type = (script.attr("type") or "").partition(";")[0].strip().lower()
-        if media_type == "application/ld+json" and (text := script.text).strip():
+        if is_json_ld(script) and (text := script.text).strip():
             values += text.count(",")
             limits.enforce(values, limits.JSON_VALUES, "JSON values")
             blocks.append(jsonld_block(text, len(blocks) + 1, script.source_line or 1))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.codes import SOLD_OUT, Availability
 from workbench.evidence import Display, Notice, PriceRole, ShownPrice
-from workbench.extraction.unmarked.vocabulary.money import allows
+from workbench.extraction.shop_words.money import allows
 
 _TAX_RATES = [Decimal(str(rate)) / 100 for rate in sorted([*range(5, 11), *range(12, 26), 27, 5.5, 7.7, 8.1, 25.5])]
 _KIND_OF_ROLE: dict[PriceRole, str] = {

@@ -12,8 +12,8 @@ from workbench.evidence import Notice, Offer, ShownPrice, Value
 from workbench.extraction.amounts import possible_amounts, rounded, split_range, stated_code
 from workbench.extraction.dates import is_future, is_past, parse_date
 from workbench.extraction.merge.validation import Invalid, refuse_placeholder
+from workbench.extraction.shop_words.money import allows
 from workbench.extraction.subject.selling import is_current
-from workbench.extraction.unmarked.vocabulary.money import allows
 from workbench.settings import Site
 
 _ROUNDING_ALLOWED = Decimal("0.005")

@@ -10,9 +10,9 @@ from stdnum import ean, isbn
 from workbench.codes import Availability, Field, WarningCode
 from workbench.evidence import Notice, Value
 from workbench.extraction.graph.terms import member_name
+from workbench.extraction.shop_words import fold
+from workbench.extraction.shop_words.pages import ANY_LABEL
 from workbench.extraction.text import clean, quoted, without_tags
-from workbench.extraction.unmarked.vocabulary import fold
-from workbench.extraction.unmarked.vocabulary.pages import ANY_LABEL
 from workbench.settings import Site
 
 _ALWAYS_PLACEHOLDERS = {"n/a", "-", "--", "null", "undefined", "nan", "[object object]", "tbd", "lorem ipsum", "?"}

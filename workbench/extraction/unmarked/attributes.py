@@ -3,9 +3,9 @@
 from workbench.evidence import Offer, Value
 from workbench.extraction.amounts import possible_amounts
 from workbench.extraction.document import Document
+from workbench.extraction.shop_words import fold
+from workbench.extraction.shop_words import prices as words
 from workbench.extraction.unmarked.selectors import path_to
-from workbench.extraction.unmarked.vocabulary import fold
-from workbench.extraction.unmarked.vocabulary import prices as words
 
 
 def offer_in_attributes(document: Document) -> Offer | None:

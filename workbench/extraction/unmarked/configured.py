@@ -10,11 +10,11 @@ from workbench.codes import Field
 from workbench.evidence import Offer, Reading, Value
 from workbench.extraction.amounts import PLAIN_DECIMAL, stated_code
 from workbench.extraction.document import Document
+from workbench.extraction.shop_words import fold
+from workbench.extraction.shop_words.pages import ANY_LABEL
 from workbench.extraction.unmarked.amounts import Amount, find_amounts
 from workbench.extraction.unmarked.region import Region, is_struck, region_around, region_of_text, shown_text, tidy
 from workbench.extraction.unmarked.stock import parse_status
-from workbench.extraction.unmarked.vocabulary import fold
-from workbench.extraction.unmarked.vocabulary.pages import ANY_LABEL
 from workbench.settings import Site, is_xpath, split_attribute
 from workbench.urls import absolute_url
 

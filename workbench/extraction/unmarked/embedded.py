@@ -9,6 +9,7 @@ from workbench.evidence import Offer, Reading, Value
 from workbench.extraction.amounts import stated_amounts
 from workbench.extraction.document import Document
 from workbench.extraction.platforms import is_shopify
+from workbench.extraction.shop_words import state as keys
 from workbench.extraction.shopify import read_product
 from workbench.extraction.unmarked.amounts import Amount
 from workbench.extraction.unmarked.attributes import offer_in_attributes
@@ -17,7 +18,6 @@ from workbench.extraction.unmarked.state import StateObject, by_plain_key
 from workbench.extraction.unmarked.state_values import StatePrice, best_stock, prices_in, stock_in, text_in, variants_of
 from workbench.extraction.unmarked.stated_currency import code_stated_with, stated_currency
 from workbench.extraction.unmarked.variations import read_variations
-from workbench.extraction.unmarked.vocabulary import state as keys
 
 
 def amounts_in_state(products: list[StateObject]) -> set[Decimal]:

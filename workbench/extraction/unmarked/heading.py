@@ -38,14 +38,9 @@ class Heading(Struct, frozen=True):
         return any("product_title" in hints_of(part) for part in (self.element, *self.element.select("span")[:3]))
 
 
-def page_title(document: Document) -> str:
-    title = document.tree.select_one("title")
-    return tidy(title.text) if title else ""
-
-
 def own_names(document: Document) -> list[str]:
     """What the page calls itself: each title's first and longest part without the shop's name, then all of it."""
-    titles = [title[:_LONGEST] for title in (document.meta.get("og:title"), page_title(document)) if title]
+    titles = [title[:_LONGEST] for title in (document.meta.get("og:title"), tidy(document.title)) if title]
     names = []
     for title in titles:
         if parts := [part for part in _TITLE_SEPARATOR.split(title) if not _names_the_shop(part, document)]:

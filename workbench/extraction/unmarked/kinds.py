@@ -5,16 +5,15 @@ from collections.abc import Sequence
 
 from workbench.codes import PageKind
 from workbench.evidence import Reading
-from workbench.extraction.document import Document
+from workbench.extraction.document import Document, is_json_ld
 from workbench.extraction.markup.opengraph import PRODUCT_TYPES
+from workbench.extraction.shop_words import fold
+from workbench.extraction.shop_words.pages import BLOCKED, CART, NOT_FOUND
 from workbench.extraction.unmarked.address import read_url
 from workbench.extraction.unmarked.embedded import is_one_article
-from workbench.extraction.unmarked.heading import page_title
-from workbench.extraction.unmarked.region import shown_text
+from workbench.extraction.unmarked.region import shown_text, tidy
 from workbench.extraction.unmarked.showcase import Showcase, count_cards
 from workbench.extraction.unmarked.state import StateObject
-from workbench.extraction.unmarked.vocabulary import fold
-from workbench.extraction.unmarked.vocabulary.pages import BLOCKED, CART, NOT_FOUND
 from workbench.vocabulary import family
 
 _BARE_404 = re.compile(r"(?:^|[|–:-] )(?:oops\W+)?404(?:$| ?[|–:!.-])")
@@ -95,7 +94,7 @@ def _kind_by_layout(document: Document, showcase: Showcase | None) -> PageKind:
 
 def refusal_kind(document: Document, heading: str, opening: Sequence[str] = ()) -> PageKind | None:
     """`not_found` or `blocked`, for a page that says so whatever its HTTP status."""
-    titles = [fold(text) for text in (heading, page_title(document)) if 0 < len(text) < 120]
+    titles = [fold(text) for text in (heading, tidy(document.title)) if 0 < len(text) < 120]
     if any(NOT_FOUND.search(title) or _BARE_404.search(title) for title in titles):
         return "not_found"
     if any(len(text) < 120 and NOT_FOUND.search(fold(text)) for text in opening):
@@ -112,5 +111,5 @@ def refusal_kind(document: Document, heading: str, opening: Sequence[str] = ()) 
 def _is_article(document: Document, declared: str) -> bool:
     if declared == "article" or "article:published_time" in document.meta or _ARTICLE_PATH.search(document.url or ""):
         return True
-    blocks = (script.text for script in document.scripts if "ld+json" in (script.attr("type") or ""))
+    blocks = (script.text for script in document.scripts if is_json_ld(script))
     return any(map(_ARTICLE_TYPE.search, blocks)) or document.tree.select_one(_ARTICLE) is not None

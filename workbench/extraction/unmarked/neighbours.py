@@ -6,11 +6,11 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
+from workbench.extraction.shop_words import fold
+from workbench.extraction.shop_words.pages import OTHER_PRODUCTS
 from workbench.extraction.unmarked.amounts import Amount
 from workbench.extraction.unmarked.hints import hints_of
 from workbench.extraction.unmarked.region import Region
-from workbench.extraction.unmarked.vocabulary import fold
-from workbench.extraction.unmarked.vocabulary.pages import OTHER_PRODUCTS
 
 _LINK = "a[href]:not([href^='#'], [href^=javascript i], [href=''], [href*=cart i], [href*='variant='])"
 _CART = "[href*=cart i], [class*=cart i], [class*=basket i]"

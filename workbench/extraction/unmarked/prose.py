@@ -5,12 +5,12 @@ import re
 from turbohtml import Element
 
 from workbench.extraction.document import Document
+from workbench.extraction.shop_words import word_set
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.heading import find_heading, own_names
 from workbench.extraction.unmarked.hints import hints_of, words_in
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import Region, region_around, shown_text, tidy
-from workbench.extraction.unmarked.vocabulary import word_set
 
 # Only names that leave no doubt: a bare `description` is as often a seller's or a promotion's.
 DESCRIPTIONS = (
@@ -61,7 +61,7 @@ def find_description(region: Region) -> tuple[Element, str] | None:
 def main_text(document: Document) -> str:
     """The lines around the main heading, without menus, other products, reviews or contact details."""
     heading = find_heading(document, own_names(document))
-    anchor = heading.element if heading else document.tree.select_one("main") or document.tree.select_one("body")
+    anchor = heading.element if heading else document.content
     if anchor is None:
         return ""
     region = region_around(anchor, 40 if heading else 0, 1000, longest=_MAIN_TEXT_LENGTH)

@@ -8,7 +8,7 @@ from itertools import accumulate, count
 from msgspec import Struct
 from turbohtml import Element, Node, Text
 
-from workbench.extraction.unmarked.vocabulary import Phrases, word_set
+from workbench.extraction.shop_words import Phrases, word_set
 
 # Where two elements meet within a line. Regular expressions and `str.split` count it as white space.
 SEAM = "\x1f"

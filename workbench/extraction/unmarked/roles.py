@@ -6,11 +6,11 @@ from msgspec import Struct
 from turbohtml import Element
 
 from workbench.evidence import PriceRole
+from workbench.extraction.shop_words import fold
+from workbench.extraction.shop_words import prices as words
+from workbench.extraction.shop_words.names import Hint
 from workbench.extraction.unmarked.amounts import Amount
 from workbench.extraction.unmarked.region import Region, is_struck
-from workbench.extraction.unmarked.vocabulary import fold
-from workbench.extraction.unmarked.vocabulary import prices as words
-from workbench.extraction.unmarked.vocabulary.names import Hint
 
 _LABEL_LENGTH = 60
 _TIMES = re.compile(r"(?<![\w.,])\d\d? ?[x×](?: de| of| от| по)?$")

@@ -132,7 +132,7 @@ def read_showcase(heading: Heading, looks: Sequence[Look], stated: set[Decimal],
 
 def count_cards(document: Document) -> int:
     """For a page that has no heading."""
-    body = document.tree.select_one("main") or document.tree.select_one("body")
+    body = document.content
     if body is None:
         return 0
     region = region_around(body, 0, FAR.after)

@@ -12,8 +12,8 @@ from turbohtml import Element
 from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import SCRIPT_DECODER
 from workbench.extraction.platforms import is_shopify
+from workbench.extraction.shop_words import state as keys
 from workbench.extraction.text import clean, same_name, words
-from workbench.extraction.unmarked.vocabulary import state as keys
 
 Script = tuple[Element, str]
 

@@ -11,12 +11,12 @@ from workbench.currencies import EXPONENTS
 from workbench.evidence import Value
 from workbench.extraction.amounts import PLAIN_DECIMAL
 from workbench.extraction.markup.blocks import Number
+from workbench.extraction.shop_words import state as keys
 from workbench.extraction.text import clean, without_surrogates
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.region import region_of_text
 from workbench.extraction.unmarked.state import StateObject, by_plain_key
 from workbench.extraction.unmarked.stock import parse_status
-from workbench.extraction.unmarked.vocabulary import state as keys
 
 _PRICE_DEPTH = 4
 _DECIMALS_OF_DIVISOR = {"1": "0", "100": "2", "1000": "3"}

@@ -10,9 +10,9 @@ from workbench.currencies import EXPONENTS
 from workbench.evidence import Reading, Value
 from workbench.extraction.amounts import possible_amounts
 from workbench.extraction.document import Document
+from workbench.extraction.shop_words.money import CODES_OF_SIGN
+from workbench.extraction.shop_words.state import OTHER_DOLLAR_DOMAINS
 from workbench.extraction.unmarked.amounts import Amount
-from workbench.extraction.unmarked.vocabulary.money import CODES_OF_SIGN
-from workbench.extraction.unmarked.vocabulary.state import OTHER_DOLLAR_DOMAINS
 from workbench.urls import host_of
 
 _QUOTE = r"""(?:\\*["']|&quot;|&\#0?34;)"""

@@ -8,12 +8,12 @@ from msgspec import Struct
 from turbohtml import Element
 
 from workbench.codes import SOLD_OUT, Availability
+from workbench.extraction.shop_words import fold
+from workbench.extraction.shop_words import stock as words
 from workbench.extraction.unmarked.buttons import Button, caption_of, is_named_buy
 from workbench.extraction.unmarked.hints import hints_of, named_as
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import SEAM, Region, lines_saying
-from workbench.extraction.unmarked.vocabulary import fold
-from workbench.extraction.unmarked.vocabulary import stock as words
 
 _LINES_BEFORE, _LINES_AFTER = 10, 45
 _LONGEST_LINE = 140

@@ -1,6 +1,6 @@
 """What the words beside an amount say that it is."""
 
-from workbench.extraction.unmarked.vocabulary import Phrases
+from workbench.extraction.shop_words import Phrases
 
 PRICE = Phrases("""
     price, now, only, our price, sale, from, starting at, as low as, bid, buy it now, each, ea, pc, pcs, preis, jetzt

@@ -1,7 +1,7 @@
 """How shops say whether something can be bought."""
 
 from workbench.codes import Availability
-from workbench.extraction.unmarked.vocabulary import Phrases
+from workbench.extraction.shop_words import Phrases
 
 _OUT_OF_STOCK = """
     out of stock, out-of-stock, outofstock, sold out, sold-out, soldout, unavailable, not available, not in stock

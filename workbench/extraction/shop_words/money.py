@@ -1,6 +1,6 @@
 """Signs that a number is money. A sign never names a currency, but it can rule one out."""
 
-from workbench.extraction.unmarked.vocabulary import word_set
+from workbench.extraction.shop_words import word_set
 
 _DOLLARS = (
     "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU BRL DOP CUP JMD TTD BBD BSD BZD BMD KYD XCD FJD NAD BND GYD SRD "

@@ -1,6 +1,6 @@
 """Labels, section headings and the titles of pages that are not products."""
 
-from workbench.extraction.unmarked.vocabulary import Phrases
+from workbench.extraction.shop_words import Phrases
 
 _SKU = """
     sku, sku code, sku id, sku no, item no, item number, item code, item id, item #, item#, product code, product id

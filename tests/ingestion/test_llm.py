@@ -9,7 +9,7 @@ from tests.extraction.pages import FETCHED_AT, URL, codes, offer, product, writt
 from workbench import Workspace
 from workbench.errors import SettingsError
 from workbench.extraction.pipeline import gather, resolve
-from workbench.llm import forget_answers, language_model
+from workbench.ingestion.llm import forget_answers, language_model
 from workbench.page import Page
 from workbench.settings import Settings
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from workbench.extraction.unmarked.vocabulary import word_set
+from workbench.extraction.shop_words import word_set
 
 Hint = Literal[
     "price", "current", "former", "regular", "member", "unit", "instalment", "aside", "cents", "before_tax",
