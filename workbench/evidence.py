@@ -35,6 +35,7 @@ class Offer(Struct, omit_defaults=True):
     price: Value | None = None
     high_price: Value | None = None
     list_price: Value | None = None
+    rival_prices: list[Value] = []  # further values of `price` in the same offer
     currency: Value | None = None
     availability: Value | None = None
     valid_from: Value | None = None
@@ -112,6 +113,7 @@ class ShownPrice(Struct, omit_defaults=True):
     role: PriceRole = "current"
     currency: str | None = None  # only an ISO code written beside it
     sign: str | None = None
+    before_tax: bool = False
     starts_range: bool = False  # as in "From $30" and "$30 to $60"
 
 
@@ -134,7 +136,7 @@ class Evidence(Struct, omit_defaults=True):
     base_url: str | None = None  # from `<base>`
     language: str | None = None
     headings: list[str] = []  # its `<h1>`s, then its titles
-    recommended: list[str] = []  # pointers to the blocks that stand among its recommendations
+    recommended: list[str] = []  # pointers to the blocks that stand among its recommendations, or in a template
     http_status: int | None = None
     failure: str | None = None
     gated: bool = False

@@ -34,6 +34,7 @@ TWO_OFFERS = product(offers=[offer("20", sku="S"), offer("50", sku="L")])
         (ranged(20, 50), "<del>50 €</del> 35 €", True),
         (ranged(20, 50), "<del>20 € – 50 €</del> 16 € – 40 €", True),
         (ranged(20, 50), "50 €</p><p>Used from 20 €", True),
+        (ranged(20, 50), "50 €</p><p>20 € / kg", False),
         (TWO_OFFERS, "50 €", False),
         (TWO_OFFERS, "From 50 €", False),  # the cheaper one may be sold out
         (TWO_OFFERS, "35 €", True),
@@ -91,6 +92,10 @@ def test_of_two_currencies_on_show_the_stated_one_is_taken():
         ([offer("40"), offer("50")], tiers("Größe", ("38", 40), ("44", 50)), (40, 50)),
         ([offer("40", name="Gold"), offer("50")], shown("50 €</p><p>Members: 40 €"), (50, 50)),
         ([offer("45", name="Subscribe & Save"), offer("50", name="One-time")], "", (50, 50)),
+        ([offer("40"), offer("48")], shown("48 € inc VAT</p><p>40 € ex VAT"), (48, 48)),
+        ([offer("9", url="?v=1"), offer("45", url="?v=2")], shown("45 €</p><p>9 € / l"), (9, 45)),
+        ([offer(["50", "40"])], shown("<del>50 €</del> 40 €"), (40, 40)),
+        ([offer("40", name="Wholesale Price Tote")], "", (40, 40)),
         ([offer("50"), offer("40")], shown("<del>50 €</del> 40 €"), (40, 40)),
         ([offer("50", sku="L"), offer("40", sku="S")], shown("<del>50 €</del> 40 €"), (40, 50)),
     ],
@@ -123,7 +128,10 @@ def test_a_highest_price_alone_is_not_the_price():
         ),
         ("Norm. 50 €</p><p class=price>40 €", "40", "50"),
         ("Medlemspris 40 kr</p><p class=price>Ord. pris 50 kr", "50", "40"),
-        ("£40 with Larkcard</p><p class=price>£50", "50", "40"),
+        ("$50</p><p class=price>$40 after rebate", "50", "40"),
+        ("$10 down</p><p class=price>$50", "50", "10"),
+        ("49:90 kr", "49.90", "90"),
+        ("49 zł 90 gr", "49.90", "49"),
         ("VIP $40</p><p class=price>$50", "50", "40"),
         ("WAS $50</p><p class=price>$40", "40", "50"),
         ("£40 p/m</p><p class=price>£900", "900", "40"),
@@ -147,3 +155,29 @@ def test_a_remark_after_the_lower_price_is_no_condition():
 
 def test_a_word_before_an_amount_is_no_currency_where_a_sign_follows():
     assert record(body=shown("TOP 39,00 €")).currency is None
+
+
+def test_an_unknown_condition_passes_an_amount_over_and_accuses_no_markup():
+    body = shown("£40 with Larkcard</p><p class=price>£50")
+    assert record(body=body).price == "50"
+    assert not codes(record(product(offers=offer("40", "GBP")), body=body))
+
+
+@pytest.mark.parametrize("headings", [("Qty", "1+", "10+"), ("", "Price", "Member price")])
+def test_a_columns_heading_tells_whose_price_it_holds(headings):
+    above = "".join(f"<th>{heading}</th>" for heading in headings)
+    table = f"<table><tr>{above}</tr><tr><th>Price</th><td>$49.00</td><td>$39.00</td></tr></table>"
+    assert record(body=table + BUY).price == "49.00"
+
+
+@pytest.mark.parametrize("text", ["1万2800円", "₹ 1.25 Lakh", "Rp 39rb", "$1.2k"])
+def test_the_digits_of_a_multiplied_amount_are_no_price(text):
+    assert record(body=shown(text)).price is None
+
+
+def test_two_prices_in_one_offer_conflict_unless_the_page_picks_one():
+    assert codes(record(product(offers=offer(["50", "40"])))) == {"source_conflict"}
+
+
+def test_a_sites_decimal_mark_does_not_overrule_a_page_that_agrees_with_its_markup():
+    assert not codes(record(product(offers=offer("1299.00")), body=shown("1.299 €"), decimal_mark="."))

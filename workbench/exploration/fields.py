@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from workbench.codes import SOURCES
 from workbench.evidence import Offer, Reading, Value
+from workbench.extraction.merge.clues import Clues
 from workbench.extraction.merge.fields import TEXT_FIELDS
 from workbench.extraction.merge.narrowing import at_product_grain
-from workbench.extraction.merge.quotes import Clues, quote_offers, settled_amount
+from workbench.extraction.merge.quotes import quote_offers, settled_amount
 from workbench.extraction.merge.validation import Invalid, checked_rating, checked_stock, checked_text
 from workbench.inspection import Extraction
 

@@ -10,8 +10,9 @@ import pandas as pd
 from workbench.exploration.leaves import Leaf, leaves_of
 from workbench.exploration.selection import ExploredPage
 from workbench.exploration.trials import Wanted, agrees, attribute_selectors, elements_showing, selected_value
+from workbench.extraction.hints import lineage
 from workbench.extraction.unmarked import robust_selectors
-from workbench.extraction.unmarked.region import lineage, tidy
+from workbench.extraction.unmarked.region import tidy
 from workbench.extraction.unmarked.selectors import path_to
 
 COLUMNS = ["kind", "place", "text", "where", "page", "field", "other_pages", "found", "agree", "examples"]

@@ -38,16 +38,17 @@ _PERSONAL_LABEL = re.compile(r"(?i)seller(?: name)?|sold by|verkäufer|vendeur|v
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?!\dx\b)[\w-]+(?:\.[\w-]+)*\.(?!png|jpe?g|webp|gif|svg)[A-Za-z]{2,}\b")
 _LONG_NUMBER = re.compile(r"[0-9](?:[ ().-]{0,2}[0-9]){7}")  # much cheaper to look for than the words before it
 _PHONE = re.compile(
-    r"(?:(?<![\w/=%+-])\+|\b(?i:call(?: us)?(?: on| at)?)[: ]{1,2}"
-    r"|\b(?i:tel|(?:tele)?phone|telefon|fax|whatsapp)\b[.: ]{1,3}\+?)\(?\d(?:[ ().-]{0,2}\d){7,14}"
+    r"(?:(?<![\w/=%+-])\+(?!\d\.\d\d\b)|\b(?i:call(?: us)?(?: on| at)?)[: ]{1,2}"
+    r"|\b(?i:tel|(?:tele)?phone|telefon|fax(?! [1-9])|whatsapp)\b[.: ]{1,3}\+?)\(?\d(?:[ ().-]{0,2}\d){7,14}"
 )
-# Only in prose, since an article number can look the same.
+# An article number can look the same, so words about getting in touch must come before it.
 _NATIONAL_PHONE = re.compile(
-    r"(?<![\w./,-])(?:0\d(?:[ .]\d\d){4}|\(?0[1-9]\d{1,3}\)?[ /-]\d{3,4}[ -]?\d{3,4}|\(\d{3}\) ?\d{3}-\d{4})(?![\w-])"
+    r"(\b(?i:contact|call|appel|kontakt|anruf|ruf|llam|chiam|ligue|bel\b|звон|sms\b)\D{0,40}?)"
+    r"(?<![\w./,-])(?:\(?0\d(?:[ ()./-]{0,2}\d){7,10}|\(\d{3}\) ?\d{3}-\d{4})(?![\w-])"
 )
 
 
-def without_contacts(text: str, is_prose: bool = False) -> str:
+def without_contacts(text: str) -> str:
     """
     >>> without_contacts("Ask kim@shop.example or +44 20 7946 0000. See /mug@2x.png")
     'Ask [masked] or [masked]. See /mug@2x.png'
@@ -58,14 +59,14 @@ def without_contacts(text: str, is_prose: bool = False) -> str:
         text = _EMAIL.sub(MASKED, text)
     if ("+" in text or " " in text) and _LONG_NUMBER.search(text):
         text = _PHONE.sub(MASKED, text)
-        text = _NATIONAL_PHONE.sub(MASKED, text) if is_prose else text
+        text = _NATIONAL_PHONE.sub(rf"\1{MASKED}", text)
     return text
 
 
 def mask_description(reading: Reading) -> None:
     """For a reading that does not come from masked blocks."""
     if description := reading.fields.get("description"):
-        reading.fields["description"] = Value(without_contacts(description.raw, is_prose=True), description.pointer)
+        reading.fields["description"] = Value(without_contacts(description.raw), description.pointer)
 
 
 def storable(blocks: list[ParsedBlock], site: Site, url: str | None) -> list[ParsedBlock]:
@@ -122,9 +123,9 @@ class _Masker:
         self._aliases = {identifier: f"_:masked-{number}" for number, identifier in enumerate(personal, 1)}
         return bool(personal)
 
-    def _text(self, text: str, role: str = "") -> str:
+    def _text(self, text: str) -> str:
         text = without_surrogates(text)
-        return without_contacts(text, role.endswith("description")) if self._active else text
+        return without_contacts(text) if self._active else text
 
     def _copy(self, data: Any, role: str, hidden: bool, context: Context, depth: int) -> Any:
         if isinstance(data, str):
@@ -132,7 +133,7 @@ class _Masker:
                 if role in _SELLERS and "#" in data:  # the id of a node that is described elsewhere
                     self._in_personal_roles[absolute_url(data, self._url)] = None
                 return MASKED
-            return data if isinstance(data, Number) else self._text(data, role)
+            return data if isinstance(data, Number) else self._text(data)
         limits.enforce(depth, limits.MARKUP_DEPTH, "levels of nested markup")
         if isinstance(data, list):
             if self._active and role == "review":  # once masked, they are all alike

@@ -8,12 +8,11 @@ from turbohtml import Element, Node, Text
 from workbench import limits
 from workbench.codes import Source
 from workbench.extraction.markup.blocks import ParsedBlock
+from workbench.extraction.markup.recommendations import is_card, is_recommended
 
 Item = dict[str, Any]
 
 STRUCK = "del, s, strike"
-_ASIDE_WORDS = ("related", "upsell", "up-sell", "crosssell", "cross-sell", "recommend", "similar")
-RECOMMENDATIONS = ", ".join(f"[{name}*={word} i]" for word in _ASIDE_WORDS for name in ("class", "id"))
 _MOST_BLOCKS_PLACED = 50  # each costs a walk to the root
 _NOT_TEXT = (
     "script, style, template, [itemtype$='/Person'], [itemtype$='/Review'], [typeof$=Person], [typeof$=Review],"
@@ -105,14 +104,9 @@ def reference_to(item: Item, element: Element) -> Item:
     return {"@id": item.setdefault("@id", f"_:{element.source_line}-{element.source_col}")}
 
 
-def holds_heading(box: Element) -> bool:
-    """A wrapper of the whole product may have a class such as `has-related`."""
-    return box.tag == "h1" or box.find("h1") is not None
-
-
 def blocks_of(syntax: Source, tops: list[tuple[Element, Item]]) -> list[ParsedBlock]:
     blocks = [ParsedBlock(syntax, number, top.source_line, item) for number, (top, item) in enumerate(tops, 1)]
     for block, (top, _) in zip(blocks[:_MOST_BLOCKS_PLACED], tops, strict=False):
-        box = top.closest(RECOMMENDATIONS)
-        block.is_recommended = box is not None and not holds_heading(box)
+        if "product" in str(block.data.get("@type")).lower():
+            block.is_recommended = is_recommended(top) or is_card(top)
     return blocks

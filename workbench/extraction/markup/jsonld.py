@@ -3,6 +3,8 @@
 import json
 import re
 
+from turbohtml import DocumentFragment
+
 from workbench import limits
 from workbench.extraction.document import Document, is_json_ld
 from workbench.extraction.markup.blocks import ParsedBlock, parse_json
@@ -20,6 +22,7 @@ def jsonld_blocks(document: Document) -> list[ParsedBlock]:
             values += text.count(",")
             limits.enforce(values, limits.JSON_VALUES, "JSON values")
             blocks.append(jsonld_block(text, len(blocks) + 1, script.source_line or 1))
+            blocks[-1].is_recommended = any(type(box) is DocumentFragment for box in script.ancestors)  # a `<template>`
     return blocks
 
 

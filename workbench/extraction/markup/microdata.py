@@ -10,27 +10,23 @@ from workbench import limits
 from workbench.extraction.document import Document
 from workbench.extraction.markup.blocks import ParsedBlock
 from workbench.extraction.markup.items import (
-    RECOMMENDATIONS,
     STRUCK,
     Item,
     TextReader,
     add_property,
     blocks_of,
     enclosing,
-    holds_heading,
     is_linked_name,
     new_item,
     reference_to,
     struck_last,
 )
+from workbench.extraction.markup.recommendations import holds_heading, is_in_card, is_recommended
 
 _SCOPE = "[itemscope], [itemtype]"
-_SET_APART = f"{STRUCK}, {RECOMMENDATIONS}, [class*=old-price i], [id*=old-price i]"
-# Where a property stands in its item's scope and is still about something else.
-_BORROWED_IN = {
-    **dict.fromkeys(["sku", "mpn", "productID", "gtin", "gtin8", "gtin12", "gtin13", "gtin14"], RECOMMENDATIONS),
-    **dict.fromkeys(["name", "description"], "[itemprop~=review]:not([itemscope], [itemtype])"),
-}
+_FORMER = f"{STRUCK}, [class*=old-price i], [id*=old-price i]"
+_IDENTIFIERS = {"sku", "mpn", "productID", "gtin", "gtin8", "gtin12", "gtin13", "gtin14"}
+_LOOSE_REVIEW = "[itemprop~=review]:not([itemscope], [itemtype])"
 _MOST_OFFERS_SIFTED = 500  # each costs a walk to the root
 _OFFER_PARTS = ("price", "priceCurrency", "availability")
 _VALUE_ATTRIBUTES = {
@@ -86,7 +82,7 @@ class _Walk:
         if owner is None:
             return False
         names = _names(element) or self._implied_names(element, owner)
-        if names and names[0] in _BORROWED_IN and self._is_in_box(element, _BORROWED_IN[names[0]], owner):
+        if names and self._is_anothers(element, names[0], owner):
             return False
         for name in names:
             # An item stands once, however many names it has, or each level could double the data.
@@ -103,7 +99,9 @@ class _Walk:
         for owner, owned in by_owner.items():
             if len(owned) == 1:
                 continue
-            apart = [each for each in owned if self._is_in_box(each, _SET_APART, owner)]
+            apart = [each for each in owned if self._is_in_box(each, _FORMER, owner)]
+            apart += [each for each in owned if each not in apart and is_recommended(each, owner, linked=False)]
+            apart += [each for each in owned[1:] if each not in apart and is_in_card(each, owner)]
             foreign.update(apart if len(apart) < len(owned) else ())
         return foreign
 
@@ -111,7 +109,7 @@ class _Walk:
         """A lone price outside every item, as where a stray closing tag ends the product early."""
         parts = [(name, element) for element in unscoped for name in _names(element) if name in _OFFER_PARTS]
         priced = [element for name, element in parts if name == "price"]
-        if len(priced) != 1 or priced[0].closest(_SET_APART):
+        if len(priced) != 1 or priced[0].closest(_FORMER) or is_recommended(priced[0]):
             return []
         offer = {name: self._literal(element, name) for name, element in reversed(parts)}
         return [(priced[0], {"@type": "Offer", **offer})]
@@ -139,6 +137,12 @@ class _Walk:
             if self._owner(element) == outside
             for name in _names(element)
         ]
+
+    def _is_anothers(self, element: Element, name: str, owner: Element) -> bool:
+        """A property can stand in the product's scope and still be a recommendation's or a review's."""
+        if name in _IDENTIFIERS:
+            return is_recommended(element, owner)
+        return name in ("name", "description") and self._is_in_box(element, _LOOSE_REVIEW, owner)
 
     def _is_in_box(self, element: Element, selector: str, owner: Element | None) -> bool:
         box = element.closest(selector)

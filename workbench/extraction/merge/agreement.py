@@ -36,6 +36,8 @@ def compare_price(display: Display, stated: Stated) -> tuple[str | None, Notice 
     current = [price for price in display.prices if price.role == "current"]
     if not current:
         return None, None
+    if stated.currency == "IRR" and (tomans := [price for price in current if _is_shown_as(stated.low / 10, price)]):
+        return tomans[0].amount, None  # Iran's shops show tens of rials
     comparable = [price for price in current if _fits_currency(price, stated)]
     confirming = next((price for price in comparable if _is_shown_as(stated.low, price)), None)
     if confirming := confirming or _another_variant(display, comparable, stated):
@@ -54,14 +56,15 @@ def _fits_currency(price: ShownPrice, stated: Stated) -> bool:
 
 def _another_variant(display: Display, current: list[ShownPrice], stated: Stated) -> ShownPrice | None:
     """The page may open on any variant, so another of the markup's prices confirms it too."""
-    if not stated.has_variants or not current:
+    # Above the choice of variants a page keeps their range, whichever the URL selects.
+    if not current or not (stated.has_variants or current[0].starts_range):
         return None
     if current[0].starts_range:  # the page itself names the lowest price
         current = current[:1]
     low_roles, high_roles = (
         {price.role for price in display.prices if _is_shown_as(end, price)} for end in (stated.low, stated.high)
     )
-    if stated.is_open and not low_roles.isdisjoint(_KIND_OF_ROLE):
+    if stated.is_open and low_roles & {"member", "bulk", "used"}:
         return None
     # A range that is struck out, or that the page gives otherwise, does not hold the price by chance.
     may_hold = stated.is_open and not current[0].starts_range and "former" not in high_roles

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
-from workbench.codes import MARKUP_SOURCES, SOURCES, STRUCTURED_SOURCES, Availability, Field, Source
+from workbench.codes import MARKUP_SOURCES, SOLD_OUT, SOURCES, STRUCTURED_SOURCES, Availability, Field, Source
 from workbench.evidence import Notice, Offer, Reading, Value
 from workbench.extraction.merge.validation import (
     STOCK_ORDER,
@@ -113,6 +113,11 @@ def write_stock(record: Record, readings: list[Reading], site: Site) -> None:
     record.availability = take_first(record, "availability", best, lambda value: checked_stock(value, site))
     known = {source: stock for source, value in best if (stock := _stock_or_none(value, site))}
     record.displayed_availability = known.get("visible")
+
+
+def has_mixed_stock(offers: list[Offer], site: Site) -> bool:
+    stocks = {_stock_or_none(offer.availability, site) for offer in offers if offer.availability} - {None}
+    return bool(stocks & SOLD_OUT and stocks - SOLD_OUT)
 
 
 def _stock_or_none(value: Value, site: Site) -> Availability | None:

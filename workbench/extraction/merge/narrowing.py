@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from workbench.codes import GRAPH_SYNTAXES, SOURCES, STRUCTURED_SOURCES
 from workbench.evidence import Evidence, Notice, Offer, Reading, Value
 from workbench.extraction.amounts import possible_amounts, stated_amounts
+from workbench.extraction.graph.terms import member_name
 from workbench.extraction.merge.validation import Invalid, checked_text
 from workbench.extraction.shopify import variant_in
 from workbench.extraction.text import quoted, similar_names
@@ -108,10 +109,13 @@ def at_product_grain(readings: list[Reading]) -> tuple[list[Reading], Value | No
     if selecting is None:
         return [_with_shared_identity(each, each.offers, False) for each in readings], None
     chosen = [offer for offer in selecting.offers if offer.selected]
-    skus = {offer.identity["sku"].raw for offer in chosen if "sku" in offer.identity}
+    chosen_skus, unchosen_skus = (
+        {sku for offer in selecting.offers if offer.selected == is_chosen and (sku := _sku(offer))}
+        for is_chosen in (True, False)
+    )
+    skus, other_skus = chosen_skus - unchosen_skus, unchosen_skus - chosen_skus  # variants may share their parent's
     amounts = stated_amounts(chosen)
     of_others = stated_amounts(selecting.offers) - amounts if amounts else set()
-    other_skus = {sku for offer in selecting.offers if (sku := _sku(offer))} - skus
 
     def is_about_others(offers: list[Offer]) -> bool:
         """Templates state the first variant, or the range of all, whichever is asked for."""
@@ -127,7 +131,8 @@ def at_product_grain(readings: list[Reading]) -> tuple[list[Reading], Value | No
         if not own and is_about_others(reading.offers):
             narrowed.append(_about_other_variant(reading))
         else:
-            narrowed.append(_with_shared_identity(_without_sku(reading, other_skus), own or reading.offers, bool(own)))
+            offers = own or _without_other_stock(reading.offers, chosen)
+            narrowed.append(_with_shared_identity(_without_sku(reading, other_skus), offers, bool(own)))
     is_one = len({offer.variant for offer in chosen}) == 1
     return narrowed, chosen[0].identity.get("sku") if is_one else None
 
@@ -135,6 +140,17 @@ def at_product_grain(readings: list[Reading]) -> tuple[list[Reading], Value | No
 def _about_other_variant(reading: Reading) -> Reading:
     fields = {name: value for name, value in reading.fields.items() if name not in _IDENTIFIERS}
     return _as_variant(replace(reading, fields=fields), [])
+
+
+def _without_other_stock(offers: list[Offer], chosen: list[Offer]) -> list[Offer]:
+    """The whole product's stock says nothing against that of one variant."""
+    known = {member_name(offer.availability.raw) for offer in chosen if offer.availability}
+    return [
+        replace(offer, availability=None)
+        if known and offer.availability and member_name(offer.availability.raw) not in known
+        else offer
+        for offer in offers
+    ]
 
 
 def _without_sku(reading: Reading, skus: set[str]) -> Reading:

@@ -8,7 +8,8 @@ from workbench.codes import STRUCTURED_SOURCES, NullReason, Source
 from workbench.currencies import EXPONENTS
 from workbench.evidence import Notice, Offer, Value
 from workbench.extraction.amounts import minor_units, possible_amounts, rounded
-from workbench.extraction.merge.quotes import Clues, Quote, fits_minor_unit, quote_offers, settled_amount
+from workbench.extraction.merge.clues import Clues
+from workbench.extraction.merge.quotes import Quote, fits_minor_unit, quote_offers, settled_amount
 from workbench.extraction.merge.validation import Invalid
 from workbench.record import Provenance, Record
 

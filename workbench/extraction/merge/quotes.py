@@ -8,9 +8,10 @@ from decimal import Decimal
 
 from workbench.codes import NullReason, Source
 from workbench.currencies import EXPONENTS
-from workbench.evidence import Notice, Offer, ShownPrice, Value
+from workbench.evidence import Notice, Offer, Value
 from workbench.extraction.amounts import possible_amounts, rounded, split_range, stated_code
 from workbench.extraction.dates import is_future, is_past, parse_date
+from workbench.extraction.merge.clues import Clues, Priced, as_the_page_labels, shown_value
 from workbench.extraction.merge.validation import Invalid, refuse_placeholder
 from workbench.extraction.shop_words.money import allows
 from workbench.extraction.subject.selling import is_current
@@ -18,35 +19,6 @@ from workbench.settings import Site
 
 _ROUNDING_ALLOWED = Decimal("0.005")
 _ALL_NINES = {Decimal("9" * digits + cents) for digits in range(6, 13) for cents in ("", ".99")}
-
-
-@dataclass(slots=True)
-class Clues:
-    """What can settle a doubt about one source's amount."""
-
-    site: Site
-    fetched_at: datetime
-    shown: list[ShownPrice]
-    unambiguous: set[Decimal]  # amounts that some source states in one possible way
-    shown_amounts: set[Decimal] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.shown_amounts = {Decimal(price.amount) for price in self.shown}
-
-    def allow(self, amount: Decimal, code: str) -> bool:
-        """False where the page shows the amount, and only with the sign of another currency."""
-        beside = [price for price in self.shown if Decimal(price.amount) == amount]
-        return not beside or any(allows(price.sign, price.currency, code) for price in beside)
-
-
-@dataclass(slots=True)
-class Priced:
-    offer: Offer
-    value: Value
-    low: Decimal
-    high: Decimal
-    currency: str | None
-    currency_value: Value | None
 
 
 @dataclass(slots=True)
@@ -86,7 +58,7 @@ def quote_offers(source: Source, offers: list[Offer], clues: Clues) -> Quote:
         if currency_value is None:
             code, currency_value = sibling
         try:
-            priced, doubt = _priced(offer, offer.price, code, currency_value, clues)
+            priced, doubt = _priced(offer, _own_price(offer, offer.price, clues, quote), code, currency_value, clues)
         except Invalid as invalid:
             quote.notices.append(invalid.notice)
             quote.fault = quote.fault or _reason(invalid.notice)
@@ -101,6 +73,18 @@ def quote_offers(source: Source, offers: list[Offer], clues: Clues) -> Quote:
     quote.doubt = next((doubts[id(each)] for each in quote.priced if id(each) in doubts), None)
     quote.notices += _date_notices(quote.cheapest.offer, clues.fetched_at)
     return quote
+
+
+def _own_price(offer: Offer, first: Value, clues: Clues, quote: Quote) -> Value:
+    if not offer.rival_prices:
+        return first
+    if shown := shown_value(offer, clues):
+        return shown
+    amounts = set(possible_amounts(first))
+    for rival in offer.rival_prices:
+        if amounts and any(others := possible_amounts(rival)) and amounts.isdisjoint(others):
+            quote.notices.append(Invalid("source_conflict", "price", rival, "a second price in one offer").notice)
+    return first
 
 
 def _reason(notice: Notice) -> NullReason:
@@ -205,26 +189,7 @@ def _payable(priced: list[Priced], offers: list[Offer], clues: Clues) -> list[Pr
     priced = [each for each in priced if each.offer.on_sale or each.offer.variant not in on_sale]
     taxed = {each.offer.variant for each in priced if each.offer.tax_included}
     priced = [each for each in priced if each.offer.tax_included is not False or each.offer.variant not in taxed]
-    return _without_needless_ranges(_as_the_page_labels(priced, clues), offers)
-
-
-def _as_the_page_labels(priced: list[Priced], clues: Clues) -> list[Priced]:
-    """Templates write an offer for each price on the page, the members' and the bulk ones too."""
-    current = {Decimal(price.amount) for price in clues.shown if price.role == "current"}
-    if not any(each.low in current for each in priced):
-        return priced
-    others = {Decimal(price.amount): price.role for price in clues.shown if price.role != "other"}
-    others = {amount: role for amount, role in others.items() if amount not in current}
-
-    def is_labelled_otherwise(each: Priced) -> bool:
-        if each.low not in others or each.offer.aggregate or each.offer.identity:
-            return False
-        return others[each.low] != "former" or each.offer.variant is None  # a variant may cost another's former price
-
-    for each in priced:
-        if each.offer.offer_count == 1 and others.get(each.high) == "former":
-            each.high = each.low
-    return [each for each in priced if not is_labelled_otherwise(each)]
+    return _without_needless_ranges(as_the_page_labels(priced, clues), offers)
 
 
 def _without_needless_ranges(priced: list[Priced], offers: list[Offer]) -> list[Priced]:

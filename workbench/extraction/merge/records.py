@@ -5,8 +5,8 @@ from collections import Counter
 from workbench.codes import SOURCES, STRUCTURED_SOURCES, NullReason
 from workbench.evidence import Evidence, Notice, Offer, Reading, Value
 from workbench.extraction.merge import fields
+from workbench.extraction.merge.clues import Clues
 from workbench.extraction.merge.prices import Price, choose_price, conflicts, write_list_price, write_price
-from workbench.extraction.merge.quotes import Clues
 from workbench.extraction.merge.validation import Invalid, checked_text
 from workbench.extraction.merge.verdict import ENTITY_SOURCES
 from workbench.record import Provenance, Record

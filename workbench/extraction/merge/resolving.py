@@ -10,6 +10,8 @@ from workbench.errors import OverLimit
 from workbench.evidence import Evidence, Notice, Reading
 from workbench.extraction.amounts import possible_amounts, stated_amounts
 from workbench.extraction.merge.agreement import Stated, compare_price, compare_stock
+from workbench.extraction.merge.clues import Clues
+from workbench.extraction.merge.fields import has_mixed_stock
 from workbench.extraction.merge.lessons import lessons_from
 from workbench.extraction.merge.narrowing import (
     about_subject,
@@ -19,7 +21,7 @@ from workbench.extraction.merge.narrowing import (
     other_names,
 )
 from workbench.extraction.merge.prices import Price, choose_price
-from workbench.extraction.merge.quotes import Clues, Quote, quote_offers
+from workbench.extraction.merge.quotes import Quote, quote_offers
 from workbench.extraction.merge.records import blank_record, finish, merged_record, why_unpriced, write_variant_sku
 from workbench.extraction.merge.restating import restated
 from workbench.extraction.merge.verdict import NoSubject, why_no_subject
@@ -106,14 +108,23 @@ def _compare_with_page(record: Record, price: Price, evidence: Evidence, reading
         record.displayed_price, mismatch = compare_price(evidence.display, _stated(record, quote, readings, clues))
         # A configured selector is the user's own word on what the page shows.
         record.warnings += [mismatch] if mismatch and (quote.source != "selector" or is_missigned) else []
-    if record.availability and record.field_sources["availability"] in STRUCTURED_SOURCES:
-        record.warnings += filter(None, [compare_stock(record.availability, record.displayed_availability)])
+    source = record.field_sources.get("availability")
+    if record.availability and source in STRUCTURED_SOURCES:
+        mismatch = compare_stock(record.availability, record.displayed_availability)
+        offers = next(each.offers for each in readings if each.source == source)
+        # Unless the URL selects one, the page may open on a variant that is sold out.
+        if mismatch and (_is_narrowed(readings) or not has_mixed_stock(offers, clues.site)):
+            record.warnings.append(mismatch)
+
+
+def _is_narrowed(readings: list[Reading]) -> bool:
+    return any(offer.selected for each in readings for offer in each.offers)
 
 
 def _stated(record: Record, quote: Quote, readings: list[Reading], clues: Clues) -> Stated:
     low, offered = quote.cheapest.low, quote.amounts
     has_variants = low < quote.high
-    if any(offer.selected for each in readings for offer in each.offers):
+    if _is_narrowed(readings):
         every_offer = next(each.offers for each in readings if each.source == quote.source)
         offered |= quote_offers(quote.source, every_offer, clues).amounts
     else:  # the markup may state the lowest price alone, where another source lists the variants

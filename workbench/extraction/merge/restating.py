@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from workbench.codes import MARKUP_SOURCES
 from workbench.evidence import Evidence, Offer, Reading, Value
+from workbench.extraction.amounts import possible_amounts
 from workbench.settings import Site
 
 
@@ -14,9 +15,8 @@ def restated(evidence: Evidence, site: Site) -> Evidence:
     display = evidence.display
     if not (display.grouped and site.decimal_marks) or (not site.decimal_mark and _states_currency(evidence)):
         return evidence
-    amounts = {
-        old: f"{Decimal(old).scaleb(-3):f}" for old, mark in display.grouped.items() if mark in site.decimal_marks
-    }
+    marks = {old: mark for old, mark in display.grouped.items() if not _is_certain(Decimal(old), evidence)}
+    amounts = {old: f"{Decimal(old).scaleb(-3):f}" for old, mark in marks.items() if mark in site.decimal_marks}
     spots = {
         field: {selector: amounts.get(text, text) for selector, text in found.items()} if field == "price" else found
         for field, found in display.spots.items()
@@ -24,6 +24,12 @@ def restated(evidence: Evidence, site: Site) -> Evidence:
     prices = [replace(price, amount=amounts.get(price.amount, price.amount)) for price in display.prices]
     readings = [_restated(each, amounts) if each.source == "visible" else each for each in evidence.readings]
     return replace(evidence, readings=readings, display=replace(display, prices=prices, spots=spots, grouped={}))
+
+
+def _is_certain(amount: Decimal, evidence: Evidence) -> bool:
+    """The markup states it in a way that has one meaning."""
+    offers = (offer for each in evidence.readings if each.source in MARKUP_SOURCES for offer in each.offers)
+    return any(offer.price and possible_amounts(offer.price) == (amount,) for offer in offers)
 
 
 def _states_currency(evidence: Evidence) -> bool:

@@ -11,7 +11,7 @@ from workbench.codes import Availability, Field, WarningCode
 from workbench.evidence import Notice, Value
 from workbench.extraction.graph.terms import member_name
 from workbench.extraction.shop_words import fold
-from workbench.extraction.shop_words.pages import ANY_LABEL
+from workbench.extraction.shop_words.pages import ANY_LABEL, SKU_LABEL
 from workbench.extraction.text import clean, quoted, without_tags
 from workbench.settings import Site
 
@@ -41,6 +41,7 @@ _PLACEHOLDERS = {
 _LONGEST_PLACEHOLDER = 300
 _TEMPLATE_CODE = re.compile(r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(php|=)|<%.*%>")
 _TEMPLATE_NAME = re.compile(r"%%?\w+%%?|\{\$?[\w.]+\}|\[\[?[a-z]+[_.][\w.]+\]\]?")
+_LABELLED = re.compile(r"(?P<label>[^\d:：]+)(?:(?P<colon>[:：]) ?| )(?P<code>(?(colon)[^:]*|\S+))")
 _ADDRESS = re.compile(r"(https?://|/|_:|#brand)\S*")
 
 STOCK_ORDER: tuple[Availability, ...] = get_args(Availability)
@@ -82,13 +83,23 @@ def checked_text(field: str, value: Value, site: Site) -> str:
     refuse_placeholder(field, value, site)
     if field == "gtin":
         return _checked_gtin(value)
-    if field in ("sku", "mpn") and ":" in value.raw:  # the marked-up element holds its label too
-        label, _, rest = value.raw.partition(":")
-        if ANY_LABEL.fullmatch(fold(label).rstrip(".# ")):
-            return checked_text(field, Value(rest.strip(), value.pointer), site) if ":" not in rest else value.raw
+    if field in ("sku", "mpn") and (bare := _without_label(value)) is not value:
+        refuse_placeholder(field, bare, site)
+        return bare.raw
     if field == "brand" and _ADDRESS.fullmatch(value.raw):
         raise Invalid("unresolved_reference", field, value, "an address that the page does not define")
     return _plain_description(value.raw) if field == "description" else value.raw
+
+
+def _without_label(value: Value) -> Value:
+    """A marked-up element often holds the label too. In JSON, `ART 55` is more likely the whole code."""
+    found = _LABELLED.fullmatch(value.raw) if len(value.raw) <= 100 else None
+    if found is None:
+        return value
+    label = fold(found["label"]).rstrip(".# ")
+    is_in_text = value.pointer.startswith(("microdata", "rdfa"))
+    is_plain = found["colon"] or (is_in_text and (found["label"].endswith(".") or SKU_LABEL.fullmatch(label)))
+    return Value(found["code"], value.pointer) if is_plain and ANY_LABEL.fullmatch(label) else value
 
 
 @lru_cache(maxsize=4)  # each of a page's variants has the same

@@ -29,7 +29,7 @@ _SPELLINGS = {
     "RUB BYN": "₽ руб руб. Руб Руб. рублей рубля р р. Р",
     "UAH": "₴ грн грн. Грн",
     "KZT": "₸ тг тг. тенге",
-    "UZS KGS": "сум сўм so'm сом",
+    "UZS KGS TJS": "сум сўм so'm сом",
     "BGN": "лв лв. lv.",
     "RSD MKD": "дин дин. din din. рсд ден ден.",
     "PLN": "zł zl Zł ZŁ",
@@ -38,9 +38,10 @@ _SPELLINGS = {
     "RON MDL": "lei Lei LEI лей",
     "HRK": "kn Kn",
     "BAM": "KM",
-    "SEK NOK DKK ISK EEK": "kr kr. Kr Kr. KR :-",
+    "SEK NOK DKK ISK EEK": "kr kr. Kr Kr. KR",
+    "SEK NOK DKK EUR": ":-",
     "CHF": "SFr. sFr.",
-    "CHF XOF XAF XPF RWF": "Fr.",
+    "CHF XOF XAF XPF RWF GNF DJF BIF CDF KMF": "Fr.",
     "TRY": "₺ TL",
     "ILS": '₪ ש"ח ש״ח שח NIS',
     "THB": "฿ บาท",
@@ -60,21 +61,22 @@ _SPELLINGS = {
     "AMD": "֏ դր. դրամ",
     "AZN": "₼",
     "MNT": "₮",
-    "SAR QAR OMR YER IRR": "﷼ ريال ریال ر.س ر.س. ر.ق ر.ق. SR QR \u20c1",
+    "SAR QAR OMR YER IRR SCR": "﷼ ريال ریال ر.س ر.س. ر.ق ر.ق. SR QR \u20c1",
     "AED MAD": "د.إ د.إ. درهم د.م. Dhs Dhs. DH Dh",
-    "EGP": "ج.م ج.م. جنيه E£ LE L.E L.E.",
+    "EGP SDG": "ج.م ج.م. جنيه E£ LE L.E L.E.",
     "DZD": "د.ج دج DA",
     "IQD": "د.ع",
     "KWD": "د.ك د.ك. KD",
     "BHD": "د.ب د.ب. BD",
     "OMR": "ر.ع ر.ع.",
-    "JOD": "د.أ د.ا JD",
+    "JOD": "JD",
+    "JOD AED": "د.أ د.ا",
     "TND": "د.ت DT",
     # Ten rials make a toman, so no code fits it.
     "": "تومان toman Toman",
 }
 CODES_OF_SIGN = {sign: frozenset(codes.split()) for codes, signs in _SPELLINGS.items() for sign in signs.split()}
-CODES_OF_SIGN["R"] = frozenset({"ZAR"})
+CODES_OF_SIGN["R"] = frozenset({"ZAR", "NAD", "LSL", "SZL"})
 
 
 ONLY_BEFORE = frozenset({"R", "RM", "Rp", "Rp.", "S/", "S/."})

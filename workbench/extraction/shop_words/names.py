@@ -30,7 +30,7 @@ _WORDS: dict[Hint, str] = {
     "cents": "cents cent decimal decimals fraction fractional sup superscript pence centavos minor",
     "before_tax": "exvat excvat exclvat excltax extax excludingtax withouttax novat netto",
     "foreign": """related recommended recommendation recommendations recommend recs upsell upsells crosssell
-        crosssells similar recently alsobought alsoviewed accessories accessory complementary sponsored minicart
+        crosssells xsell similar recently alsobought alsoviewed accessories accessory complementary sponsored minicart
         cartdrawer minibasket headercart cartheader cartdropdown cartpreview announcement promobar topbar megamenu
         newsletter cookie filter filters facet facets addon addons productnav prevnext""",
     "slides": "carousel slider swiper slick owl splide flickity glide productcard producttile productgrid productlist",

@@ -40,7 +40,10 @@ PROMOTION = Phrases("""
     rabatt*, gutschein*, avec, con, com, met, промо*, штрих
 """)
 
-CART = Phrases("""
+# Headings of pages that show amounts and sell no product.
+NOT_SELLING = Phrases("""
+    wishlist, my wishlist, search results, thank you for your order, order confirmation, shipping, shipping rates
+    shipping policy, delivery information, versandkosten, versand, frais de livraison, gastos de envío
     cart, your cart, shopping cart, your shopping cart, basket, your basket, shopping basket, your bag, shopping bag
     checkout, warenkorb, ihr warenkorb, panier, votre panier, carrito, cesta, carrinho, carrello, winkelwagen, varukorg
     koszyk, košík, sepetim, корзина, кошик, סל קניות, سلة التسوق, ショッピングカート, 购物车, 購物車, 장바구니

@@ -17,7 +17,9 @@ FROM = Phrases("""
 """)
 # A pair of words that turns the first amount into the former one.
 FROM_TO = {("de", "por"), ("de", "para"), ("van", "voor"), ("van", "nu"), ("da", "a"), ("de", "por apenas")}
-WITH = Phrases("with, mit, avec, con, com, met, med")
+WITH = Phrases("with, after, for, in, mit, nach, für, avec, après, con, com, met, med")
+OFFER = Phrases("offer, deal, promo*, angebot, aktion*, offre, oferta, offerta, actie, aanbieding, tilbud, kampanj*")
+DOWN_PAYMENT = Phrases("down, down payment, anzahlung, d'acompte, de entrada")
 QUANTITY = Phrases("""
     quantity, qty, units, anzahl, menge, stückzahl, quantité, qté, cantidad, quantità, quantidade, aantal, antal, määrä
     ilość, množství, počet, mennyiség, cantitate, adet, ποσότητα, количество, кол-во, кількість, כמות, الكمية
@@ -58,6 +60,7 @@ REGULAR = Phrases("""
 """)
 
 MEMBER = Phrases("""
+    after trade-in, with trade-in, after rebate, new customers, first order, app price, rent, rental
     member*, club*, loyalty, vip, subscribe*, subscription, subscriber*, autoship, auto-delivery, with card, with code
     with coupon, trade price, wholesale, bulk, or more, student*, mitglied*, abo, spar-abo, mit code, kundenkarte
     adhérent*, membre*, abonn*, avec la carte, avec le code, socio*, miembro*, suscri*, con tarjeta, con cupón
@@ -99,6 +102,7 @@ USED = Phrases("""
 
 # Amounts that are not what the product costs: delivery, savings, thresholds, extras and conversions.
 ASIDE = Phrases("""
+    highest price, höchste preis, prix le plus élevé, precio más alto, order total
     shipping, delivery, postage, p&p, freight, save, saves, saving*, discount, off, coupon, voucher, gift card, cashback
     reward*, bonus*, earn, points, over, above, orders, spend, under, up to, minimum, deposit, fee, fees, warranty
     protection, insurance, gift wrap*, installation, approx*, subtotal, import charges, worth, trade-in, credit
@@ -122,6 +126,7 @@ FREE = Phrases("""
 NO_CHARGE = Phrases("free, free to play, free download, gratis, kostenlos, gratuit*, бесплатно, 無料, 免费, 免費, 무료")
 
 TAX = Phrases("""
+    i.v.a, igic, t.t.c, t.v.a
     vat, gst, tax, taxes, mwst, ust, ttc, tva, iva, impuestos, btw, moms, mva, alv, km-ga, pvn, pvm, dph, áfa, pdv, ddv
     kdv, brutto, φπα, ндс, пдв, ддс, מע"מ, מע״מ, الضريبة, ضريبة, ภาษี, 税込, 含税, 含稅, 부가세
 """)

@@ -4,6 +4,8 @@ from workbench.codes import Availability
 from workbench.extraction.shop_words import Phrases
 
 _OUT_OF_STOCK = """
+    stock: 0, nicht zur verfügung, no hay suficientes productos, terminato, stokta kalmadı, stok kosong, موجود نمی باشد
+    在庫:×, 补货中
     out of stock, out-of-stock, outofstock, sold out, sold-out, soldout, unavailable, not available, not in stock
     no stock, not currently available, not currently in stock, has been sold, has sold, listing has ended
     listing was ended, ausverkauft, vergriffen, nicht verfügbar, nicht lieferbar, nicht auf lager, nicht vorrätig

@@ -103,7 +103,7 @@ def _top_group(node: Node, by_group_id: dict[str, Node]) -> Node:
     seen = [node]
     while len(seen) < 8:
         last = seen[-1]
-        groups = [*last.referrers("hasVariant"), *last.nodes("isVariantOf")]
+        groups = [*last.referrers("hasVariant"), *last.nodes("isVariantOf"), *_modelled_by(last)]
         if (group_id := last.text("inProductGroupWithID")) in by_group_id:
             groups.append(by_group_id[group_id])
         group = next((each for each in groups if each.properties and each is not last), None)
@@ -113,6 +113,12 @@ def _top_group(node: Node, by_group_id: dict[str, Node]) -> Node:
             return min(seen[seen.index(group) :], key=lambda each: (not each.is_a("ProductGroup"), each.pointer))
         seen.append(group)
     return seen[-1]
+
+
+def _modelled_by(node: Node) -> list[Node]:
+    """Several models that each have an offer are a product's variants."""
+    owners = node.referrers("model") if node.incoming and node.all("offers") else ()
+    return [owner for owner in owners if len(owner.properties["model"]) > 1]
 
 
 def urls_of(node: Node) -> list[str]:
@@ -159,4 +165,6 @@ def _is_aside(node: Node) -> bool:
     if node.is_top:  # what it says of itself outweighs a mention elsewhere, such as by its own reviews
         return any(owner.is_a("ItemList") for owner in node.referrers("itemListElement"))
     offers = node.referrers("itemOffered")
-    return bool(node.referrers(*_ASIDES)) or any(offer.referrers(*_ASIDES) for offer in offers)
+    return bool(node.referrers(*_ASIDES) and not _modelled_by(node)) or any(
+        offer.referrers(*_ASIDES) for offer in offers
+    )

@@ -14,6 +14,7 @@ from workbench.extraction.subject.specifications import CHARGES, is_restricted, 
 from workbench.extraction.text import quoted
 
 _NOT_NEW = ("used", "refurbished", "damaged")
+_MOST_RIVALS = 10
 _KINDS_OF_IN_STOCK = {"onlineonly", "instoreonly", "limitedavailability"}
 
 
@@ -80,6 +81,8 @@ class OfferReader:
         low = self._amount(node, "lowPrice") or self._amount(node, "minPrice")
         high = self._amount(node, "highPrice") or self._amount(node, "maxPrice")
         direct = replace(base, price=low or self._amount(node, "price"), high_price=high, aggregate=bool(low or high))
+        if not low and len(node.all("price")) > 1 and len({each.raw for each in node.values("priceCurrency")}) < 2:
+            direct.rival_prices = list(node.values("price"))[1:_MOST_RIVALS]
         specified = [(kind, _with_defaults(offer, base)) for kind, offer in specified]
         return selling_offers(direct, price_kind(node), specified)
 

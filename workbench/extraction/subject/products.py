@@ -74,7 +74,8 @@ class SubjectReader:
             if inherited and not any(offer.price or offer.restricted for _, offer in stated):
                 stock = next((offer.availability for _, offer in stated), None) or inherited[0][1].availability
                 stated = [(variant, replace(inherited[0][1], availability=stock))]
-            for node, offer in stated or [(variant, Offer())]:
+            is_article = not variant.is_a("ProductGroup") and variant.properties.keys() - {"url"}
+            for node, offer in stated or [(variant, Offer())] * bool(is_article):
                 found.append(self._located(replace(offer, currency=offer.currency or currency), node, variant))
         if any(offer.price for offer, _ in found):
             return found + [(offer, urls) for offer, urls in located if offer.aggregate]

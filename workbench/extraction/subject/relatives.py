@@ -3,6 +3,7 @@
 from workbench.extraction.graph import Node
 from workbench.extraction.subject.addresses import PageIdentity
 from workbench.extraction.subject.candidates import GTINS, URL, Contender, urls_of
+from workbench.extraction.subject.variants import options_of
 from workbench.extraction.text import same_name, similar_names, words
 
 _BEFORE_AN_OPTION = ("", "-", "–", "—", ",", "/", "(", "|", ":")
@@ -50,7 +51,7 @@ def _is_sibling(subject: Contender, other: Contender, own_skus: set[str], page: 
     if subject.variants or other.variants or not (other.head.is_a("Product") and other.head.all("offers")):
         return False
     skus = other.identifiers("sku", *GTINS)
-    if skus & own_skus:
+    if skus & own_skus or _is_from_another_template(subject, other, page):
         return False
     if subject.head.is_a("ProductGroup") or (skus and own_skus):
         return True
@@ -58,6 +59,19 @@ def _is_sibling(subject: Contender, other: Contender, own_skus: set[str], page: 
     is_readdressed = None not in queries and queries[0] != queries[1]
     is_renamed = not same_name(subject.name or "", other.name or "")
     return bool(subject.head.all("offers")) and (is_renamed or is_readdressed)
+
+
+def _is_from_another_template(subject: Contender, other: Contender, page: PageIdentity) -> bool:
+    """One loop writes all variants alike. A second plug-in writes its own block, with other properties or name."""
+    one, two = subject.head, other.head
+    if one.is_a("ProductGroup") or one.pointer.partition("]")[0] == two.pointer.partition("]")[0]:
+        return False
+    if _query(subject, page) != _query(other, page) or options_of(one, one) != options_of(two, two):
+        return False
+    names = subject.name or "", other.name or ""
+    if same_name(*names):
+        return bool((one.properties.keys() ^ two.properties.keys()) - {*GTINS, "mpn", "image"})
+    return all(any(same_name(name, heading) for heading in page.headings) for name in names)  # heading and title
 
 
 def _share_identifier(one: Contender, other: Contender) -> bool:

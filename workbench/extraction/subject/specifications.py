@@ -17,7 +17,7 @@ _RESTRICTED = re.compile(r"member|loyal|subscri|install?ment|wholesale|invoice|u
 _ONE_PIECE = re.compile(r"c62|ea|h87|pce|pcs?|nar|each|piece|item|unit|stk?|stück|ct")
 _FEW_CUSTOMERS = re.compile(r"business|reseller|institution|b2b|wholesale|trade|(?<!non)member|loyal|vip|student")
 _NAMED_TERMS = re.compile(
-    r"(members?'?|vip|loyalty|wholesale|trade|subscri\w+) (price|pricing|(and|&) save)\b", re.IGNORECASE
+    r"(members?'?|vip|loyalty|wholesale|trade|subscri\w+) (price|pricing|(and|&) save)[\W\d]*", re.IGNORECASE
 )
 _SAY_NOTHING_OF_KIND = {
     *("price", "pricecurrency", "pricevaliduntil", "pricespecification", "availability", "itemcondition", "url"),
@@ -50,7 +50,7 @@ def is_restricted(node: Node) -> bool:
     """For members, businesses, bulk orders or hire only."""
     if any(isinstance(member, Node) or member.text for member in node.all(*_CONDITIONS)) or node.is_a("OfferForLease"):
         return True
-    if _NAMED_TERMS.match(node.text("name") or ""):
+    if _NAMED_TERMS.fullmatch(node.text("name") or ""):
         return True
     if member_name(node.text("businessFunction") or "") in ("leaseout", "buy"):
         return True

@@ -6,6 +6,7 @@ from workbench.evidence import Offer
 from workbench.extraction.graph import Node
 from workbench.extraction.graph.terms import term
 from workbench.extraction.subject.addresses import Address, PageIdentity
+from workbench.extraction.text import words
 
 _OPTIONS = ("color", "size", "material", "pattern", "suggestedAge", "suggestedGender")
 
@@ -62,7 +63,9 @@ def _is_same_path(variant: Address, fetched: Address) -> bool:
 def _is_named_in(offer: Offer, fetched: Address) -> bool:
     """As in `?sku=HJ-M` or `?size=m&color=rust`."""
     asked = {name.lower(): value.lower() for name, value in fetched.query}
-    if "sku" in offer.identity and offer.identity["sku"].raw.lower() in asked.values():
-        return len(offer.identity["sku"].raw) > 2
+    sku = offer.identity["sku"].raw.lower() if "sku" in offer.identity else None
+    if sku and (names := [name for name, value in asked.items() if value == sku]):
+        is_small_number = sku.isdecimal() and len(sku) < 5  # as a quantity or a page's number is
+        return len(sku) > 2 and (not is_small_number or any("sku" in name or "variant" in name for name in names))
     stated = [name for name in offer.options if name in asked]
-    return bool(stated) and all(offer.options[name].lower() == asked[name] for name in stated)
+    return bool(stated) and all(words(offer.options[name]) == words(asked[name]) for name in stated)

@@ -10,9 +10,9 @@ from price_parser.parser import parse_number
 from turbohtml import Element
 
 from workbench.currencies import EXPONENTS, THOUSANDTHS_MARKS
+from workbench.extraction.hints import hints_of, named_as
 from workbench.extraction.shop_words import LETTER, any_of
 from workbench.extraction.shop_words.money import CODES_OF_SIGN, DOUBTFUL, ONLY_BEFORE, USUALLY_BEFORE, allows
-from workbench.extraction.unmarked.hints import hints_of, named_as
 from workbench.extraction.unmarked.region import SEAM, Region, is_struck
 
 _MOST_AMOUNTS = 150
@@ -32,9 +32,11 @@ _MARK_BEFORE = re.compile(rf"(?:(?<!{LETTER})|(?=[$€£¥₹])){_MARK}(?P<gap>{
 _MARK_ENDINGS = {mark[-1] for mark in (*CODES_OF_SIGN, *EXPONENTS)}
 _MARK_AFTER = re.compile(rf"(?P<dash>{_GAP}[.,][-–—]+)?(?:(?P<gap>{_GAP}\n?{_GAP}){_MARK}(?!(?<={LETTER}){LETTER}))?")
 # What follows the digits of an amount that has no sign before it. This clears most numbers at once.
-_MAY_FOLLOW = re.compile(rf" ?(?:[\n{SEAM}*~–-]|[.,][-–—]|{_SIGNS}|[A-Z]{{3}})")
-_CODE_AFTER = re.compile(rf"{_GAP}([A-Z]{{3}})(?!{LETTER}|{_GAP}[\d$€£:])")
-_CENTS = re.compile(rf"([ \n]*{SEAM} ?|)(\d\d)(?= ?[\n{SEAM}*]| ?(?:{_SIGNS}))(?!{_GAP}[%.,])")
+_MAY_FOLLOW = re.compile(rf" ?(?:[\n{SEAM}*~–-]|[.,][-–—]|:\d\d ?kr|{_SIGNS}|[A-Z]{{3}})")
+_CODE_AFTER = re.compile(rf"{_GAP}([A-Z]{{3}})(?!{LETTER}|{_GAP}[\d$€£:]|(?<=TOP|CUP) [A-Z])")
+_CENTS = re.compile(rf"([ \n]*{SEAM} ?|:(?=\d\d ?kr)|)(\d\d)(?= ?[\n{SEAM}*]| ?(?:{_SIGNS}))(?!{_GAP}[%.,])")
+_NAMED_CENTS = re.compile(rf"{_GAP}(\d\d){_GAP}(?:коп|gr)\b\.?")
+_MULTIPLIED = re.compile(r"[kK]\b| ?(?i:lakhs?|crores?|rb|ribu|jt|juta|million|mio|mln|тыс|млн)\b| ?[万萬億만]")
 _PENCE = re.compile(r"\d\d?p\b")
 _DIGIT_NEXT = re.compile(rf"({_GAP})\d")
 _REST_OF_RANGE = re.compile(rf"{_GAP}[-–~]{_GAP}\d[\d.,]*")
@@ -105,6 +107,8 @@ def _amount_at(
 ) -> Amount | None:
     text, (start, digits_end), digits = region.text, number.span(), number[0]
     before = _mark_before(region, start, taken)
+    if (before and _MULTIPLIED.match(text, digits_end)) or text[start - 1 : start] in ("万", "萬", "만"):
+        return None  # the digits alone would be far too little
     if not before and _PENCE.match(text, start) and named_as("price", region.element_at(start), levels=2):
         return Amount(Decimal(digits).scaleb(-2), start, digits_end + 1, start, digits_end - 1, "£", None)
     if not (before or bare or _MAY_FOLLOW.match(text, digits_end)):
@@ -119,8 +123,8 @@ def _amount_at(
     if not (mark or after["dash"] or bare or _is_bare_price(region, start, digits_end)):
         return None
     end = after.end() if mark is after else max(digits_end, after.end("dash"))
-    if mark is after and (cents := _cents_at(region, digits, end)) and not _sign_at(text, cents.end()):  # 19€99
-        digits, digits_end, end = _with_cents(digits, cents[2]), cents.end(), cents.end()
+    if mark is after and (cents := _cents_after_sign(region, digits, end)):
+        digits, digits_end, end = _with_cents(digits, cents.groups()[-1]), cents.end(), cents.end()
     sign = mark["sign"].replace(" ", "") if mark else None
     code = next((word for word in (sign, mark and mark["code"]) if word in EXPONENTS), None)
     if not code and (trailing := _CODE_AFTER.match(text, end)) and trailing[1] in CODES_OF_SIGN.get(sign or "", ()):
@@ -146,7 +150,15 @@ def _cents_at(region: Region, whole: str, offset: int) -> re.Match[str] | None:
     cents = _CENTS.match(region.text, offset)
     if not cents or re.search(r"[.,]\D*\d\d?$", whole):
         return None
-    return cents if cents[1] in ("", SEAM) or _holds_cents(region.element_at(cents.start(2))) else None
+    return cents if cents[1] in ("", ":", SEAM) or _holds_cents(region.element_at(cents.start(2))) else None
+
+
+def _cents_after_sign(region: Region, whole: str, offset: int) -> re.Match[str] | None:
+    """As in `19€99` and `19 zł 99 gr`."""
+    if whole.isdecimal() and (named := _NAMED_CENTS.match(region.text, offset)):
+        return named
+    cents = _cents_at(region, whole, offset)
+    return cents if cents and not _sign_at(region.text, cents.end()) else None
 
 
 def _holds_cents(element: Element) -> bool:

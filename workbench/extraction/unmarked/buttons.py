@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 from turbohtml import Element
 
+from workbench.extraction.hints import hints_of
 from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words import stock as words
-from workbench.extraction.unmarked.hints import hints_of
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import lines_saying
 

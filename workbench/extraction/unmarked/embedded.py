@@ -40,7 +40,7 @@ def read_embedded(
     is_lacking = any(offer.price and not offer.currency for reading in markup for offer in reading.offers)
     is_wanted = (candidate or products or is_lacking) and not is_known
     currency = stated_currency(document, candidate) if is_wanted else None
-    reading = _shopify_reading(document, products, currency) or read_variations(document, currency)
+    reading = _shopify_reading(document, products, currency) or _own_variations(document, shown, markup, currency)
     if reading is None:
         reading = _general_reading(products, shown, currency)
     elif shown and shown.value not in stated_amounts(reading.offers):
@@ -53,6 +53,17 @@ def read_embedded(
         _defer_to_page(reading, showcase)
     reading.offers = [offer for offer in reading.offers if offer != Offer()]
     return reading if reading.fields or reading.offers else None
+
+
+def _own_variations(
+    document: Document, shown: Amount | None, markup: list[Reading], currency: Value | None
+) -> Reading | None:
+    """The form does not name its product, so it may be an add-on's, unless it has a price that is known to be ours."""
+    reading = read_variations(document, currency)
+    if reading is None:
+        return None
+    known = {shown.value} if shown else stated_amounts(offer for each in markup for offer in each.offers)
+    return reading if not known or known & stated_amounts(reading.offers) else None
 
 
 def _defer_to_page(reading: Reading, showcase: Showcase) -> None:

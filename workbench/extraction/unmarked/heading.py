@@ -8,8 +8,8 @@ from msgspec import Struct
 from turbohtml import Element
 
 from workbench.extraction.document import Document
+from workbench.extraction.hints import hints_of
 from workbench.extraction.text import words
-from workbench.extraction.unmarked.hints import hints_of
 from workbench.extraction.unmarked.region import SEAM, is_in_hidden, shown_text, tidy
 from workbench.urls import host_of
 

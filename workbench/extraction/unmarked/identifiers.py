@@ -8,9 +8,9 @@ from msgspec import Struct
 from turbohtml import Element
 
 from workbench.extraction.document import Document
+from workbench.extraction.hints import hints_of, named_as
 from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words.pages import ANY_LABEL, BRAND_LABEL, PROMOTION, SKU_LABEL, WEAK_SKU_LABEL
-from workbench.extraction.unmarked.hints import hints_of, named_as
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import SEAM, lines_saying, tidy
 

@@ -8,7 +8,7 @@ from workbench.evidence import Reading
 from workbench.extraction.document import Document, is_json_ld
 from workbench.extraction.markup.opengraph import PRODUCT_TYPES
 from workbench.extraction.shop_words import fold
-from workbench.extraction.shop_words.pages import BLOCKED, CART, NOT_FOUND
+from workbench.extraction.shop_words.pages import BLOCKED, NOT_FOUND, NOT_SELLING
 from workbench.extraction.unmarked.address import read_url
 from workbench.extraction.unmarked.embedded import is_one_article
 from workbench.extraction.unmarked.region import shown_text, tidy
@@ -27,6 +27,7 @@ _ARTICLE = "[itemtype$=Article], [itemtype$=BlogPosting], article:has(h1) time"
 _ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting)"')
 _ARTICLE_PATH = re.compile(r"/(?:blogs?|news|magazine?|journal|stories|20\d\d/\d\d)/.")
 _LISTING_CARDS = 3
+_ERROR_WORDS = 4  # a longer heading may be a T-shirt's slogan
 _FEW_LINKS = 25
 
 
@@ -35,8 +36,11 @@ def page_kind(
 ) -> PageKind:
     """`state` holds the products in the page's scripts that have the page's own name."""
     claims = [reading for reading in markup if _claims_a_product(reading)]
-    if any(claim.identified and claim.is_one_product for claim in claims) or (showcase and _plainly_sells(showcase)):
+    if any(claim.identified and claim.is_one_product for claim in claims):
         return "product"
+    if showcase and _plainly_sells(showcase):  # an error page may recommend a product
+        heading = fold(showcase.heading.text)
+        return "not_found" if len(heading.split()) <= _ERROR_WORDS and NOT_FOUND.search(heading) else "product"
     if refusal := refusal_kind(document, showcase.heading.text if showcase else "", _opening_words(document, showcase)):
         return refusal
     if any(reading.verdict == "listing" for reading in markup):
@@ -72,7 +76,7 @@ def _kind_by_layout(document: Document, showcase: Showcase | None) -> PageKind:
     if showcase is None:
         is_article = _is_article(document, declared)
         return "article" if is_article else "listing" if count_cards(document) >= _LISTING_CARDS else "other"
-    if CART.fullmatch(fold(showcase.heading.text)):
+    if NOT_SELLING.fullmatch(fold(showcase.heading.text)):
         return "other"
     if showcase.heading.is_product_title and (showcase.price or showcase.heading.element.tag == "h1"):
         return "product"
@@ -83,7 +87,7 @@ def _kind_by_layout(document: Document, showcase: Showcase | None) -> PageKind:
     signs = has_sku + has_stock + bool(showcase.buttons)
     # Beside a grid of products, a range of prices is a filter.
     price = showcase.price
-    has_price = price is not None and price.high is None and (showcase.is_priced or price.line > 0)
+    has_price = price is not None and not price.starts_range and (showcase.is_priced or price.line > 0)
     if showcase.cards >= _LISTING_CARDS and not (signs or has_price):
         return "listing"
     if showcase.price or showcase.is_sold_out or declared in PRODUCT_TYPES:

@@ -6,15 +6,15 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
+from workbench.extraction.hints import PAGE_LINK, card_link, hints_of
 from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words.pages import OTHER_PRODUCTS
 from workbench.extraction.unmarked.amounts import Amount
-from workbench.extraction.unmarked.hints import hints_of
 from workbench.extraction.unmarked.region import Region
 
-_LINK = "a[href]:not([href^='#'], [href^=javascript i], [href=''], [href*=cart i], [href*='variant='])"
 _CART = "[href*=cart i], [class*=cart i], [class*=basket i]"
 _DIGITS = re.compile(r"\d+")
+_CARD_AMOUNTS = 4
 _CARD_WORDS = 90
 
 
@@ -53,10 +53,18 @@ class Neighbours:
             return False
         if element.tag == "a":
             is_cart = self.amounts_in[element][0].start < self.region.start and element.matches(_CART)
-            return (is_cart or element.matches(_LINK)) and "buy" not in hints
+            return (is_cart or element.matches(PAGE_LINK)) and "buy" not in hints
         if "slides" in hints:
-            return element.select_one(_LINK) is not None
-        return self._is_card(element)
+            return element.select_one(PAGE_LINK) is not None
+        return self._is_card(element) or self._is_lone_card(element)
+
+    def _is_lone_card(self, element: Element) -> bool:
+        link = card_link(element) if len(self.amounts_in[element]) <= _CARD_AMOUNTS else None
+        return link is not None and self._is_linked_first(element, link)
+
+    def _is_linked_first(self, box: Element, link: Element) -> bool:
+        price = self.region.element_at(self.amounts_in[box][0].digits)
+        return price == box or (link.position or ()) < (price.position or ())
 
     def _is_card(self, element: Element) -> bool:
         """One of several alike boxes that each lead to a page of their own, and then give its price."""
@@ -74,17 +82,16 @@ class Neighbours:
     def is_in_tile(self, element: Element) -> bool:
         """Whether the element is in a card that shows no price, as that of a sold-out product often does."""
         for box in self.region.branch(element)[:5]:
-            if box.select_one(f"{_LINK} img") and len(box.text.split()) <= _CARD_WORDS:
-                return any(twin.select_one(f"{_LINK} img") for twin in _twins(box))
+            if box.select_one(f"{PAGE_LINK} img") and len(box.text.split()) <= _CARD_WORDS:
+                return any(twin.select_one(f"{PAGE_LINK} img") for twin in _twins(box))
         return False
 
     def _target_of(self, box: Element) -> str | None:
         """A link after the price, to the terms of delivery say, does not make a card."""
-        link = box if box.matches(_LINK) else box.select_one(_LINK)
+        link = box if box.matches(PAGE_LINK) else box.select_one(PAGE_LINK)
         if link is None:
             return None
-        price = self.region.element_at(self.amounts_in[box][0].digits)
-        leads = price == box or (link.position or ()) < (price.position or ()) or box.select_one("img, h2, h3, h4")
+        leads = self._is_linked_first(box, link) or box.select_one("img, h2, h3, h4")
         return link.attr("href") if leads else None
 
     def _sections_of_others(self) -> Iterator[tuple[int, int]]:

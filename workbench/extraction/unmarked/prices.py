@@ -10,11 +10,11 @@ from msgspec import Struct
 from turbohtml import Element
 
 from workbench.evidence import PriceRole
+from workbench.extraction.hints import hints_of, named_as
 from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words import prices as words
 from workbench.extraction.shop_words.names import Hint
 from workbench.extraction.unmarked.amounts import Amount
-from workbench.extraction.unmarked.hints import hints_of, named_as
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import Region, lines_saying
 from workbench.extraction.unmarked.roles import Label, label_of, role_of
@@ -55,7 +55,11 @@ def weigh_prices(neighbours: Neighbours, amounts: list[Amount], buy_lines: list[
     """The nearest amounts that belong to no other product, best first."""
     region = neighbours.region
     nearest = sorted(range(len(amounts)), key=lambda index: abs(amounts[index].start - region.start))
-    own = (index for index in nearest if amounts[index].value and not neighbours.is_foreign(amounts[index].digits))
+    own = (
+        index
+        for index in nearest
+        if _may_be_price(amounts, index, region) and not neighbours.is_foreign(amounts[index].digits)
+    )
     prices = [_described(neighbours, amounts, index) for index in sorted(islice(own, most))]
     for price in prices:
         price.score = _own_evidence(price, region) + _place_evidence(price.line, buy_lines)
@@ -64,6 +68,15 @@ def weigh_prices(neighbours: Neighbours, amounts: list[Amount], buy_lines: list[
         _settle_pair(first, second, neighbours)
     _promote_only_way_to_buy(prices)
     return sorted(prices, key=lambda price: (price.role != "current", -price.score))
+
+
+def _may_be_price(amounts: list[Amount], index: int, region: Region) -> bool:
+    """Neither zero, nor the end of a filter's range that starts there."""
+    if index and not amounts[index - 1].value:
+        return bool(amounts[index].value) and not _RANGE.fullmatch(
+            fold(region.text[amounts[index - 1].end : amounts[index].start][:20])
+        )
+    return bool(amounts[index].value)
 
 
 def is_free(neighbours: Neighbours, before_line: int) -> bool:
@@ -163,7 +176,7 @@ def _settle_pair(first: Price, second: Price, neighbours: Neighbours) -> None:
     elif low.is_before_tax and not high.is_before_tax:
         _prefer(high, low)
     elif _has_condition(low) and not high.label.after:
-        low.role = "member"
+        _prefer(high, low)  # it stays current, since the words may mean anything
     elif low.score < SURE or low.is_before_tax:
         return
     elif _is_reduction(low, high, neighbours):
@@ -176,7 +189,7 @@ def _settle_pair(first: Price, second: Price, neighbours: Neighbours) -> None:
 def _has_condition(price: Price) -> bool:
     """Loyalty schemes go by names that no vocabulary has, as in "$29 with Goldcard"."""
     after = price.label.after.lstrip("(* ")
-    is_remark = words.FREE.search(after) or words.TAX.search(after) or words.ASIDE.search(after)
+    is_remark = any(kind.search(after) for kind in (words.FREE, words.TAX, words.ASIDE, words.PRICE, words.OFFER))
     return price.label.last and words.WITH.match(after) is not None and not is_remark
 
 

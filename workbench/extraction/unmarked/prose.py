@@ -5,10 +5,10 @@ import re
 from turbohtml import Element
 
 from workbench.extraction.document import Document
+from workbench.extraction.hints import hints_of, words_in
 from workbench.extraction.shop_words import word_set
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.heading import find_heading, own_names
-from workbench.extraction.unmarked.hints import hints_of, words_in
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import Region, region_around, shown_text, tidy
 

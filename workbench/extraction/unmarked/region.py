@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import accumulate, count
 
 from msgspec import Struct
 from turbohtml import Element, Node, Text
 
+from workbench.extraction.hints import lineage
 from workbench.extraction.shop_words import Phrases, word_set
 
 # Where two elements meet within a line. Regular expressions and `str.split` count it as white space.
@@ -59,14 +60,6 @@ def is_in_hidden(element: Element) -> bool:
 
 def is_struck(element: Element) -> bool:
     return element.closest(_STRUCK) is not None
-
-
-def lineage(element: Element) -> Iterator[Element]:
-    """The element, then its ancestors."""
-    node: Node | None = element
-    while isinstance(node, Element):
-        yield node
-        node = node.parent
 
 
 def tidy(text: str) -> str:

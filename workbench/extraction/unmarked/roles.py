@@ -10,6 +10,7 @@ from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words import prices as words
 from workbench.extraction.shop_words.names import Hint
 from workbench.extraction.unmarked.amounts import Amount
+from workbench.extraction.unmarked.price_tables import role_in_table
 from workbench.extraction.unmarked.region import Region, is_struck
 
 _LABEL_LENGTH = 60
@@ -18,11 +19,6 @@ _TIMES_AFTER = re.compile(r"[x×] ?\d")
 _ENDS_IN_NUMBER = re.compile(r"[\d%]\)?(?: off)?$")
 _PREPOSITION = re.compile(r"^\(?(?:for|with|de|di|fur|pour|para|en) ")
 _SEVERAL = re.compile(r"(?:buy |any |or )?(?:[2-9]|1\d) (\w+)")  # as in "2 for"
-# Such as "10+", "ab 50 Stk." or "10 - 49". A size such as "250 ml" is a variant, and no quantity.
-_QUANTITY = re.compile(
-    r"(?P<before>\D{0,14}?) ?(?P<least>\d{1,6})(?: ?(?:[-–]|to|bis) ?\d{1,6})? ?\+?"
-    r" ?(?:or more|pcs?|pieces?|units?|stk|stuck|stuks|st|szt|ks|шт)?\.?"
-)
 _UNIT_FIRST = re.compile(r"\b1(?:00)? ?(?:(?:kg|g|l|ml|m|liter|stuck) ?:|[^\W\d]{1,14}\.? ?=)$")
 _ROLE_OF_HINT: dict[Hint, PriceRole] = {
     "former": "former",
@@ -71,8 +67,8 @@ def role_of(element: Element, hints: frozenset[Hint], label: Label, above_is_lab
     """`above_is_label` says that the line above shares a box with this amount alone."""
     if is_struck(element):
         return "former"
-    if _is_in_bulk_row(element):
-        return "bulk"
+    if role := role_in_table(element):
+        return role
     if label.before.endswith("(") and words.EACH.match(label.after):
         return "unit"
     is_named_otherwise = "current" in hints  # then a word above it is more likely a badge
@@ -85,21 +81,6 @@ def role_of(element: Element, hints: frozenset[Hint], label: Label, above_is_lab
     if is_named_otherwise:
         hints -= {"aside"}
     return next((role for hint, role in _ROLE_OF_HINT.items() if hint in hints), "current")
-
-
-def _is_in_bulk_row(element: Element) -> bool:
-    """In a table of prices by quantity, only the row for one item has the price."""
-    row = element.closest("tr")
-    cell = row.select_one("th, td") if row else None
-    if not row or not cell or not (quantity := _QUANTITY.fullmatch(fold(cell.text[:200]))):
-        return False
-    table = row.closest("table")
-    rows = table.find_all("tr", limit=2) if table else []
-    heading = rows[0].select_one("th, td") if rows else None
-    if heading is None or not words.QUANTITY.search(fold(heading.text[:200])):
-        return False
-    is_up_to = quantity["before"] == "<" or words.UP_TO.fullmatch(quantity["before"])
-    return row != rows[-1] if is_up_to else int(quantity["least"]) > 1
 
 
 def _role_from_words_before(text: str) -> PriceRole | None:
@@ -153,7 +134,7 @@ def _role_from_words_after(label: Label) -> PriceRole | None:
 
 
 def _role_from_closing_words(text: str) -> PriceRole | None:
-    if words.INSTALMENT.match(text):
+    if words.INSTALMENT.match(text) or words.DOWN_PAYMENT.fullmatch(text):
         return "instalment"
     if words.MEMBER.match(text):
         return "member"

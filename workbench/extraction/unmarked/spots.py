@@ -5,8 +5,8 @@ from functools import cache
 
 from turbohtml import Element
 
+from workbench.extraction.hints import hints_of
 from workbench.extraction.unmarked.configured import without_label
-from workbench.extraction.unmarked.hints import hints_of
 from workbench.extraction.unmarked.prices import SURE, Price
 from workbench.extraction.unmarked.region import is_struck, tidy
 from workbench.extraction.unmarked.selectors import robust_selectors

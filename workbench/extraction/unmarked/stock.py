@@ -8,10 +8,10 @@ from msgspec import Struct
 from turbohtml import Element
 
 from workbench.codes import SOLD_OUT, Availability
+from workbench.extraction.hints import hints_of, named_as
 from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words import stock as words
 from workbench.extraction.unmarked.buttons import Button, caption_of, is_named_buy
-from workbench.extraction.unmarked.hints import hints_of, named_as
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import SEAM, Region, lines_saying
 

@@ -3,13 +3,15 @@
 from typing import Any
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from workbench import limits
 from workbench.evidence import Offer, Reading, Value
 from workbench.extraction.document import Document
+from workbench.extraction.hints import named_as
 from workbench.extraction.markup.blocks import SCRIPT_DECODER
 from workbench.extraction.subject.addresses import address_of
 from workbench.extraction.text import clean, without_surrogates
-from workbench.extraction.unmarked.hints import named_as
 
 _ATTRIBUTE = "data-product_variations"
 _MOST_FORMS = 20
@@ -31,12 +33,19 @@ def read_variations(document: Document, currency: Value | None) -> Reading | Non
     if not isinstance(variations, list):  # `false`, where there are too many and the page asks for them one by one
         return None
     limits.enforce(len(variations), limits.OFFERS, "offers")
-    asked = {_option(name): value.lower() for name, value in address_of(document.url or "").query if _is_option(name)}
+    asked = {
+        _option(name): unquote(value).lower()
+        for name, value in address_of(document.url or "").query
+        if _is_option(name)
+    }
     offers = [
         _offer(variation, f"{_ATTRIBUTE}[{index}]", asked, currency)
         for index, variation in enumerate(variations)
         if isinstance(variation, dict) and variation.get("variation_is_visible") is not False
     ]
+    if any(offer.selected for offer in offers) and all(offer.options.keys() <= asked.keys() for offer in offers):
+        first = next(offer for offer in offers if offer.selected)  # as the shop chooses among those that fit
+        offers = [replace(offer, selected=offer is first) for offer in offers]
     return Reading("embedded", offers=offers) if offers else None
 
 
@@ -72,7 +81,8 @@ def _offer(variation: dict[str, Any], pointer: str, asked: dict[str, str], curre
         variant=pointer,
         identity={"sku": sku} if (sku := value("sku")) else {},
         options=options,
-        selected=bool(shared) and all(options[name].lower() == asked[name] for name in shared),
+        selected=bool(shared or (asked and not options))
+        and all(options[name].lower() == asked[name] for name in shared),
     )
 
 

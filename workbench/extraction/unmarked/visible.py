@@ -59,6 +59,13 @@ def shown_prices(showcase: Showcase) -> list[ShownPrice]:
         if (amount, role) not in shown and len(shown) < _MOST_SHOWN and (role != "other" or is_doubtful):
             text = tidy(showcase.region.text[price.amount.start : price.amount.end])
             shown[amount, role] = ShownPrice(
-                amount, text, path_to(price.element), role, price.amount.code, price.amount.sign, price.starts_range
+                amount,
+                text,
+                path_to(price.element),
+                role,
+                price.amount.code,
+                price.amount.sign,
+                price.is_before_tax,
+                price.starts_range,
             )
     return list(shown.values())

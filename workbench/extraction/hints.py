@@ -1,14 +1,14 @@
-"""What an element's author called it."""
+"""What an element's names and links say that it is."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from operator import add
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from workbench.extraction.shop_words.names import HINT_OF_WORD, PRICE_STEMS, Hint
-from workbench.extraction.unmarked.region import lineage
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PRICE_STEM = re.compile("|".join(PRICE_STEMS))
@@ -19,6 +19,7 @@ _INCIDENTAL = re.compile(
 )
 TEST_ATTRIBUTES = ("data-testid", "data-test", "data-test-id", "data-qa", "data-qa-qualifier", "data-hook", "data-cy")
 TESTED = ", ".join(f"[{name}]" for name in TEST_ATTRIBUTES)
+PAGE_LINK = "a[href]:not([href^='#'], [href^=javascript i], [href=''], [href*=cart i], [href*='variant='])"
 _NO_HINTS: frozenset[Hint] = frozenset()
 
 
@@ -51,6 +52,24 @@ def hints_of(element: Element) -> frozenset[Hint]:
     return _hints_in_all(names[:400])
 
 
+def lineage(element: Element) -> Iterator[Element]:
+    """The element, then its ancestors."""
+    node: Node | None = element
+    while isinstance(node, Element):
+        yield node
+        node = node.parent
+
+
 def named_as(hint: Hint, element: Element, levels: int = 3) -> bool:
     """Whether the element or one of its nearest ancestors has the hint."""
     return any(hint in hints_of(member) for member in islice(lineage(element), levels))
+
+
+def card_link(box: Element) -> Element | None:
+    """With no twin to go by, a box is another product's card if its picture and its heading lead to one page."""
+    pictures = box.find_all("img", limit=3)
+    links = {link.attr("href") for picture in pictures if (link := picture.closest(PAGE_LINK))}
+    if not links or len(pictures) > 2 or (heading := box.select_one("h1, h2, h3, h4")) is None or heading.tag == "h1":
+        return None
+    link = heading.closest(PAGE_LINK) or heading.select_one(PAGE_LINK)
+    return link if link is not None and link.attr("href") in links else None
