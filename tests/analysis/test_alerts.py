@@ -146,7 +146,7 @@ def test_an_upgrade_during_one_incident_does_not_excuse_the_next(crawls):
     new, ongoing = crawls.review(8).findings
     assert (new.state, new.cause_kind, ongoing.metric) == ("new", "property_moved", "coverage")
     assert "brand" not in new.cause
-    assert ongoing.cause == "`brand` went from 100% of pages to 0%."
+    assert ongoing.cause == "As of W07, `brand` went from 100% of pages to 0%."
 
 
 def test_a_stray_invalid_block_is_a_note_while_every_value_is_read(crawls):

@@ -55,6 +55,8 @@ class Change:
     episode: Episode
     before: list[SampledPage]
     after: list[SampledPage]
+    invalid_since: str | None = None
+    is_past: bool = False  # `after` is not of the period under review
 
     @cached_property
     def earlier(self) -> dict[str, SampledPage]:
@@ -131,7 +133,7 @@ def explain(change: Change, site: Site) -> Cause:
     if episode.metric == "gated":
         return Cause("gated", "The pages now declare `isAccessibleForFree: false`, so nothing of them is kept.")
     cause = _mismatch(change) if episode.metric == "mismatch" else _markup_fault(change)
-    return cause._replace(rescue=_rescue(change, site))
+    return cause if change.is_past else cause._replace(rescue=_rescue(change, site))
 
 
 def _failure(pages: list[SampledPage]) -> Cause:
@@ -216,9 +218,9 @@ def _markup_fault(change: Change) -> Cause:
     reason = _commonest(page.markup_null_reason for page in change.turned)
     losses = [path for path in paths if path.is_loss]
     if _has_more_invalid_blocks(change):
-        if episode.ended:
+        if episode.ended or change.is_past:
             return Cause("invalid_json", "The JSON-LD block was invalid JSON.")
-        text = f"the JSON-LD block has been invalid JSON since {when(episode.since, episode.last_broken)}"
+        text = f"the JSON-LD block has been invalid JSON since {when(change.invalid_since or episode.since, episode.last_broken)}"
         return Cause("invalid_json", _with_message(text, change, "invalid_json"))
     if code := _new_warning(change):
         kind = "placeholder" if code in {"placeholder", "non_positive_price"} else "invalid_value"

@@ -16,6 +16,7 @@ SIGNIFICANCE = 0.001
 LEAST_URLS = 3
 LEAST_RISE = 0.10
 LEAST_RELATIVE_RISE = 0.05  # enough where the rate also tripled, which only a large host can show
+LEAST_LEAP = 0.25  # by which an open incident must worsen to be new again
 BASELINE_PERIODS = 8
 POOLED_PERIODS = 4
 LEAST_PAIRED_SHARE = 0.25  # of a period's pages, for the same URLs to speak for the host
@@ -185,6 +186,8 @@ class _Watch:
         rate = self.rate([now])
         if self.total[now] < self.total[broken] / 2 and self.chance([broken], [now]) >= 0.01 and rate < episode.after:
             return  # a few good pages early in a week prove nothing
+        if self._has_leapt(episode, now, broken, onset):
+            episode.detected, episode.worsened_from = periods[now], episode.after
         episode.after, episode.pages, episode.worst = rate, self.total[now], max(episode.worst, rate)
 
         turned, healed = _sum(self.worsened, range(onset, now + 1)), _sum(self.healed, range(onset + 1, now + 1))
@@ -193,6 +196,11 @@ class _Watch:
             episode.left_sample = episode.same_urls and healed < turned / 4
         else:
             episode.last_broken = periods[now]
+
+    def _has_leapt(self, episode: Episode, now: int, broken: int, onset: int) -> bool:
+        """A small incident must not hide a large one. Its second period may only complete a change in mid-week."""
+        is_far_worse = now - onset > 1 and self.rate([now]) - episode.worst >= LEAST_LEAP
+        return is_far_worse and self.chance([now], [broken]) < SIGNIFICANCE and not self._is_ours(now, broken)
 
     def _is_back(self, episode: Episode, now: int, mended: float) -> bool:
         """Most of the rise is gone, and the rest is small, or chance, or a drift of the sample."""

@@ -16,6 +16,7 @@ class Episode:
     worst: float
     ended: str | None = None
     same_urls: bool = True  # False where the periods had too few URLs in common to compare them
+    worsened_from: float | None = None  # the rate before its latest leap, which `detected` then dates
     left_sample: bool = False  # it ended because its URLs are no longer fetched
     factor: float | None = None
     currencies: tuple[str, str] | None = None

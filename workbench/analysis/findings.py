@@ -9,12 +9,13 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from workbench.analysis.causes import Cause, Change, explain
+from workbench.analysis.detection import LEAST_RISE, LEAST_URLS
 from workbench.analysis.examples import Example, examples_of
 from workbench.analysis.incidents import Incident, State
-from workbench.analysis.metrics import FIELD_PREFIX, METRICS, WARNING_CODES, predicate
+from workbench.analysis.metrics import FIELD_PREFIX, METRICS, PRICE_METRICS, WARNING_CODES, predicate
 from workbench.analysis.samples import SampledPage, Samples
-from workbench.settings import Settings
-from workbench.wording import listed, percent, sentence, when
+from workbench.settings import Settings, Site
+from workbench.wording import counted, listed, percent, sentence, when
 
 ALERT_COLUMNS = ["host", "week", "metric", "state", "since", "before", "after", "pages", "cause"]
 
@@ -39,6 +40,7 @@ class Finding:
     summary: str  # what happened, in a sentence
     baseline_week: str  # the last healthy one
     also_moved: list[str] = field(default_factory=list)
+    is_current: bool = True  # False where the cause was last seen in an earlier week
     moved_shares: dict[str, float] = field(default_factory=dict, repr=False)  # by week, for a move of prices
     failing: list[dict[str, Any]] = field(default_factory=list, repr=False)
     example: Example | None = field(default=None, repr=False)
@@ -88,22 +90,41 @@ def _explained(
     findings, pairs = [], []
     for incident in incidents:
         host, lead = incident.host, incident.lead
-        change = Change(lead, samples.pages(host, lead.baseline), samples.pages(host, lead.last_broken))
-        if incident.shown_in == lead.last_broken:
-            cause = explain(change, settings.site(host))
-        else:
-            alone = replace(change, after=samples.pages(host, incident.shown_in))
-            cause = explain(alone, settings.site(host))._replace(rescue="")
+        before, after = samples.pages(host, lead.baseline), samples.pages(host, lead.last_broken)
+        change = Change(lead, before, after, incident.invalid_since, is_past=incident.shown_in != period)
+        cause = _cause(incident, change, samples, settings.site(host))
         finding = _finding(incident, cause, _summary(incident, period), period)
         if lead.metric.startswith(FIELD_PREFIX):
-            before, after = float(coverage[host, lead.baseline]), float(coverage[host].iloc[-1])
-            finding = replace(finding, before=round(before, 4), after=round(after, 4))
+            was, now = float(coverage[host, lead.baseline]), float(coverage[host].iloc[-1])
+            finding = replace(finding, before=round(was, 4), after=round(now, 4))
         findings.append(replace(finding, failing=[_row(page, change) for page in change.failing]))
         page = change.turned[0] if change.turned and change.turned[0].role == "product" else None
         pairs.append((change.earlier.get(page.url_key), page) if page else None)
     return [
         replace(finding, example=shown) for finding, shown in zip(findings, examples_of(connection, pairs), strict=True)
     ]
+
+
+def _cause(incident: Incident, change: Change, samples: Samples, site: Site) -> Cause:
+    lead = incident.lead
+    if incident.shown_in != lead.last_broken:
+        return explain(replace(change, after=samples.pages(incident.host, incident.shown_in)), site)
+    cause = explain(change, site)
+    # Two faults can begin in one week, each on its own pages.
+    told = {page.url_key for page in change.failing}
+    rest = [page for page in change.after if page.url_key not in told]
+    for episode in incident.episodes:
+        if episode is not lead and episode.metric in PRICE_METRICS:
+            other = replace(change, episode=episode, after=rest)
+            is_many = len(other.turned) >= max(LEAST_URLS, LEAST_RISE * len(change.after))
+            if is_many and episode.worst > lead.worst and (second := explain(other, site)).kind != cause.kind:
+                more = f"On {counted(len(other.turned), 'other page')}, {_in_mid_sentence(second.fault)}"
+                return cause._replace(fault=f"{cause.fault} {more}")
+    return cause
+
+
+def _in_mid_sentence(text: str) -> str:
+    return text[0].lower() + text[1:] if text[1].islower() else text
 
 
 def _public_name(metric: str) -> str:
@@ -114,13 +135,15 @@ def _finding(incident: Incident, cause: Cause, summary: str, period: str) -> Fin
     lead, metric = incident.lead, _public_name(incident.lead.metric)
     text = f"{cause.fault} {cause.rescue}".strip()
     if incident.state == "recovered" and metric != "silent":
-        text = f"What was wrong: {cause.fault[0].lower()}{cause.fault[1:]}" if cause.fault[1].islower() else cause.fault
+        text = f"What was wrong: {_in_mid_sentence(cause.fault)}"
+    elif metric != "silent" and incident.shown_in != period:
+        text = f"As of {when(incident.shown_in, period)}, {_in_mid_sentence(cause.fault)}"
     return Finding(
         host=incident.host,
         week=period.partition(" ")[0],
         metric=metric,
         state=incident.state,
-        since=incident.since.rpartition(" ")[2],
+        since=lead.since.rpartition(" ")[2],
         before=round(lead.before, 4),
         after=round(lead.after, 4),
         pages=lead.pages,
@@ -131,6 +154,7 @@ def _finding(incident: Incident, cause: Cause, summary: str, period: str) -> Fin
         baseline_week=lead.baseline.partition(" ")[0],
         also_moved=sorted({_public_name(episode.metric) for episode in incident.episodes} - {metric}),
         moved_shares=lead.moved_shares,
+        is_current=incident.shown_in == period,
     )
 
 
@@ -164,8 +188,14 @@ def _summary(incident: Incident, period: str) -> str:
         return f"The share of pages that {wrong} is back from {percent(lead.worst)} to {percent(lead.after)}."
     text = f"{percent(lead.after)} of {lead.pages:,} pages "
     text += f"seen before {wrong}" if is_move else f"{wrong}, up from {percent(lead.before)}"
+    if lead.worsened_from is not None and lead.detected == period:
+        text += f" at first and {percent(lead.worsened_from)} at the last look"
     if lead.last_broken != period:
         text += f" (as of {when(lead.last_broken, period)})"
+    # What was told last week must not vanish behind a graver rate.
+    older = [one for one in incident.episodes if one.since < lead.since and one.metric.startswith(FIELD_PREFIX)]
+    if older and not lead.metric.startswith(FIELD_PREFIX):
+        text += f". Since {when(older[0].since, period)}, {percent(older[0].after)} {predicate(older[0].metric)}"
     return sentence(text) + ("" if lead.same_urls else " Few of the URLs were fetched before.")
 
 

@@ -27,10 +27,7 @@ class Incident:
     lead: Episode  # the one that names it
     episodes: list[Episode]
     shown_in: str = ""  # its last period before another incident began, and so the one that shows its cause
-
-    @property
-    def since(self) -> str:
-        return min(episode.since for episode in self.episodes)
+    invalid_since: str | None = None  # when the host's pages began to have invalid JSON, if they had by then
 
     @property
     def was_survived(self) -> bool:
@@ -58,11 +55,22 @@ class HostHistory:
                 lead = _lead(lasting)
                 is_new = lead.detected == period and lead is _lead([e for e in group if e.ended in {None, period}])
                 state: State = "new" if is_new else "ongoing"
-                found.append(Incident(self.host, state, lead, lasting, self._last_alone(lead, group)))
+                found.append(self._incident(state, lead, lasting, group))
             elif ending := [episode for episode in group if episode.ended == period]:
                 lead = _lead(ending)
-                found.append(Incident(self.host, "recovered", lead, ending, self._last_alone(lead, group)))
+                if not self._is_only_hidden(lead):
+                    found.append(self._incident("recovered", lead, ending, group))
         return found
+
+    def _incident(self, state: State, lead: Episode, episodes: list[Episode], group: Sequence[Episode]) -> Incident:
+        shown_in = self._last_alone(lead, group)
+        invalid = (one.since for one in self.episodes if one.metric == "invalid_json" and one.covers(shown_in))
+        return Incident(self.host, state, lead, episodes, shown_in, next(invalid, None))
+
+    def _is_only_hidden(self, ended: Episode) -> bool:
+        """Markup that has lost its price no longer differs from the page, and that is no recovery."""
+        losses = (one for one in self.episodes if one.metric == "markup_null_price" and one.since == ended.ended)
+        return ended.metric == "mismatch" and any(loss.worst - loss.before >= ended.worst / 2 for loss in losses)
 
     def _last_alone(self, lead: Episode, group: Sequence[Episode]) -> str:
         others = (episode for episode in self.episodes if episode not in group)

@@ -22,6 +22,7 @@ class Move(NamedTuple):
     factor: float
     seen_before: bool  # a rise to a price that the URL has had
     list_price_explains: bool
+    mends_mismatch: bool  # the markup has come to agree with the page
     old_currency: str | None
     new_currency: str | None
     pages: int
@@ -103,6 +104,9 @@ def _pages_moving(episode: Episode, now: PricePeriod, back: bool) -> int:
 
 def _candidates(now: PricePeriod, earlier: Sequence[PricePeriod]) -> list[Episode]:
     baseline = earlier[-1].period
+    # A repair is no jump, even where the fault is older than our data.
+    moves = [move._replace(factor=1, new_currency=None) if move.mends_mismatch else move for move in now.moves]
+    now = now._replace(moves=moves)
 
     def episode(metric: str, pages: int) -> Episode:
         share = pages / now.priced_twice

@@ -59,6 +59,7 @@ class WeeklyReview:
     week: str
     reviewed_at: datetime
     last_fetched_at: datetime | None
+    is_latest: bool  # no later week has pages
     findings: list[Finding] = field(repr=False)
     notes: list[Note] = field(repr=False)
     rates: pd.DataFrame = field(repr=False)  # a row per host and week, for all history
@@ -114,6 +115,7 @@ def review_week(
     host = named_host(host) if host else None
     with store.connect() as connection:
         week = chosen_week(connection, week, now, host)
+        is_latest = week >= chosen_week(connection, None, now, host)
         classify_pages(connection, settings, week, host)
         tallies = tally(connection)
         rates, finished = rates_of(tallies, settings), _is_finished(week, now)
@@ -131,7 +133,9 @@ def review_week(
     last_fetched_at = fetched.max().to_pydatetime().astimezone(UTC) if len(fetched) else None
     configured = [name for name, site in settings.sites.items() if site.collect and not host]
     hosts = _hosts(histories, configured, findings, rates, week)
-    return WeeklyReview(week, now, last_fetched_at, findings, notes, rates, sources, hosts, mismatches, settings)
+    return WeeklyReview(
+        week, now, last_fetched_at, is_latest, findings, notes, rates, sources, hosts, mismatches, settings
+    )
 
 
 def _incidents(history: HostHistory, week: str, finished: bool) -> list[Incident]:

@@ -31,6 +31,7 @@ _CELLS = f"""
     WITH slim AS (
         SELECT hash(url_key) AS url, host, period, role, hash({_KIND}) AS kind, fetched_at,
             hash(extractor_version, settings_hash) AS maker, hash(extractor_version) AS version,
+            {METRICS["mismatch"].condition} AS mismatched,
             hash(shape_id) AS shape, entity_type, list_price_minor AS list_price,
             if(price_minor > 0, price_minor, NULL) AS price, if(price_minor > 0, currency, NULL) AS currency
         FROM classified
@@ -42,6 +43,7 @@ _CELLS = f"""
             lag(price IGNORE NULLS) OVER history AS last_price,
             lag(currency IGNORE NULLS) OVER history AS last_currency,
             lag(if(price IS NULL, NULL, period) IGNORE NULLS) OVER history AS last_priced_in,
+            lag(if(price IS NULL, NULL, mismatched) IGNORE NULLS) OVER history AS last_mismatched,
             lag(list_price) OVER history AS last_list_price,
             max(price) OVER (history ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS highest_price
         FROM slim WINDOW history AS (PARTITION BY url ORDER BY period)
@@ -57,6 +59,7 @@ _CELLS = f"""
         ratio > 1 AND price <= 1.25 * highest_price AS seen_before,
         coalesce(if(ratio < 1, list_price / last_price, price / last_list_price) BETWEEN 0.8 AND 1.25
             AND ratio IS NOT NULL, false) AS list_price_explains,
+        coalesce(last_mismatched AND NOT mismatched, false) AS mends_mismatch,
         if(currency <> last_currency, last_currency, NULL) AS old_currency,
         if(currency <> last_currency, currency, NULL) AS new_currency,
         count(*)::INT AS pages, max(fetched_at) AS last_fetched_at
@@ -75,7 +78,7 @@ _PERIODS = """
 
 _PRICE_MOVES = """
     SELECT host, period, priced_before_in, coalesce(factor, 1), coalesce(seen_before, false), list_price_explains,
-        old_currency, new_currency, sum(pages)::INT AS pages
+        mends_mismatch, old_currency, new_currency, sum(pages)::INT AS pages
     FROM cells WHERE priced_before_in IS NOT NULL GROUP BY ALL ORDER BY ALL
 """
 

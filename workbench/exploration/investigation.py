@@ -144,9 +144,11 @@ class Investigation:
 
     @cached_property
     def url(self) -> str | None:
-        """The URL that was asked for, else the first behind the rate, else any product of the last week."""
+        """The URL that was asked for, else the first behind the rate, else one that changed, else any product."""
         if self._url or len(self.pages.dropna(subset="url")):
             return self._url or str(self.pages["url"].dropna().iloc[0])
+        if changed := list(self.changed_pages()["url"].dropna()):
+            return str(changed[0])
         query = f"SELECT source_url FROM latest WHERE {_OF_HOST} AND week = $week ORDER BY status <> 'ok', 1 LIMIT 1"
         return next(iter(self.sql(query, host=self.host, week=self.last_week)["source_url"].dropna()), None)
 

@@ -30,6 +30,13 @@ _STANDINGS = {
     "awaited": "This week's pages are not in yet.",
 }
 
+_DEFECTS_OF_CAUSE = {
+    "invalid_json": ["invalid_json"],
+    "placeholder": ["placeholder", "non_positive_price"],
+    "currency_dropped": ["missing_currency"],
+    "price_factor": ["mismatch"],
+    "markup_removed": ["no_markup"],
+}
 _NOT_THEIRS = {"silent", "http_error", "blocked", "unreadable", "gated", "fallback_lost", "warning", "unknown"}
 
 
@@ -83,6 +90,7 @@ def shapes(profile: HostProfile) -> Html:
     formats: dict[str, Format] = {"description": prose, "pages": ",", "example": lambda url: link(url, "page")}
     return join(
         figure(chart, "Pages by markup shape, week by week") if len(profile.review.weeks) > 1 else None,
+        muted(f"The pages since {profile.review.weeks[0]}, by shape:"),
         table(profile.shapes, formats=formats, labels=labels | {"example": "Example"}),
     )
 
@@ -133,10 +141,10 @@ def operator_note(profile: HostProfile) -> str | None:
     total = int(review.hosts["pages"].sum())
     points, told = [], set()
     for finding in review.findings:
-        if finding.state != "recovered" and finding.cause_kind not in _NOT_THEIRS:
+        if finding.state != "recovered" and finding.is_current and finding.cause_kind not in _NOT_THEIRS:
             example = [f"Example: {page['url']}" for page in finding.failing[:1] if page["url"]]
             points.append([f"A change in the week of {days_of(finding.since)}. {finding.fault}", *example])
-            told |= {finding.metric, *finding.also_moved}
+            told |= {finding.metric, *_DEFECTS_OF_CAUSE.get(finding.cause_kind, ())}
     for name, pages, url, message in profile.defects.head(NOTED_DEFECTS).itertuples(index=False):
         if name in MARKUP_DEFECTS and name.removeprefix("price_") not in told:
             detail = [

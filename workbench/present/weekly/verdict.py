@@ -44,7 +44,7 @@ def masthead(review: WeeklyReview, title: str, *facts: str) -> Html:
     """The title, the week and the age of the data. It also carries the style of all other parts."""
     is_old = review.last_fetched_at is not None and review.reviewed_at - review.last_fetched_at > STALE_AFTER
     partial = badge("partial: the week is not over", "info") if review.is_partial else None
-    age = badge(freshness(review), "warn") if is_old else freshness(review)
+    age = badge(freshness(review), "warn") if is_old and review.is_latest else freshness(review)
     return join(
         tag("style", Html(Path(__file__).with_name("style.css").read_text("utf-8"))),
         tag("h1", title),
