@@ -220,7 +220,8 @@ def _markup_fault(change: Change) -> Cause:
     if _has_more_invalid_blocks(change):
         if episode.ended or change.is_past:
             return Cause("invalid_json", "The JSON-LD block was invalid JSON.")
-        text = f"the JSON-LD block has been invalid JSON since {when(change.invalid_since or episode.since, episode.last_broken)}"
+        since = when(change.invalid_since or episode.since, episode.last_broken)
+        text = f"the JSON-LD block has been invalid JSON since {since}"
         return Cause("invalid_json", _with_message(text, change, "invalid_json"))
     if code := _new_warning(change):
         kind = "placeholder" if code in {"placeholder", "non_positive_price"} else "invalid_value"
