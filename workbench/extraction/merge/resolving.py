@@ -7,7 +7,7 @@ import msgspec
 from workbench import limits
 from workbench.codes import MARKUP_SOURCES, STRUCTURED_SOURCES, NullReason
 from workbench.errors import OverLimit
-from workbench.evidence import Evidence, Notice, Reading
+from workbench.evidence import Evidence, Notice, Offer, Reading
 from workbench.extraction.amounts import possible_amounts, stated_amounts
 from workbench.extraction.merge.agreement import Stated, compare_price, compare_stock
 from workbench.extraction.merge.clues import Clues
@@ -111,10 +111,14 @@ def _compare_with_page(record: Record, price: Price, evidence: Evidence, reading
     source = record.field_sources.get("availability")
     if record.availability and source in STRUCTURED_SOURCES:
         mismatch = compare_stock(record.availability, record.displayed_availability)
-        offers = next(each.offers for each in readings if each.source == source)
+        offers = _offers_of(source, readings)
         # Unless the URL selects one, the page may open on a variant that is sold out.
         if mismatch and (_is_narrowed(readings) or not has_mixed_stock(offers, clues.site)):
             record.warnings.append(mismatch)
+
+
+def _offers_of(source: str, readings: list[Reading]) -> list[Offer]:
+    return next(each.offers for each in readings if each.source == source)
 
 
 def _is_narrowed(readings: list[Reading]) -> bool:
@@ -125,8 +129,7 @@ def _stated(record: Record, quote: Quote, readings: list[Reading], clues: Clues)
     low, offered = quote.cheapest.low, quote.amounts
     has_variants = low < quote.high
     if _is_narrowed(readings):
-        every_offer = next(each.offers for each in readings if each.source == quote.source)
-        offered |= quote_offers(quote.source, every_offer, clues).amounts
+        offered |= quote_offers(quote.source, _offers_of(quote.source, readings), clues).amounts
     else:  # the markup may state the lowest price alone, where another source lists the variants
         for listed in (stated_amounts(each.offers) for each in readings if each.source in ("shopify", "embedded")):
             if min(listed, default=None) == low:

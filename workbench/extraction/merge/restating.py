@@ -13,9 +13,12 @@ from workbench.settings import Site
 def restated(evidence: Evidence, site: Site) -> Evidence:
     """`12.500` on a page is 12500, unless the site's decimal mark or currency says that it is 12.5."""
     display = evidence.display
-    if not (display.grouped and site.decimal_marks) or (not site.decimal_mark and _states_currency(evidence)):
+    if not (display.grouped and site.decimal_marks):
         return evidence
-    marks = {old: mark for old, mark in display.grouped.items() if not _is_certain(Decimal(old), evidence)}
+    stated = [offer for each in evidence.readings if each.source in MARKUP_SOURCES for offer in each.offers]
+    if not site.decimal_mark and any(offer.currency for offer in stated):
+        return evidence
+    marks = {old: mark for old, mark in display.grouped.items() if not _is_certain(Decimal(old), stated)}
     amounts = {old: f"{Decimal(old).scaleb(-3):f}" for old, mark in marks.items() if mark in site.decimal_marks}
     spots = {
         field: {selector: amounts.get(text, text) for selector, text in found.items()} if field == "price" else found
@@ -26,14 +29,9 @@ def restated(evidence: Evidence, site: Site) -> Evidence:
     return replace(evidence, readings=readings, display=replace(display, prices=prices, spots=spots, grouped={}))
 
 
-def _is_certain(amount: Decimal, evidence: Evidence) -> bool:
+def _is_certain(amount: Decimal, offers: list[Offer]) -> bool:
     """The markup states it in a way that has one meaning."""
-    offers = (offer for each in evidence.readings if each.source in MARKUP_SOURCES for offer in each.offers)
     return any(offer.price and possible_amounts(offer.price) == (amount,) for offer in offers)
-
-
-def _states_currency(evidence: Evidence) -> bool:
-    return any(offer.currency for each in evidence.readings if each.source in MARKUP_SOURCES for offer in each.offers)
 
 
 def _restated(reading: Reading, amounts: dict[str, str]) -> Reading:

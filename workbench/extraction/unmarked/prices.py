@@ -72,11 +72,12 @@ def weigh_prices(neighbours: Neighbours, amounts: list[Amount], buy_lines: list[
 
 def _may_be_price(amounts: list[Amount], index: int, region: Region) -> bool:
     """Neither zero, nor the end of a filter's range that starts there."""
-    if index and not amounts[index - 1].value:
-        return bool(amounts[index].value) and not _RANGE.fullmatch(
-            fold(region.text[amounts[index - 1].end : amounts[index].start][:20])
-        )
-    return bool(amounts[index].value)
+    amount = amounts[index]
+    if not amount.value:
+        return False
+    if index == 0 or (previous := amounts[index - 1]).value:
+        return True
+    return not _RANGE.fullmatch(fold(region.text[previous.end : amount.start][:20]))
 
 
 def is_free(neighbours: Neighbours, before_line: int) -> bool:
