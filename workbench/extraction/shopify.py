@@ -11,7 +11,7 @@ from workbench.extraction.subject.identity import address_of
 from workbench.extraction.values import clean, possible_amounts, without_surrogates
 from workbench.model import limits
 from workbench.model.evidence import Offer, Reading, Value
-from workbench.model.product_urls import product_path
+from workbench.model.product_urls import market_query, product_path
 from workbench.model.sources import Source
 from workbench.model.urls import absolute_url, host_of
 from workbench.model.warnings import RecordWarning
@@ -28,11 +28,11 @@ _FIELDS = {
 def shopify_key(url: str | None, asked: str | None = None) -> str | None:
     """What a product's page and its JSON responses have in common: the host asked, market and handle.
 
-    >>> shopify_key("https://www.shop.example/de/collections/mugs/products/tall.json?x=1")
-    'shop.example/de/products/tall'
+    >>> shopify_key("https://www.shop.example/de/collections/mugs/products/tall.json?x=1&country=AT")
+    'shop.example/de/products/tall?country=AT'
     """
     found = product_path(address_of(url).path) if url and "/products/" in url else None
-    return f"{host_of(asked or url)}{found.page}" if found and found.handle else None
+    return f"{host_of(asked or url)}{found.page}{market_query(url)}" if url and found and found.handle else None
 
 
 def variant_in(url: str | None) -> str | None:
@@ -59,7 +59,7 @@ def page_url(response_url: str | None, product: dict[str, Any]) -> str | None:
     found = product_path(re.split("[?#]", response_url or "")[0])  # so the market starts with scheme and host
     if not found or not found.is_json:
         return response_url
-    return found._replace(handle=without_surrogates(product["handle"])).page
+    return found._replace(handle=without_surrogates(product["handle"])).page + market_query(response_url or "")
 
 
 def read_product(

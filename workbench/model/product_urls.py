@@ -2,7 +2,7 @@
 
 import re
 from typing import NamedTuple
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 from workbench.model.urls import TRACKING
 
@@ -95,6 +95,17 @@ def product_path(path: str) -> ProductPath | None:
     """
     found = _SHOPIFY_PATH.fullmatch(path) if "/products" in path else None
     return ProductPath(found["market"], found["handle"], bool(found["json"] or not found["handle"])) if found else None
+
+
+def market_query(url: str) -> str:
+    """The part of the query with which Shopify chooses a market, and so the price.
+
+    >>> market_query("/products/mug?variant=1&currency=eur&country=DE#top"), market_query("/products/mug?variant=1")
+    ('?country=DE&currency=EUR', '')
+    """
+    pairs = parse_qsl(url.partition("#")[0].partition("?")[2])
+    chosen = {name: value.upper() for name, value in pairs if name in ("country", "currency")}
+    return f"?{urlencode(sorted(chosen.items()), errors='replace')}" if chosen else ""
 
 
 def is_json_path(path: str) -> bool:
