@@ -8,6 +8,9 @@ from workbench.model.url_secrets import without_secrets, without_secrets_in
 
 TimeSource = Literal["source", "option", "path", "file"]
 
+# The content type of markup that was kept without its page. The body is JSON: a `[syntax, data]` for each block.
+MARKUP_ONLY = "application/x-markup-blocks+json; charset=utf-8"
+
 
 class SavedFile(NamedTuple):
     path: str  # the same however it was spelt
@@ -26,6 +29,7 @@ class Page:
     origin: str = ""  # the file, line or archive member, for messages
     failure: str | None = None  # why the body is missing or incomplete
     final_url: str | None = None  # where a redirect ended
+    extra: dict[str, str] = field(default_factory=dict, hash=False)  # the source's own columns, not yet masked
     # Both URLs with their secrets. A store of format 1 may know the page by either.
     written_urls: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
