@@ -8,6 +8,7 @@ import turbohtml
 from workbench.present.charts import figure
 from workbench.present.html import join, output_assets
 from workbench.present.tables import table
+from workbench.running import OUTPUT_VARIABLE
 from workbench.running.pages import whole_page
 
 HOSTILE = '</script><img src=x onerror="window.hacked=1">, "a": $5 and $6'
@@ -37,7 +38,7 @@ def test_values_are_shown_whole_and_missing_ones_as_blanks():
             "minor": pd.array([2**60 + 1, None], "Int64"),
             "price": [Decimal("12.500"), None],
             "at": pd.to_datetime(["2026-12-21T10:00Z", None]),
-            "url": ["https://shop.example/" + "a" * 300, "javascript:alert(1)"],
+            "url": ["https://shop.example/" + "a" * 150, "javascript:alert(1)"],
         }
     )
     shown = table(frame)
@@ -49,6 +50,25 @@ def test_an_index_and_column_names_stay_text():
     shown = table(pd.DataFrame({HOSTILE: [1]}, index=[HOSTILE]))
     assert cells(shown) == [HOSTILE, "1"]
     assert not turbohtml.parse(str(shown)).select("img")
+
+
+def test_a_long_value_is_folded_but_whole():
+    [cell] = turbohtml.parse(str(table(pd.DataFrame({"map": [dict.fromkeys(range(90), HOSTILE)]})))).select("td")
+    assert len(cell.select("summary")[0].text) < 70
+    assert f"89: {HOSTILE}" in cell.text
+
+
+def test_a_published_table_shows_its_first_rows_and_attaches_them_all(tmp_path, monkeypatch):
+    monkeypatch.setenv(OUTPUT_VARIABLE, str(tmp_path))
+    shown = table(pd.DataFrame({"title": [f"=lamp {n}" for n in range(2000)], "price": None}))
+    assert len(cells(shown)) == 2 * 300
+    assert "the first 300 of 2,000 rows · all as CSV (needs this page's folder)" in shown.striptags()
+    [link] = turbohtml.parse(str(shown)).select("a")
+    assert (tmp_path / link.attr("href")).read_text("utf-8-sig").splitlines()[::2000] == ["title,price", "'=lamp 1999,"]
+
+
+def test_a_table_that_is_read_whole_can_be_searched_too():
+    assert 'type="search"' in table(pd.DataFrame({"n": range(8)}), whole=True)
 
 
 def test_a_chart_is_not_limited_to_five_thousand_rows():

@@ -9,8 +9,8 @@ from tests.analysis.crawls import GOOD, LISTING, ON_REQUEST, Crawls, broken
 from tests.store.generated_rows import append_generated
 from workbench import Workspace
 from workbench.present.html import Html
-from workbench.present.session import OUTPUT_VARIABLE
 from workbench.present.words import leading
+from workbench.running import OUTPUT_VARIABLE
 from workbench.running.copies import packaged_notebooks
 
 pytestmark = pytest.mark.slow

@@ -1,8 +1,10 @@
 import json
 
 import turbohtml
+from nbformat import v4
 
-from workbench.running.pages import index_page
+from workbench.present.html import nothing, paragraph
+from workbench.running.pages import index_page, notebook_page
 
 
 def test_the_index_lists_every_week_latest_first_and_text_stays_text(tmp_path):
@@ -19,3 +21,17 @@ def test_the_index_lists_every_week_latest_first_and_text_stays_text(tmp_path):
         ["2026-W02", "", "", "", ""],
         ["2026-W01", "Partial. <b>x</b>", "2", "3", "1,200"],
     ]
+
+
+def test_only_a_tagged_section_is_left_out_when_it_has_nothing_to_show():
+    def section(title, tags, *shown):
+        outputs = [v4.new_output("display_data", {"text/html": html._repr_html_()}) for html in shown]
+        return v4.new_markdown_cell(f"## {title}", metadata={"tags": tags}), v4.new_code_cell(outputs=outputs)
+
+    cells = [
+        *section("Kept", [], nothing("None here.")),
+        *section("Gone", ["remove-if-empty"], nothing("No rows.")),
+        *section("Half", ["remove-if-empty"], nothing("No rows."), paragraph("One row.")),
+    ]
+    page = turbohtml.parse(notebook_page(v4.new_notebook(cells=cells), ""))
+    assert [part.text for part in page.select("main h2, main p")] == ["Kept", "None here.", "Half", "One row."]

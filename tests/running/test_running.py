@@ -36,7 +36,7 @@ def test_a_run_uses_this_interpreter_hides_the_code_and_is_quiet(tmp_path, cli):
 
     assert (result.returncode, result.stderr) == (0, "")
     page = (workspace / "reports/own/index.html").read_text("utf-8")
-    assert f"{sys.executable} &#39;00123&#39; -4" in page
+    assert f"{sys.executable} &#x27;00123&#x27; -4" in page
     assert "<title>My title</title>" in page
     assert "import sys" not in page
     assert "import sys" in (workspace / "reports/own/own.ipynb").read_text("utf-8")

@@ -1,18 +1,19 @@
-"""Altair charts as SVG images, which show offline, without JavaScript and in an untrusted notebook.
+"""The chart theme, and how an Altair chart is displayed: live in JupyterLab, and as an SVG image everywhere else.
 
-Each mark's tooltip is written into the SVG as its label, so a few lines of script stand in for the Vega runtime."""
+In the image each mark's tooltip is its label, so a few lines of script stand in for the Vega runtime."""
 
-import base64
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from typing import Any
 
 import altair as alt
 import pandas as pd
 import vl_convert
 
-from workbench.present.html import Html, tag
+from workbench.present.html import Html, nothing
+from workbench.running import chart_html
 
 INK, MUTED, GRID = "#1c2430", "#5d6877", "#e6e9ee"
 BLUE, RED, AMBER, GREEN, GREY = "#2f63b8", "#c23b32", "#d98a1c", "#2c8560", "#9aa4b2"
@@ -42,20 +43,21 @@ _THEME: Any = {
     "title": {"anchor": "start", "color": INK, "fontSize": 13, "subtitleColor": MUTED, "offset": 10},
     "axis": _LABELS | {"domainColor": GREY, "tickColor": GREY, "gridColor": GRID, "labelLimit": 260, "aria": False},
     "axisY": {"domain": False, "ticks": False, "labelPadding": 6},
-    "axisX": {"labelAngle": 0},
+    "axisXDiscrete": {"labelAngle": -45},
     "legend": _LABELS | {"labelLimit": 260, "aria": False},
     "header": _LABELS | {"labelColor": INK, "labelFontSize": 12, "labelFontWeight": 600},
-    "mark": {"color": BLUE},
+    "mark": {"color": BLUE, "tooltip": True},
     "point": {"filled": True},
     "range": {"category": PALETTE},
 }
 _VEGA_LITE = ".".join(alt.SCHEMA_VERSION.split(".")[:2])
+_LIVE = "application/vnd.vega.v5+json"  # JupyterLab brings its own Vega for this type, so it needs no network
 _UNDRAWABLE = re.compile(r"[\x00-\x09\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _TOOLTIP_KEY = re.compile(r'(^\{|, )("(?:[^"\\]|\\.)*"): ')
 
 
 def use_charts() -> None:
-    """Make every Altair chart of this notebook display as `figure` draws it."""
+    """Make every Altair chart of this notebook display offline, with site text as text."""
     alt.theme.register("workbench", enable=True)(lambda: {"config": _THEME})
     alt.data_transformers.disable_max_rows()
     alt.renderers.register("workbench", _mime_bundle)
@@ -66,13 +68,13 @@ def figure(chart: alt.TopLevelMixin, description: str | None = None) -> Html:
     """The chart as HTML, to place inside other HTML. A chart that ends a cell needs no call."""
     use_charts()
     spec = chart.to_dict()
-    return _image(_svg(spec), description or _description(spec))
+    return Html(chart_html(_svg(_compiled(spec)), description or _description(spec)))
 
 
 def week_axis(weeks: Sequence[str], most_labels: int = 5) -> alt.X:
     """Ordinal, so that no browser's time zone can shift a week and a missing one is a gap. The last has its label."""
     ticks = list(weeks[::-1][:: math.ceil(len(weeks) / most_labels) or 1])
-    axis = alt.Axis(values=ticks, labelExpr="slice(datum.value, 5)", title=None, ticks=False, labelPadding=5)
+    axis = alt.Axis(values=ticks, labelExpr="slice(datum.value, 5)", labelAngle=0, title=None, ticks=False)
     return alt.X("week:O", scale=alt.Scale(domain=list(weeks)), axis=axis)
 
 
@@ -95,14 +97,13 @@ def tip(column: str, title: str | None = None, form: str = "") -> alt.Tooltip:
     return alt.Tooltip(f"{column}:Q", title=title, format=form) if form else alt.Tooltip(f"{column}:N", title=title)
 
 
-def _mime_bundle(spec: dict[str, Any], **_: Any) -> dict[str, str]:
-    svg, description = _svg(spec), _description(spec)
-    return {"text/html": _image(svg, description)._repr_html_(), "image/svg+xml": svg, "text/plain": description}
-
-
-def _image(svg: str, description: str) -> Html:
-    source = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
-    return tag("div", tag("img", src=source, alt=description), class_="wb-chart")
+def _mime_bundle(spec: dict[str, Any], **_: Any) -> Any:
+    if (frames := spec.get("datasets")) and not any(frames.values()):
+        return {"text/html": nothing("Nothing to draw.")._repr_html_(), "text/plain": "Nothing to draw."}
+    vega = _compiled(spec)
+    bundle = {_LIVE: vega, "image/svg+xml": _svg(deepcopy(vega)), "text/plain": _description(spec)}
+    # One of the actions would send the chart's data to an editor on the web.
+    return bundle, {_LIVE: {"embed_options": {"actions": {"editor": False}, "renderer": "svg"}}}
 
 
 def _description(spec: dict[str, Any]) -> str:
@@ -110,8 +111,16 @@ def _description(spec: dict[str, Any]) -> str:
     return str(spec.get("description") or (title.get("text") if isinstance(title, dict) else title) or "Chart")
 
 
-def _svg(spec: dict[str, Any]) -> str:
+def _compiled(spec: dict[str, Any]) -> dict[str, Any]:
     vega = vl_convert.vegalite_to_vega(_drawable(spec), vl_version=_VEGA_LITE)
+    for _, encoding in _encodings(vega):
+        # Vega loads a tooltip's `image` from the web, and makes a heading of its `title`.
+        if signal := encoding.get("tooltip", {}).get("signal"):
+            encoding["tooltip"]["signal"] = re.sub(r'(^\{|, )"(image|title)": ', r'\1"\2 ": ', signal)
+    return vega
+
+
+def _svg(vega: dict[str, Any]) -> str:
     _label_marks(vega)
     svg = vl_convert.vega_to_svg(vega, allowed_base_urls=[])
     return re.sub(r' role="graphics-symbol" aria-roledescription="[^"<>]*"', "", svg)
@@ -126,14 +135,18 @@ def _drawable(value: Any) -> Any:
     return _UNDRAWABLE.sub(" ", value) if isinstance(value, str) else value
 
 
-def _label_marks(group: dict[str, Any]) -> None:
-    """Label each mark with its tooltip: names and values in turn, separated by tabs."""
+def _encodings(group: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
     for mark in group.get("marks", ()):
-        _label_marks(mark)
-        encoding = mark.get("encode", {}).get("update", {})
+        yield from _encodings(mark)
+        yield mark["type"], mark.get("encode", {}).get("update", {})
+
+
+def _label_marks(vega: dict[str, Any]) -> None:
+    """Label each mark with its tooltip: names and values in turn, separated by tabs."""
+    for kind, encoding in _encodings(vega):
         tooltip = encoding.pop("tooltip", {}).get("signal")
         encoding.pop("description", None)
         # A line or an area is one shape for many rows, and would show the first row's values all along.
-        if tooltip and mark["type"] not in {"line", "area", "trail"}:
+        if tooltip and kind not in {"line", "area", "trail"}:
             pairs = _TOOLTIP_KEY.sub(r", \2, ", tooltip)[2:-1] if tooltip.startswith("{") else f'"", {tooltip}'
             encoding["description"] = {"signal": f'join([{pairs}], "\\t")'}

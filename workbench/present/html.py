@@ -6,12 +6,12 @@ from typing import Any, Literal
 from markupsafe import Markup
 
 from workbench.model.urls import is_web_url
-from workbench.running import output_assets
+from workbench.running import EMPTY_CLASS, output_assets
 from workbench.wording import slug
 
 Tone = Literal["neutral", "good", "warn", "bad", "info"]
 
-_VOID = {"br", "hr", "img", "input"}
+_VOID = {"br", "hr", "img", "input", "wbr"}
 
 
 class Html(Markup):
@@ -79,6 +79,11 @@ def muted(*children: object) -> Html:
     return tag("p", *children, class_="wb-muted")
 
 
+def nothing(text: str) -> Html:
+    """Says that there is nothing to show. A section tagged `remove-if-empty` is published without it."""
+    return tag("p", text, class_=f"wb-muted {EMPTY_CLASS}") if text else join()
+
+
 def code(text: object) -> Html:
     return tag("code", text)
 
@@ -88,7 +93,8 @@ def code_block(*children: object) -> Html:
 
 
 def badge(text: object, tone: Tone = "neutral") -> Html:
-    return tag("span", text, class_=f"wb-badge wb-{tone}")
+    """Bold, so that it stands out in an untrusted notebook too, where Jupyter strips our styles."""
+    return tag("b", text, class_=f"wb-badge wb-{tone}")
 
 
 def callout(*children: object, tone: Tone = "info") -> Html:

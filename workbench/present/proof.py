@@ -1,8 +1,6 @@
 """What stands behind a finding: its failing URLs, a CSV of them, a block before and after, and the next command."""
 
-import io
 from difflib import SequenceMatcher
-from urllib.parse import quote
 
 import msgspec
 import pandas as pd
@@ -12,9 +10,8 @@ from workbench.analysis.samples import Example
 from workbench.analysis.summary import csv_name
 from workbench.model.evidence import Block
 from workbench.model.sources import SOURCE_NAMES
-from workbench.output import write_csv
+from workbench.present.files import csv_link, csv_text
 from workbench.present.html import Html, Tone, code, code_block, details, join, link, muted, side_by_side, tag
-from workbench.present.session import attach
 from workbench.present.tables import table
 from workbench.present.words import TITLE_LENGTH
 from workbench.wording import counted
@@ -25,7 +22,6 @@ CONTEXT_LINES = 3
 LINE_LENGTH = 300
 GAP = "  ⋮"
 LISTED_URLS = 8
-EMBEDDED_BYTES = 60_000  # a CSV up to this size is also inside the page, so it survives forwarding
 
 _COLUMNS = {
     "failed": ["http_status"],
@@ -76,14 +72,8 @@ def failing_csv(finding: Finding, embedded: bool) -> Html | None:
     """Publish the failing pages beside the report, and link to them."""
     if not finding.failing:
         return None
-    text = io.StringIO()
-    write_csv(finding.failing, list(finding.failing[0]), text)
-    name, content = csv_name(finding), "\ufeff" + text.getvalue()  # the mark tells spreadsheets that it is UTF-8
-    href = attach(name, content)
-    inline = "data:text/csv;charset=utf-8," + quote(content, safe="/:,")
-    if embedded and len(inline) <= EMBEDDED_BYTES:
-        href = inline
-    return tag("a", f"CSV of {counted(len(finding.failing), 'page')}", href=href, download=name.rpartition("/")[2])
+    content = csv_text(finding.failing, list(finding.failing[0]))
+    return csv_link(csv_name(finding), content, f"CSV of {counted(len(finding.failing), 'page')}", embedded)
 
 
 def _urls(finding: Finding) -> Html | None:

@@ -1,5 +1,6 @@
 """DataFrames as tables that show whole values, and can be searched and sorted offline."""
 
+import hashlib
 import re
 from collections.abc import Callable, Mapping
 from datetime import date, datetime
@@ -11,14 +12,19 @@ import numpy as np
 import pandas as pd
 
 from workbench.output import cell_text
-from workbench.present.html import Html, join, link, muted, tag
+from workbench.present.files import csv_link, csv_text, is_published
+from workbench.present.html import Html, details, join, link, nothing, tag
 from workbench.wording import counted
 
 Format = str | Callable[[Any], object]  # a format specification such as ".0%", or a function of the value
 
-SEARCHABLE_FROM = 13
-ROW_LIMIT = 10_000  # a browser stalls beyond this
-_WRAPPED_FROM = 28  # characters
+SEARCHABLE_FROM = 8
+SHOWN_ROWS = 300
+# In characters.
+_WRAPPED_FROM = 28
+_WIDE_FROM = 70
+_FOLDED_FROM = 200
+_FOLDED_TO = 60
 
 
 def table(
@@ -28,43 +34,55 @@ def table(
     labels: Mapping[str, str] | None = None,
     empty: str = "Nothing to show.",
     whole: bool = False,
+    rows: int = SHOWN_ROWS,
 ) -> Html:
-    """Every row of the frame. Cells are text, unless they or their format's results are `Html`.
+    """The frame's first `rows`, and on a published page a CSV of them all. Cells are text, unless they are `Html`.
 
-    A long table scrolls under a search box, unless it is to be read `whole`.
+    A long table scrolls, unless it is to be read `whole`.
     """
     if frame.empty:
-        return muted(empty)
+        return nothing(empty)
     if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.reset_index(allow_duplicates=True)
-    shown = frame.head(ROW_LIMIT)
+    frame = frame.set_axis(
+        [" ".join(map(str, key)).strip() if isinstance(key, tuple) else key for key in frame], axis=1
+    )
     headers, columns = [], []
-    for key, column in shown.items():
-        name = " ".join(map(str, key)).strip() if isinstance(key, tuple) else str(key)
-        values = [None if _is_missing(value) else value for value in column.tolist()]
+    for key, column in frame.head(rows).items():
+        name, values = str(key), _values(column)
         numeric = any(map(_is_number, values)) and all(value is None or _is_number(value) for value in values)
-        headers.append(tag("th", (labels or {}).get(name, name), class_="wb-n" if numeric else None, tabindex=0))
+        label = (labels or {}).get(name) or join(re.split("(?<=_)", name), separator=tag("wbr"))
+        headers.append(tag("th", label, class_="wb-n" if numeric else None, tabindex=0))
         columns.append([_cell(value, (formats or {}).get(name), numeric) for value in values])
-    rows = Html("".join(f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True)))
-    grid = tag("table", tag("thead", tag("tr", headers)), tag("tbody", rows))
-    if whole and len(frame) <= ROW_LIMIT:
-        return tag("div", tag("div", grid, style="overflow-x:auto"), class_="wb-table")
-    return tag("div", _toolbar(len(frame)), tag("div", grid, class_="wb-scroll"), class_="wb-table")
+    body = Html("".join(f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True)))
+    grid = tag("table", tag("thead", tag("tr", headers)), tag("tbody", body))
+    box = tag("div", grid, class_=None if whole else "wb-scroll", style="overflow-x:auto")
+    return tag("div", _toolbar(frame, rows), box, class_="wb-table")
 
 
-def _toolbar(rows: int) -> Html | None:
-    if rows < SEARCHABLE_FROM:
+def _toolbar(frame: pd.DataFrame, rows: int) -> Html | None:
+    if len(frame) < SEARCHABLE_FROM and len(frame) <= rows:
         return None
     # The box stays hidden until the script that makes it work has run.
     box = tag("input", type="search", placeholder="Search", aria_label="Search this table", style="display:none")
-    size = counted(rows, "row")
-    if rows > ROW_LIMIT:
-        size = f"the first {ROW_LIMIT:,} of {size}; workbench export writes them all"
+    size = join(counted(len(frame), "row"))
+    if len(frame) > rows:
+        size = join(f"the first {rows:,} of ", size, [" · ", _as_csv(frame)] if is_published() else None)
     return tag("div", box, tag("span", tag("span", class_="wb-found"), size), class_="wb-toolbar")
 
 
-def _is_missing(value: Any) -> bool:
-    return pd.api.types.is_scalar(value) and pd.isna(value)
+def _as_csv(frame: pd.DataFrame) -> Html:
+    def bare(value: Any) -> Any:
+        return value.striptags() if isinstance(value, Html) else value
+
+    columns = {str(name): map(bare, _values(column)) for name, column in frame.items()}
+    text = csv_text((dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)), [*columns])
+    return csv_link(f"tables/{hashlib.sha256(text.encode()).hexdigest()[:12]}.csv", text, "all as CSV")
+
+
+def _values(column: pd.Series) -> list[Any]:
+    values = (value.tolist() if isinstance(value, np.ndarray) else value for value in column.tolist())
+    return [None if pd.api.types.is_scalar(value) and pd.isna(value) else value for value in values]
 
 
 def _is_number(value: Any) -> bool:
@@ -81,8 +99,12 @@ def _cell(value: Any, form: Format | None, numeric: bool) -> str:
     if numeric:
         key = f"{float(value):.12g}"
         return f'<td class="wb-n"{"" if key == content else f" data-sort={key}"}>{content}</td>'
-    is_long = len(content) >= _WRAPPED_FROM and len(content.striptags()) >= _WRAPPED_FROM
-    return f'<td class="wb-wrap">{content}</td>' if is_long else f"<td>{content}</td>"
+    text = content.striptags() if len(content) >= _WRAPPED_FROM else ""
+    if len(text) >= _FOLDED_FROM and form is None and not isinstance(value, Html):
+        return f'<td class="wb-wrap wb-wide">{details(f"{text[:_FOLDED_TO]}…", content)}</td>'
+    if len(text) >= _WRAPPED_FROM:
+        return f'<td class="wb-wrap{" wb-wide" * (len(text) >= _WIDE_FROM)}">{content}</td>'
+    return f"<td>{content}</td>"
 
 
 def _plain(value: Any) -> object:

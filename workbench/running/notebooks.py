@@ -122,7 +122,7 @@ def _sweep(reports: Path) -> None:
 
 
 def _taken(path: Path) -> str:
-    text = path.read_text("utf-8") if path.exists() else ""
+    text = path.read_text("utf-8").strip() if path.exists() else ""
     path.unlink(missing_ok=True)
     return text
 

@@ -1,26 +1,73 @@
 """The published pages, each one HTML document that needs no network: an executed notebook, and the index of weeks."""
 
 import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+import mistune
 import turbohtml
 from jinja2 import Environment, FileSystemLoader
-from nbconvert.exporters.templateexporter import TemplateExporter
-from nbformat import NotebookNode
 
-from workbench.running import ASSETS, output_assets
+from workbench.running import ASSETS, EMPTY_CLASS, chart_html, output_assets
+from workbench.wording import slug
 
 PAGE = "index.html"
 
+_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*[@-~]")
+_EMPTY = re.compile(f'<div [^>]*><p class="[^"]*{EMPTY_CLASS}">[^<]*</p></div>')
 _templates = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, keep_trailing_newline=True)
 
 
-def notebook_page(notebook: NotebookNode, untitled: str) -> str:
-    """The prose and outputs, with the code hidden."""
-    template = (ASSETS / "cells.html.j2").read_text("utf-8")
-    body, _ = TemplateExporter(raw_template=template).from_notebook_node(notebook)  # type: ignore[no-untyped-call]
-    return whole_page(body.replace(output_assets(), ""), untitled)
+class _Prose(mistune.HTMLRenderer):
+    def heading(self, text: str, level: int, **attrs: Any) -> str:
+        return super().heading(text, level, id=slug(text))
+
+
+_markdown = mistune.create_markdown(renderer=_Prose(escape=False), plugins=["table", "strikethrough", "url"])
+
+
+def notebook_page(notebook: Mapping[str, Any], untitled: str) -> str:
+    """The prose and outputs. Code, prompts, stderr and cells tagged `remove-cell` are left out."""
+    cells = [cell for cell in notebook["cells"] if "remove-cell" not in _tags(cell)]
+    return whole_page("\n".join(_sections(cells)), untitled)
+
+
+def _tags(cell: Mapping[str, Any]) -> Sequence[str]:
+    return list(cell["metadata"].get("tags", []))
+
+
+def _sections(cells: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    """Each cell of prose, with the outputs that follow it."""
+    for number, cell in [(-1, {"cell_type": "markdown", "source": "", "metadata": {}}), *enumerate(cells)]:
+        if cell["cell_type"] == "markdown":
+            code = takewhile(lambda later: later["cell_type"] != "markdown", cells[number + 1 :])
+            shown = [html for later in code for output in later.get("outputs", ()) if (html := _output(output))]
+            is_optional = "remove-if-empty" in _tags(cell)
+            shown = [html for html in shown if not (is_optional and _EMPTY.fullmatch(html))]
+            if shown or not is_optional:
+                yield from (_prose(cell["source"]), *shown)
+
+
+def _prose(text: str) -> str:
+    return f'<div class="prose">{_markdown(text)}</div>' if text else ""
+
+
+def _output(output: Mapping[str, Any]) -> str:
+    data = output.get("data", {})
+    if "text/html" in data:
+        return str(data["text/html"]).replace(output_assets(), "")
+    if "text/markdown" in data:
+        return _prose(data["text/markdown"])
+    if "image/svg+xml" in data:
+        return chart_html(data["image/svg+xml"], data.get("text/plain", "Figure"))
+    if kind := next((kind for kind in ("image/png", "image/jpeg") if kind in data), None):
+        return f'<img alt="Figure" src="data:{kind};base64,{escape(data[kind])}">'
+    text = output["text"] if output.get("name") == "stdout" else data.get("text/plain")
+    return f'<pre class="wb-code">{escape(_COLOUR_CODES.sub("", text))}</pre>' if text else ""
 
 
 def index_page(reports: Path, summary_file: str) -> str:
@@ -34,15 +81,11 @@ def whole_page(body: str, untitled: str) -> str:
     """A page around trusted HTML. Its first heading is its title, and its sections are its contents."""
     tree = turbohtml.parse(str(body))
     return _templates.get_template("page.html.j2").render(
-        title=next(map(_words, tree.select("h1")), untitled),
-        sections=[(heading.attr("id"), _words(heading)) for heading in tree.select("h2[id]")],
+        title=next((heading.text for heading in tree.select("h1")), untitled),
+        sections=[(heading.attr("id"), heading.text) for heading in tree.select("h2[id]")],
         assets=output_assets(),
         body=body,
     )
-
-
-def _words(heading: turbohtml.Element) -> str:
-    return heading.text.removesuffix("¶")
 
 
 def _verdict(summary: Path) -> dict[str, Any] | None:
