@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import turbohtml
+from ahocorasick_rs import BytesAhoCorasick
 
 from workbench.model import limits
 from workbench.model.product_urls import META_NAMES
@@ -10,6 +11,8 @@ from workbench.model.url_secrets import without_secrets
 from workbench.model.urls import absolute_url, is_web_url
 
 _TOO_DEEP = "/*" * (limits.HTML_DEPTH + 1)
+_MARKED = "[itemprop], [itemscope], [itemtype], [typeof], [data-product-sku], [data-sku]"
+_MOST_SEARCHED = 8 * 1024 * 1024  # every place of a word is listed at once
 
 _GENERATORS = ("WooCommerce", "PrestaShop", "Magento", "Shopware", "OpenCart", "Wix", "Odoo", "nopCommerce", "Drupal")
 _SCRIPT_PATHS = {
@@ -38,6 +41,14 @@ class Document:
     language: str | None
     meta: dict[str, str]  # the first content of each `<meta>`, by lower-case property or name
     scripts: list[turbohtml.Element]
+    marked: list[turbohtml.Element]  # with attributes for machines, found in one pass for all their readers
+
+    def places(self, words: BytesAhoCorasick) -> list[int]:
+        """Where the words stand in the source. For one word this is ten times as fast as `bytes.find`."""
+        return [start for _, start, _ in words.find_matches_as_indexes(self.source[:_MOST_SEARCHED])]
+
+    def marked_with(self, selector: str) -> list[turbohtml.Element]:
+        return [element for element in self.marked if element.matches(selector)]
 
     @property
     def title(self) -> str:
@@ -64,9 +75,8 @@ def parse_document(html: str, url: str | None, utf8: bytes | None = None) -> Doc
     own_urls = list(dict.fromkeys(map(without_secrets, filter(is_web_url, stated))))
     language = tree.root.attr("lang") if tree.root else None
     source = utf8 or html.encode(errors="replace")
-    return Document(
-        source, tree, url or next(iter(own_urls), None), own_urls, base, language, meta, tree.select("script")
-    )
+    url = url or next(iter(own_urls), None)
+    return Document(source, tree, url, own_urls, base, language, meta, tree.select("script"), tree.select(_MARKED))
 
 
 def is_json_ld(script: turbohtml.Element) -> bool:
@@ -80,7 +90,7 @@ def platform_of(document: Document) -> str | None:
     generator = document.meta.get("generator", "").lower()
     if named := next((name for name in _GENERATORS if name.lower() in generator), None):
         return named
-    sources = " ".join(script.attr("src") or "" for script in document.scripts)
+    sources = " ".join([script.attr("src") or "" for script in document.scripts])
     return next((name for path, name in _SCRIPT_PATHS.items() if path in sources), None)
 
 
@@ -113,7 +123,7 @@ def _show_shadow_roots(tree: turbohtml.Document) -> None:
 
 
 def _check_size(tree: turbohtml.Document) -> None:
-    count = tree.xpath("count(//*)")
+    count = tree.xpath("count(/descendant::*)")
     assert isinstance(count, float)
     limits.enforce(int(count), limits.ELEMENTS, "elements")
     if count > limits.HTML_DEPTH and tree.xpath(_TOO_DEEP):

@@ -33,8 +33,8 @@ def words_in(name: str) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def _hints_in(name: str) -> frozenset[Hint]:
-    words = [word for word in words_in(name) if len(word) > 1]  # a generated name such as dUTOlD is no "old"
-    hints = [HINT_OF_WORD[word] for word in (*words, *map(add, words, words[1:])) if word in HINT_OF_WORD]
+    words = [word.lower() for word in _WORD.findall(name) if len(word) > 1]  # a generated dUTOlD is no "old"
+    hints = list(filter(None, map(HINT_OF_WORD.get, (*words, *map(add, words, words[1:])))))
     if _PRICE_STEM.search(name.lower()):
         hints.append("price")
     return frozenset(hints) if hints and not _INCIDENTAL.search(name) else _NO_HINTS

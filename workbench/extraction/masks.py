@@ -59,9 +59,11 @@ def storable(blocks: list[ParsedBlock], site: Site, url: str | None) -> list[Par
 
 def scrubbed(evidence: Evidence) -> Evidence:
     """The evidence without the secrets of URLs, which can be anywhere. Blocks lost theirs as they were masked."""
-    data = msgspec.to_builtins(replace(evidence, blocks=[]))
+    data = msgspec.to_builtins(replace(evidence, blocks=[], shape=[]))
     safe = _scrubbed(data) | {"url": evidence.url and without_secrets(evidence.url)}
-    return evidence if safe == data else replace(msgspec.convert(safe, Evidence), blocks=evidence.blocks)
+    if safe == data:
+        return evidence
+    return replace(msgspec.convert(safe, Evidence), blocks=evidence.blocks, shape=evidence.shape)
 
 
 def mask_description(reading: Reading) -> None:
@@ -194,5 +196,5 @@ def _scrubbed(data: Any) -> Any:
     if isinstance(data, str):
         return without_secrets_in(data)
     if isinstance(data, dict):
-        return {key: value if key in ("pointer", "shape") else _scrubbed(value) for key, value in data.items()}
+        return {key: value if key == "pointer" else _scrubbed(value) for key, value in data.items()}
     return [_scrubbed(value) for value in data] if isinstance(data, list) else data

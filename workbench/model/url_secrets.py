@@ -37,14 +37,9 @@ _USER = re.compile(r"^((?:\w+:)?//)[^/?#]*@")
 _SESSION_STEP = re.compile(r"/\((?:[A-Z]\([\w-]+\))+\)(?=/)")  # ASP.NET's, where cookies are refused
 _SEPARATOR = re.compile(r"(&amp;|\\u0026|[?&;#])")
 # Nearly no text has a secret, and a pattern that starts with one literal character is found many times as fast.
-_HINTS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"[=@%]",
-        r"/(?:\(|(?<=token/)|(?<=key/)|(?<=sid/)|(?<=auth/)|(?<=secret/)|(?<=password/))",
-        r"_(?:live_|(?<=shp.._)|(?<=ghp_))",
-    )
-]
+_SECRET_STEP = re.compile(r"/(?:\(|(?<=token/)|(?<=key/)|(?<=sid/)|(?<=auth/)|(?<=secret/)|(?<=password/))")
+_KEY_PREFIX = re.compile(r"_(?:live_|(?<=shp.._)|(?<=ghp_))")
+_STEP_TO_READ = re.compile(r"[=@%]|eyJ|_live_|shp.._|ghp_|[A-Za-z\d]{12}")  # any other is left as it is
 _WORD = re.compile(r"""(?<![^\s"<>])(?=[^\s"<>]*[/?])[^\s"<>]+""")
 _MOST_NESTED = 5
 
@@ -84,16 +79,23 @@ def without_secrets_in(text: str) -> str:
 
 
 def _may_hold_secret(text: str) -> bool:
-    return "eyJ" in text or "sess" in text.lower() or any(hint.search(text) for hint in _HINTS)
+    if "=" in text or "@" in text or "%" in text or "eyJ" in text:
+        return True
+    lowered = text.lower()
+    return bool("sess" in lowered or _SECRET_STEP.search(lowered) or _KEY_PREFIX.search(lowered))
 
 
 def _word(found: re.Match[str]) -> str:
+    if not _may_hold_secret(found[0]):
+        return found[0]
     word = found[0].rstrip("'),.:;]}\\")
     start = quoted.start() if (quoted := re.search(r"\w+://", word[:200])) else 0
     return word[:start] + without_secrets(word[start:]) + found[0][len(word) :]
 
 
 def _path(path: str, depth: int) -> str:
+    if depth < _MOST_NESTED and not _STEP_TO_READ.search(path):
+        return path
     steps = path.split("/")
     return "/".join(_step(before, step, depth) for before, step in zip(["", *steps], steps, strict=False))
 

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 import msgspec
+from ahocorasick_rs import BytesAhoCorasick
 from turbohtml import DocumentFragment
 
 from workbench.extraction.document import Document, is_json_ld
@@ -21,6 +22,7 @@ _ENCODER = msgspec.json.Encoder(enc_hook=lambda number: msgspec.Raw(number.encod
 _OPENING = re.compile(r"(?:[\s\ufeff]*+(?://|/\*)?\s*+(?:<!\[CDATA\[|<!--)(?:\s*+\*/)?){0,2}[\s\ufeff]*")
 _CLOSING = re.compile(r"(?:(?://|/\*)?\s{0,20}(?:\]\]>|-->)(?:\s{0,20}\*/)?\s{0,20}){1,2}$")
 _TYPES = re.compile(r"@type\W{1,40}?(\[[^\]]{0,200}|\w[\w:/.]{0,80})")
+_CONTEXT = BytesAhoCorasick([b"@context"])
 _EXCERPT_REACH = 30
 
 
@@ -85,7 +87,7 @@ def jsonld_blocks(document: Document) -> list[ParsedBlock]:
 
 
 def _has_more_contexts(document: Document, texts: list[str]) -> bool:
-    return document.source.count(b"@context") > sum(text.count("@context") for text in texts)
+    return len(document.places(_CONTEXT)) > sum(text.count("@context") for text in texts)
 
 
 def jsonld_block(text: str, number: int, line: int) -> ParsedBlock:

@@ -41,9 +41,9 @@ _VALUE_ATTRIBUTES = {
 
 
 def microdata_blocks(document: Document) -> list[ParsedBlock]:
-    if not document.tree.select_one("[itemprop]"):
+    marked = document.marked_with("[itemscope], [itemtype], [itemprop]")
+    if not any(element.matches("[itemprop]") for element in marked):
         return []
-    marked = document.tree.select("[itemscope], [itemtype], [itemprop]")
     items = {element: item for element in marked if (item := _item_of(element)) is not None}
     limits.enforce(len(marked), limits.MARKUP_NODES, "marked-up elements")
     walk = _Walk(items, document)

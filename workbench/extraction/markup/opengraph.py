@@ -18,6 +18,7 @@ _FIELDS = {
     "mpn": ["mfr_part_no"],
     "gtin": ["gtin", "ean", "upc"],
 }
+_SEPARATORS = (" | ", " – ", " — ", " · ", " - ")
 PRODUCT_TYPES = {"product", "og:product", "product.item", "product:item"}
 
 _Money = tuple[Value, Value | None]  # an amount and its currency
@@ -55,8 +56,9 @@ def read_opengraph(block: ParsedBlock, sells_products: bool) -> Reading:
     tags = _Tags(block)
     fields = {field: value for field, names in _FIELDS.items() if (value := tags.first(*names))}
     if "title" in fields and (site_name := tags.first("site_name")):
-        title = re.sub(rf"\s[|–—·-]\s{re.escape(site_name.raw)}$", "", fields["title"].raw)
-        fields["title"] = Value(title, fields["title"].pointer)
+        rest = fields["title"].raw.removesuffix(site_name.raw)
+        if rest.endswith(_SEPARATORS):
+            fields["title"] = Value(rest[:-3], fields["title"].pointer)
     offers = _offers(tags) if sells_products else []
     kind = tags.first("type")
     if sells_products and (any(offer.price for offer in offers) or (kind and kind.raw.lower() in PRODUCT_TYPES)):

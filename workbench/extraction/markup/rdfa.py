@@ -35,7 +35,7 @@ class _Scope:
 
 
 def rdfa_blocks(document: Document) -> list[ParsedBlock]:
-    if not document.tree.select_one("[typeof]"):
+    if not document.marked_with("[typeof]"):
         return []
     marked = document.tree.select(_MARKED)
     limits.enforce(len(marked), limits.MARKUP_NODES, "marked-up elements")

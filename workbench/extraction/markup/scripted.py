@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from workbench.extraction.document import Document, is_json_ld
+from workbench.extraction.streams import with_stream_joined
 
 # How an object starts, within any number of string literals.
 _START = re.compile(r'\{(?:\s|\\{1,8}[nrt]){0,200}(\\{0,15})"@(?:context|type|graph|id)\\*"')
-_FLIGHT_CHUNK = re.compile(r'\s*self\.__next_f\.push\(\[1,\s*"(.*)"\]\);?\s*', re.DOTALL)
 _DECODER = json.JSONDecoder(strict=False)
 _MOST_STARTS = 40  # in one text, since each that fails may have been read to the text's end
 _MOST_BLOCKS = 20
@@ -19,23 +19,11 @@ _MOST_LEVELS = 3
 def scripted_json_ld(document: Document) -> list[tuple[str, int]]:
     """Each distinct JSON text with a context of its own, and its script's line. Nothing is evaluated."""
     found: dict[str, int] = {}
-    for script, line in _scripts(document):
-        for text in islice(_objects_in(script, _MOST_LEVELS), _MOST_BLOCKS - len(found)):
-            found.setdefault(text, line)
+    for script, code in with_stream_joined([(each, each.text) for each in document.scripts if not is_json_ld(each)]):
+        if "@context" in code:
+            for text in islice(_objects_in(code, _MOST_LEVELS), _MOST_BLOCKS - len(found)):
+                found.setdefault(text, script.source_line or 1)
     return list(found.items())
-
-
-def _scripts(document: Document) -> Iterator[tuple[str, int]]:
-    """Flight data is cut into chunks at any place, so they count as one script."""
-    chunks, first_line = [], 0
-    for script in document.scripts:
-        text = "" if is_json_ld(script) else script.text
-        if chunk := _FLIGHT_CHUNK.fullmatch(text):
-            chunks.append(chunk[1])
-            first_line = first_line or script.source_line or 1
-        elif "@context" in text:
-            yield text, script.source_line or 1
-    yield "".join([*chunks, '"']), first_line
 
 
 def _objects_in(text: str, levels: int) -> Iterator[str]:

@@ -53,7 +53,7 @@ def write_claims(record: Record, field: str, claims: list[Claim], raw_kept: int 
     )
     replaces, because = next(refusals, (None, None))
     record.field_sources[field] = used.source
-    origin = Provenance(used.value.pointer, used.value.raw[:raw_kept], cast(Source | None, replaces), because)
+    origin = Provenance(used.value.pointer, used.value.raw[:raw_kept], cast("Source | None", replaces), because)
     record.provenance[field] = origin
     return used.parsed
 

@@ -53,7 +53,7 @@ class Phrases:
         >>> Phrases("sold out, épuisé*").among(["Sold  Out", "sold", "ÉPUISÉE", "unsold outfit"])
         [0, 2]
         """
-        text = _plain("\0".join(["", *lines])).encode(errors="replace")
+        text = "\0".join(["", *map(_plain, lines)]).encode(errors="replace")
         found = self._words.find_matches_as_indexes(text, overlapping=True)
         likely = {text.count(0, 0, start) - 1 for _, start, _ in found if not text[start - 1 : start].isalpha()}
         return [index for index in sorted(likely) if self.search(fold(lines[index]))]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from workbench.model.urls import absolute_url, host_of, normalise_url, unarchive
 # Parameters that name the page itself, as in `index.php?product_id=7`. Others choose a variant or track a visit.
 _NAMES_A_PAGE = re.compile(r"p|pid|id|(id_)?(products?|item|article|goods|event|job)_?(id|no|code)?", re.IGNORECASE)
 
+_WORD_CHARACTER = re.compile("[a-z0-9]")
 _OPTIONS = ("color", "size", "material", "pattern", "suggestedAge", "suggestedGender")
 
 
@@ -68,9 +70,8 @@ class PageIdentity:
     def mentions(self, identifier: str) -> bool:
         """Whether the identifier stands in the page's URL as a whole word."""
         lowered = identifier.lower()
-        if len(lowered) < 4 or lowered not in self._text:
-            return False
-        return bool(re.search(rf"(?<![a-z0-9]){re.escape(lowered)}(?![a-z0-9])", self._text))
+        around = f" {self._text} ".split(lowered) if len(lowered) >= 4 else ()
+        return any(not _WORD_CHARACTER.search(before[-1:] + after[:1]) for before, after in pairwise(around))
 
     @cached_property
     def _text(self) -> str:

@@ -42,7 +42,8 @@ class SubjectReader:
         linked_nodes(subject.head, "hasVariant", self.warnings)  # for its warnings
         described = [found for node in (subject.head, *subject.twins) if (found := self._offers.offers_of(node))]
         priced = [found for found in described if any(offer.price for _, offer in found)]
-        self._note_rival_twins(priced)
+        if len(priced) > 1:
+            self._note_rival_twins(priced)
         own = next(iter(priced or described), [])
         if not own and not subject.variants and self._strays:
             own = self._offers.read(self._strays, Offer())

@@ -2,12 +2,13 @@
 
 import re
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 
 from ahocorasick_rs import BytesAhoCorasick
 
 from workbench.extraction.document import Document
-from workbench.extraction.shop_words.money import CODES_OF_SIGN, DOUBTFUL, OTHER_DOLLAR_DOMAINS
+from workbench.extraction.shop_words.money import CODES_OF_SIGN, DOUBTFUL, OTHER_DOLLAR_DOMAINS, allows
 from workbench.extraction.unmarked.amounts import Amount
 from workbench.extraction.values import possible_amounts
 from workbench.model.evidence import Reading, Value
@@ -23,7 +24,6 @@ _STATEMENT = re.compile(
     {_QUOTE}?(?P<code>[A-Z]{{3}})(?:{_QUOTE}|&)""".encode(),
     re.VERBOSE,
 )
-_CODES = BytesAhoCorasick([code.encode() for code in EXPONENTS if code not in DOUBTFUL])
 # Around a code that no key calls a currency, with the code written `§`. Best first.
 _CHOSEN = "the selected option"
 _MENTIONS = {
@@ -39,16 +39,14 @@ _PREFIX = re.compile(rb"(?:[A-Za-z_][\w-]*)?$")
 # What the shop keeps its books in, or could switch to, is not what this page charges.
 _NOT_THIS_PAGE = re.compile(r"base|default|shop_?c|store|original|from|fallback|ship|^price_?c", re.IGNORECASE)
 _MOST_STATEMENTS = 300
-_MOST_SEARCHED = 8 * 1024 * 1024  # every place of the word is listed at once
 _LONGEST_BLOCK = 50_000
 
 
 def stated_currency(document: Document, shown: Amount | None) -> Value | None:
     """The only code that the page states and that the sign beside its price allows."""
-    html = document.source[:_MOST_SEARCHED]
-    stated = _under_keys(html, shown)
+    stated = _under_keys(document, shown)
     if len(stated) != 1 and shown and shown.sign:
-        mentioned = _mentioned(html, shown)
+        mentioned = _mentioned(document, shown)
         chosen = {code: where for code, where in mentioned.items() if where == _CHOSEN}
         stated = chosen or stated or mentioned
     if host_of(document.url).endswith(OTHER_DOLLAR_DOMAINS) and set(stated) == {"USD"}:
@@ -56,9 +54,10 @@ def stated_currency(document: Document, shown: Amount | None) -> Value | None:
     return next(Value(code, where) for code, where in stated.items()) if len(stated) == 1 else None
 
 
-def _under_keys(html: bytes, shown: Amount | None) -> dict[str, str]:
+def _under_keys(document: Document, shown: Amount | None) -> dict[str, str]:
     """Each code under a key such as `currencyCode`, with where it stands."""
-    statements = (_STATEMENT.match(html, start) for _, start, _ in _WORD.find_matches_as_indexes(html))
+    html = document.source
+    statements = (_STATEMENT.match(html, start) for start in document.places(_WORD))
     stated: dict[str, str] = {}
     for match in islice(filter(None, statements), _MOST_STATEMENTS):
         code = match["code"].decode()
@@ -75,14 +74,14 @@ def _under_keys(html: bytes, shown: Amount | None) -> dict[str, str]:
     return stated
 
 
-def _mentioned(html: bytes, shown: Amount) -> dict[str, str]:
+def _mentioned(document: Document, shown: Amount) -> dict[str, str]:
     """Each code in a switcher, a note or a tracker's parameter. A code alone may be a word, as CAD is."""
     found: dict[str, str] = {}
+    html = document.source
     places = (
-        (start, end)
-        for _, start, end in _CODES.find_matches_as_indexes(html)
-        if not (html[start - 1 : start].isalpha() or html[end : end + 1].isalnum())
-        and shown.allows(html[start:end].decode())
+        (start, start + 3)
+        for start in document.places(_codes_allowed(shown.sign, shown.code))
+        if not (html[start - 1 : start].isalpha() or html[start + 3 : start + 4].isalnum())
     )
     around = [
         (html[start:end].decode(), _around(html, start, end))
@@ -98,6 +97,11 @@ def _mentioned(html: bytes, shown: Amount) -> dict[str, str]:
             ):
                 found[code] = where
     return found
+
+
+@cache
+def _codes_allowed(sign: str | None, code: str | None) -> BytesAhoCorasick:
+    return BytesAhoCorasick([each.encode() for each in EXPONENTS if each not in DOUBTFUL and allows(sign, code, each)])
 
 
 def _around(html: bytes, start: int, end: int) -> str:

@@ -16,9 +16,8 @@ _LISTING_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:Collection|SearchResults)Pa
 _SEARCH_STEP = re.compile(r"/(?:s|sch|such\w*|recherche|busca\w*|busqueda|ricerca|cerca|zoek\w*|szukaj|sok|arama)\b")
 _OF_A_LISTING = re.compile(r"q|k|_nkw|query|keywords?|search_?(?:term|text|query)?|sort(?:_?by)?|order_?by")
 _ERROR_PATH = re.compile(r"/(?:(?:errors?[-_]?)?404|(?:page[-_]?)?not[-_]?found|no-?route)(?:\.\w+)?$")
-_KEY = BytesAhoCorasick([b"ageType", b"age_type", b"agetype"])
+_KEYS = [BytesAhoCorasick([key]) for key in (b"ageType", b"age_type", b"agetype")]  # quicker apart than together
 _PAGE_TYPE = re.compile(rb"""age_?[tT]ype\\?["']?\s?[:=]\s?\\?["']([\w -]{3,30})\\?["']""")
-_MOST_SEARCHED = 4 * 1024 * 1024
 
 
 def declared_kinds(document: Document) -> list[PageKind]:
@@ -28,8 +27,8 @@ def declared_kinds(document: Document) -> list[PageKind]:
 
 def kind_in_analytics(document: Document) -> PageKind | None:
     """The `pageType` that is reported to trackers. Dearer to find than the others."""
-    html = document.source[:_MOST_SEARCHED]
-    statements = (_PAGE_TYPE.match(html, start) for _, start, _ in _KEY.find_matches_as_indexes(html))
+    places = sorted(start for key in _KEYS for start in document.places(key))
+    statements = (_PAGE_TYPE.match(document.source, start) for start in places)
     return _only_kind([found[1].decode() for found in islice(filter(None, statements), 10)])
 
 

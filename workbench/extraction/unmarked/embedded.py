@@ -149,7 +149,7 @@ def _offer_in_attributes(document: Document) -> Offer | None:
 
 
 def _stray(document: Document, name: str) -> Value | None:
-    strays = document.tree.select(f"[itemprop={name}][content]:not([itemscope] *, [itemtype] *)")
+    strays = document.marked_with(f"[itemprop={name}][content]:not([itemscope] *, [itemtype] *)")
     stated = {(element.attr("content") or "").strip(): element for element in strays}
     return next(Value(text, path_to(element)) for text, element in stated.items()) if len(stated) == 1 else None
 

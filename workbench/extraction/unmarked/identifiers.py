@@ -35,10 +35,9 @@ _LABEL_END = re.compile(r"[:：#№]")
 _CLEAR, _VAGUE = 2, 1
 _CELL = "dt, th, td"
 _SKU_ATTRIBUTES = ("data-product-sku", "data-sku", "content", "value")
-_SKU_HOLDERS = (
-    "[data-product-sku], [data-sku], meta:is([itemprop=sku], [name=sku]):not([itemscope] *), "
-    "input[type=hidden]:is([name=sku i], [name=product_sku], [name=productSku i], [name=productCode i])"
-)
+_SKU_DATA = "[data-product-sku], [data-sku]"
+_SKU_META = "meta:is([itemprop=sku], [name=sku]):not([itemscope] *)"
+_SKU_INPUT = "input[type=hidden]:is([name=sku i], [name=product_sku], [name=productSku i], [name=productCode i])"
 _PUNCTUATION = " .:#()|"
 # Best first, in lower case and without separators.
 _ID_PARAMETERS = (
@@ -81,7 +80,8 @@ def sku_far_away(document: Document) -> Labelled | None:
 def _sku_in_attribute(document: Document) -> Labelled | None:
     """What the order form or a widget is told. Several codes may be several products' or variants'."""
     found: dict[str, Element] = {}
-    for element in document.tree.select(_SKU_HOLDERS)[:_MOST_CODES]:
+    holders = document.marked_with(_SKU_DATA) + document.tree.select(_SKU_META) + document.tree.select(_SKU_INPUT)
+    for element in sorted(holders, key=lambda holder: holder.position or ())[:_MOST_CODES]:
         code = next((text for text in map(element.attr, _SKU_ATTRIBUTES) if text is not None), "").strip()
         is_others = element.closest(f"li, {PAGE_LINK}") or named_as("foreign", element, levels=10)
         if re.fullmatch(_CODE, code) and not is_others:

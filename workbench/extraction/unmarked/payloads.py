@@ -1,19 +1,15 @@
-"""State that a framework has packed: values that stand for other values, and JSON that is sent in pieces."""
+"""State that a framework has packed, with values that stand for other values."""
 
 import json
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from turbohtml import Element
-
 from workbench.extraction.markup.blocks import SCRIPT_DECODER, Number
 from workbench.extraction.shop_words.names import READ_KEYS, plain_key
 
-Script = tuple[Element, str]
 Follow = Callable[[Any], Any]  # from a value to the one that it stands for, or to itself
 
-_PIECE = re.compile(r'(?:__next_f\.push\(\[1,|streamController\.enqueue\() ?(?=")')
 _ROW = re.compile(r"[0-9a-f]*:")
 _ROW_REFERENCE = re.compile(r"\$@?([0-9a-f]{1,6})")
 _INDEXED = re.compile(r'\s*\[(?:\["\w*Reactive",\s?1\]|\{"\w+":\s?[12]\s?[,}])')
@@ -29,18 +25,6 @@ def decoded(text: str, start: int) -> tuple[Any, int]:
         return None, error.pos
     except RecursionError:
         return None, len(text)
-
-
-def with_stream_joined(scripts: list[Script]) -> list[Script]:
-    """React's flight data and React Router's stream are cut anywhere. The whole counts as their first script's."""
-    others, streamed, pieces = [], [], []
-    for script, text in scripts:
-        if _PIECE.search(text, 0, 120):
-            streamed.append(script)
-            pieces += [decoded(text, found.end())[0] or "" for found in _PIECE.finditer(text)]
-        else:
-            others.append((script, text))
-    return [*others, (streamed[0], "".join(pieces))] if streamed else others
 
 
 def is_indexed(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from turbohtml import Element
 
@@ -89,8 +89,8 @@ def robust_selectors(element: Element) -> list[str]:
             is_unique = not any(other.matches(f"{scope} {step}") for other in rivals[step])
         else:
             boxes = root.select(scope)
-            inside = (match for box in boxes for match in box.iter_elements(tag))
-            is_unique = len(boxes) <= _MOST_COMPARED and not _rivals(element, list(dict.fromkeys(inside)))
+            inside = dict.fromkeys(chain.from_iterable(box.iter_elements(tag) for box in boxes[:_MOST_COMPARED]))
+            is_unique = len(boxes) <= _MOST_COMPARED and not _rivals(element, list(inside))
         selectors += [f"{scope} {step}"] * is_unique
     if element.matches("h1 + *") and not _rivals(element, root.select(f"h1 + {step}")):
         selectors.append(f"h1 + {step}")

@@ -18,14 +18,13 @@ from workbench.extraction.document import Document, is_shopify
 from workbench.extraction.hints import words_in
 from workbench.extraction.markup.blocks import Number
 from workbench.extraction.shop_words import names as keys
+from workbench.extraction.streams import Script, with_stream_joined
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.payloads import (
-    Script,
     decoded,
     indexed_objects,
     is_indexed,
     with_references_followed,
-    with_stream_joined,
 )
 from workbench.extraction.unmarked.region import region_of_text
 from workbench.extraction.unmarked.stock import parse_status

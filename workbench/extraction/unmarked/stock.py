@@ -12,7 +12,7 @@ from workbench.extraction.hints import PAGE_LINK, hints_of, named_as
 from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words import stock as words
 from workbench.extraction.unmarked.neighbours import Neighbours
-from workbench.extraction.unmarked.region import SEAM, Region, is_in_hidden, lines_saying
+from workbench.extraction.unmarked.region import SEAM, Line, Region, is_in_hidden, lines_saying
 from workbench.model.codes import SOLD_OUT, Availability
 from workbench.model.product_urls import PRODUCT_PAGE
 
@@ -118,7 +118,7 @@ def find_statements(neighbours: Neighbours, buttons: list[Button]) -> list[State
     found = (lines[index] for index in lines_saying(words.ANY_STATEMENT, lines, _LONGEST_LINE))
     worded = (_statement(neighbours, *line) for line in found if not neighbours.is_foreign(line[1]))
     by_line = {statement.line: statement for statement in worded if statement}
-    by_line |= {statement.line: statement for statement in _classed_statements(neighbours)}
+    by_line |= {statement.line: statement for statement in _classed_statements(neighbours, lines)}
     links = {line: _teaser_link(neighbours.region, statement.element) for line, statement in by_line.items()}
     # A brand's link may stand beside the product's own message, so a teaser yields only to something better.
     has_better = any(button.enabled for button in buttons) or not all(links.values())
@@ -126,10 +126,12 @@ def find_statements(neighbours: Neighbours, buttons: list[Button]) -> list[State
     return [by_line[line] for line in sorted(own, key=abs)]
 
 
-def _classed_statements(neighbours: Neighbours) -> Iterator[Statement]:
+def _classed_statements(neighbours: Neighbours, lines: list[Line]) -> Iterator[Statement]:
     region = neighbours.region
-    root = region.element_at(region.start).closest("body")
-    for box in root.select(words.MESSAGE)[:_MOST_CLASSED] if root else ():
+    first, (_, last, text) = lines[0][1], lines[-1]
+    holders = dict.fromkeys([element for _, element in region.pieces_between(first, last + len(text))])
+    boxes = dict.fromkeys(filter(None, [element.closest(words.MESSAGE) for element in holders]))
+    for box in islice(boxes, _MOST_CLASSED):
         availability = next((name for name, css in words.CLASSES.items() if box.matches(css)), None)
         if availability is None or (availability != "backorder" and parse_stock(box.text[:_LONGEST_LINE])):
             continue  # words go first, except that a back order is worded as "available"
@@ -209,9 +211,8 @@ def implied_sold_out(neighbours: Neighbours, heading: Element) -> Statement | No
 
 def _dead_button(heading: Element) -> Statement | None:
     """A gallery or a list of sizes can put the product's buy button out of reach. It is still the first one."""
-    root = heading.closest("body")
-    dead = root.select(f"button:is({_DISABLED})")[:_MOST_BUTTONS] if root else []
-    if root is None or not any(map(_is_named_buy, dead)):
+    *_, root = heading.ancestors  # the document, which has an index of tags
+    if not any(map(_is_named_buy, root.select(f"button:is({_DISABLED})")[:_MOST_BUTTONS])):
         return None
     later = (
         button for button in root.select("button")[:_MOST_BUTTONS] if (button.position or ()) > (heading.position or ())
