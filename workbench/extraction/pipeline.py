@@ -1,5 +1,6 @@
 """The three steps that the rest of the package calls: `gather`, `resolve` and `reread`."""
 
+from collections import Counter
 from typing import Any
 
 from msgspec.structs import replace
@@ -21,7 +22,7 @@ from workbench.extraction.unmarked import read_unmarked
 from workbench.extraction.values import clean, without_surrogates
 from workbench.model import limits
 from workbench.model.evidence import Display, Evidence, Reading
-from workbench.model.page import Page
+from workbench.model.page import MARKUP_ONLY, Page
 from workbench.model.sources import MARKUP_SOURCES
 from workbench.model.urls import host_of, is_web_url
 from workbench.settings import Settings, Site
@@ -47,6 +48,8 @@ def _gathered(page: Page, settings: Settings, model: Model | None) -> list[Evide
         return [replace(blank, failure=page.failure or "the page is empty")]
     try:
         encoding, text = _text_within_limits(page)
+        if page.content_type == MARKUP_ONLY:
+            return [_from_blocks(text, blank, site.at(page.url))]
         if _is_json(text):
             return _from_json(text, blank, settings)
         document = parse_document(text, page.served_url, page.body if encoding == "utf-8" else None)
@@ -122,7 +125,10 @@ def _from_html(document: Document, blank: Evidence, settings: Settings, model: M
 
 def _headings(document: Document) -> list[str]:
     shown = [element.text for element in document.tree.select("h1")[:3]]
-    texts = [*shown, document.meta.get("og:title", ""), document.title]
+    return _as_headings([*shown, document.meta.get("og:title", ""), document.title])
+
+
+def _as_headings(texts: list[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, (without_contacts(clean(text[:1000]))[:300] for text in texts))))
 
 
@@ -139,6 +145,24 @@ def _needs_model(evidence: Evidence, site: Site) -> bool:
         kind == "other" or (kind == "wall" and not evidence.final_url)
     )
     return is_unrecognised or (outcome.summary.status == "ok" and outcome.summary.price is None)
+
+
+def _from_blocks(text: str, blank: Evidence, site: Site) -> Evidence:
+    """Markup that was kept without its page, of which only OpenGraph's tags still tell."""
+    limits.enforce(text.count(","), limits.JSON_VALUES, "JSON values")
+    counts: Counter[str] = Counter()
+    blocks = []
+    for syntax, data in jsonld_block(text, 1, 1).data:
+        counts[syntax] += 1
+        blocks.append(ParsedBlock(syntax, counts[syntax], None, data))
+    tags = next((block.data for block in blocks if block.syntax == "opengraph"), {})
+    evidence = replace(
+        blank,
+        own_urls=list(filter(is_web_url, as_list(tags.get("og:url", []))[:1])),
+        headings=_as_headings(as_list(tags.get("og:title", []))[:1]),
+        shopify_key=shopify.shopify_key(blank.served_url, blank.url),
+    )
+    return _with_markup(evidence, blocks, site)
 
 
 def _from_json(text: str, blank: Evidence, settings: Settings) -> list[Evidence]:
