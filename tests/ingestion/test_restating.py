@@ -1,13 +1,16 @@
 """Records are redone before hosts are judged, and no setting destroys what they are made from."""
 
 import shutil
+from contextlib import nullcontext
+from importlib.util import find_spec
 
 import pytest
 from msgspec.structs import replace
 
-from tests.ingestion.shops import add, product, products, rows, stored_text
+from tests.conftest import skip_outside_ci
+from tests.ingestion.shops import add, product, products, response, rows, stored_text
 from tests.ingestion.test_upkeep import EVENT, expire
-from tests.ingestion.trials import contents
+from tests.ingestion.trials import cluster, contents
 from tests.store.generated_rows import append_generated
 from tests.store.test_formats import FORMAT_1
 from workbench import Workspace
@@ -128,11 +131,53 @@ def test_only_reprocess_erases_personal_data_and_it_finds_all(workspace, caplog)
 
 @pytest.mark.parametrize("fault", [lambda *_: 1 / 0, lambda evidence, _: replace(evidence, failure="too deep")])
 def test_blocks_that_can_no_longer_be_read_cost_no_value(workspace, monkeypatch, fault):
+    def in_this_process(job, shards, _workers, _scheduler, _progress, task):
+        return (task(job, shard, {}, nullcontext) for shard in shards)
+
     add(workspace, [product(1, shown="-")])
+    monkeypatch.setattr(reprocess, "run_shards", in_this_process)
     monkeypatch.setattr(extract, "reread", fault)
     configure(workspace, 'grain = "variant"')
     workspace.review()
     assert rows(workspace, "SELECT grain, price FROM records") == [("variant", "21.50")]
+
+
+def test_a_page_that_ends_its_worker_fails_alone_and_keeps_its_evidence(workspace, monkeypatch):
+    def after_a_crash(job, shards, _workers, _scheduler, _progress, task):
+        return (task(job, shard, {0: "it crashed its worker"}, nullcontext) for shard in shards)
+
+    add(workspace, products(2))
+    before = rows(workspace, VALUES)
+    configure(workspace, 'grain = "variant"')
+    with monkeypatch.context() as patch:
+        patch.setattr(reprocess, "run_shards", after_a_crash)
+        workspace.reprocess()
+    assert rows(workspace, "SELECT status FROM pages ORDER BY ALL") == [("failed",), ("ok",)]
+    configure(workspace)
+    workspace.reprocess()
+    assert rows(workspace, VALUES) == before
+
+
+def test_any_workers_redo_one_site_alike_and_leave_the_others(workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr(reprocess, "_SHARD_PAGES", 2)
+    own = [*products(4, currency=None), response(1, "js", product(1).fetched_at), *products(3, 1, markup=False)]
+    add(workspace, [*own, *products(3, host="other.example"), *products(3, 2, host="other.example")])
+    others = "FROM stored.records WHERE host = 'other.example' ORDER BY page_key"
+    before, their_week = rows(workspace, others), set(workspace.store.path.glob("*/2026-W12-*"))
+    fresh = Workspace(tmp_path / "fresh")
+    fresh.init()
+    for one in (workspace, fresh):
+        one.settings_path.write_text('[sites."shop.example"]\ncurrency = "CHF"')
+    add(fresh, [*own, *products(3, host="other.example"), *products(3, 2, host="other.example")])
+    if not find_spec("distributed"):
+        skip_outside_ci("needs Dask")
+    with cluster(tmp_path) as (address, _):
+        for number, options in enumerate([{"workers": 1}, {"workers": 2}, {"scheduler": address}]):
+            copy, done = Workspace(shutil.copytree(workspace.path, tmp_path / f"copy-{number}")), []
+            summary = reprocess.reprocess(copy.settings, copy.path, done.append, **options)
+            assert (summary.rebuilt, summary.current, sum(done)) == (8, 6, 8)
+            assert (contents(copy), rows(copy, others)) == (contents(fresh), before)
+            assert {path.name for path in copy.store.path.glob("*/2026-W12-*")} == {path.name for path in their_week}
 
 
 def test_ingesting_again_under_a_slip_loses_no_product(workspace):

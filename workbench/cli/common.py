@@ -1,20 +1,15 @@
 """The options and the output that commands share."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich import box
-from rich.console import Console
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-from rich.table import Table
-from rich.text import Text
 
 from workbench.output import Row, cell_text, write_csv, write_jsonl
+from workbench.progress import counting as counting
 from workbench.wording import for_terminal
 
 _MOST_COLUMNS = 14
@@ -49,18 +44,14 @@ def print_rows(rows: Iterable[Row], columns: Sequence[str], output: Format) -> N
             cells = ((column, " ".join(cell_text(row[column]).split())) for column in columns)
             say("".join(f"{column:20} {text}\n" for column, text in cells if text))
     else:
+        from rich import box
+        from rich.console import Console
+        from rich.table import Table
+        from rich.text import Text
+
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for column in columns:
             table.add_column(Text(for_terminal(column)), overflow="fold")
         for row in rows:
             table.add_row(*(Text(for_terminal(cell_text(row[column]))) for column in columns))
         Console(width=None if sys.stdout.isatty() else 400).print(table)
-
-
-@contextmanager
-def counting(activity: str) -> Iterator[Callable[[int], None]]:
-    """Show a running count of pages on a terminal's stderr."""
-    columns = SpinnerColumn(), TextColumn("{task.description} {task.completed:,} pages"), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
-        task = progress.add_task(activity, total=None)
-        yield lambda pages: progress.advance(task, pages)

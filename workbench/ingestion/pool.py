@@ -12,21 +12,23 @@ import signal
 import subprocess
 import sys
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, TypeVar, cast
 
-from workbench.corpus import Shard
 from workbench.errors import StoreError, UsageError, WorkbenchError
-from workbench.ingestion.task import Job, ShardResult
+from workbench.ingestion.task import Job, ShardResult, Watch, stage_shard
 from workbench.model import limits
 from workbench.version import BUILD
 from workbench.wording import Progress
+
+Shard = TypeVar("Shard")
+Result = TypeVar("Result", bound=ShardResult)
 
 _ATTEMPTS = 2  # a worker can be killed from outside, so one death does not condemn the page that it was on
 _abandoned: set[Path] = set()
@@ -34,18 +36,16 @@ _abandoned: set[Path] = set()
 
 @dataclass(frozen=True)
 class _Request:
-    """The job is pickled once, and a worker unpickles it once."""
+    """The task is pickled once with its job, and a worker unpickles it once."""
 
-    job: bytes
+    task: bytes
     staging: Path
     folder: Path  # that relative paths start from
     version: str
     seconds: float
 
 
-_Runner = tuple[
-    Callable[[_Request, Shard], Future[ShardResult]], Callable[[], int]
-]  # it starts a shard; how many run at once
+_Runner = tuple[Callable[[_Request, object], Future[Any]], Callable[[], int]]  # it starts a shard; how many run at once
 
 
 def run_shards(
@@ -54,15 +54,18 @@ def run_shards(
     workers: int | None,
     scheduler: str | None,
     progress: Progress | None,
-) -> Iterator[ShardResult]:
+    task: Callable[[Job, Shard, Mapping[int, str], Watch], Result] = stage_shard,  # type: ignore[assignment]
+) -> Generator[Result, None, None]:
     """Results in the order of the shards, of which only a few are in flight at a time."""
+    if workers is not None and (workers < 1 or scheduler):
+        raise UsageError("--workers takes a number from 1 up, and does not go with --scheduler")
     staging = job.staging.store / job.staging.folder
-    request = _Request(pickle.dumps(job), staging, Path.cwd(), BUILD, limits.PAGE_SECONDS)
+    request = _Request(pickle.dumps(partial(task, job)), staging, Path.cwd(), BUILD, limits.PAGE_SECONDS)
     with _cluster(scheduler) if scheduler else _threads(workers, request) as (submit, width):
-        queue: deque[Future[ShardResult]] = deque()
-        running: set[Future[ShardResult]] = set()
+        queue: deque[Future[Result]] = deque()
+        running: set[Future[Result]] = set()
 
-        def finish_some() -> Iterator[ShardResult]:
+        def finish_some() -> Iterator[Result]:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 running.remove(future)
                 inputs = future.result().inputs
@@ -80,7 +83,7 @@ def run_shards(
             yield from finish_some()
 
 
-def run_shard(request: _Request, shard: Shard) -> ShardResult:
+def run_shard(request: _Request, shard: object) -> ShardResult:
     """The task of a local thread and of a Dask worker alike."""
     if not request.staging.is_dir():
         raise StoreError(f"a worker cannot see {request.staging}; the workspace must be on storage that all share")
@@ -153,7 +156,7 @@ def _cluster(address: str) -> Iterator[_Runner]:
         client.run(release_workers, on_error="ignore")
 
 
-def _submit(client: Any, request: _Request, shard: Shard) -> Future[ShardResult]:
+def _submit(client: Any, request: _Request, shard: object) -> Future[ShardResult]:
     """Dask's own executor fails where a worker leaves just as its result is fetched; `result` waits for the rerun."""
     local: Future[ShardResult] = Future()
 
@@ -182,17 +185,16 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=self.environment,
-            process_group=0,  # Ctrl-C is for the ingest, which then stops its workers
+            process_group=0,  # Ctrl-C is for the command, which then stops its workers
         )
         self._requests = cast(IO[bytes], self.process.stdin)
         self._answers = cast(IO[bytes], self.process.stdout)
 
-    def run(self, request: _Request, shard: Shard, fatal: dict[int, str]) -> ShardResult | WorkbenchError:
+    def run(self, request: _Request, shard: object, fatal: dict[int, str]) -> ShardResult | WorkbenchError:
         number = None
         try:
-            self._requests.write(
-                pickle.dumps((request.version, request.job, request.folder, shard, fatal, request.seconds))
-            )
+            places = request.staging.parents[1], request.folder
+            self._requests.write(pickle.dumps((request.version, request.task, *places, shard, fatal, request.seconds)))
             self._requests.flush()
             while not isinstance(message := pickle.load(self._answers), ShardResult | WorkbenchError):
                 number = message
@@ -232,7 +234,7 @@ def _worker(request: _Request) -> Iterator[_Worker]:
     _busy.add(worker)
     try:
         if request.staging in _abandoned:
-            raise StoreError("the ingest was stopped")
+            raise StoreError("the command was stopped")
         yield worker
     except BaseException:
         worker.stop()

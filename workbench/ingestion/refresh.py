@@ -2,17 +2,66 @@
 
 A setting may be a slip, so what it hides is set aside, and comes back when the setting is undone."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from workbench.extraction.masks import mask_description, scrubbed, without_contacts
 from workbench.ingestion.extract import reread_or_keep, site_for
-from workbench.ingestion.rows import html_settings, made_by
+from workbench.ingestion.rows import RowWriter, html_settings, made_by
+from workbench.ingestion.task import Job, ShardResult, Watch
 from workbench.model.evidence import Display, Evidence, Reading, Value
 from workbench.model.sources import GRAPH_SYNTAXES, MARKUP_SOURCES
 from workbench.model.url_secrets import without_secrets_in
-from workbench.model.urls import is_web_url, normalise_url
+from workbench.model.urls import host_of, is_web_url, normalise_url
 from workbench.settings import Settings, Site
+from workbench.store.manifest import File
 from workbench.store.schema import AsRead, StoredPage
+from workbench.store.snapshot import Snapshot
+
+
+class Outdated(NamedTuple):
+    """A shard of stored pages."""
+
+    evidence: File
+    keys: list[str]
+    may_erase: bool
+
+
+@dataclass
+class Restated(ShardResult):
+    week: str = ""
+    keys: list[str] = field(default_factory=list)
+    with_new_blocks: list[str] = field(default_factory=list)
+
+
+def restate_shard(job: Job, shard: Outdated, fatal: Mapping[int, str], watch: Watch) -> Restated:
+    """What a worker does. A page that ended an earlier attempt keeps its evidence, and gets a failed record."""
+    week, rows = shard.evidence.week, RowWriter(job.settings)
+    result = Restated(inputs=len(shard.keys), week=week, keys=shard.keys)
+    blocks = job.stored.blocks(shard.keys, week)
+    for number, (key, page) in enumerate(Snapshot(job.stored.store, [shard.evidence]).pages(shard.keys).items()):
+        host, url_key = host_of(page.evidence.url), page.url_key
+        site = job.settings.site(host)
+        result.touched.add((week, host))
+        if number in fatal:
+            failed = replace(page.evidence, failure=fatal[number])
+            rows.add_records(replace(page, evidence=failed, read_by="", updated_by=made_by(site)), {})
+            rows.add_evidence(page)
+            continue
+        page.evidence.blocks = blocks.get(key, [])
+        result.counts["without_blocks"] += page.evidence.has_expired
+        with watch(number):
+            bring_up_to_date(page, job.settings, site, shard.may_erase)
+            rows.add_records(page, job.selectors.in_force(host, week))
+        rows.add_evidence(page)
+        if page.evidence.blocks != blocks.get(key, []) or page.url_key != url_key:
+            rows.add_blocks(page)
+            result.with_new_blocks.append(key)
+    result.files = rows.write(job.staging)
+    return result
 
 
 def bring_up_to_date(page: StoredPage, settings: Settings, site: Site, may_erase: bool) -> None:

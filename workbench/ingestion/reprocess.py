@@ -2,22 +2,28 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import groupby, product
+from math import ceil
+from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from workbench.errors import StoreError
 from workbench.ingestion.context import update_context
-from workbench.ingestion.refresh import bring_up_to_date
+from workbench.ingestion.pool import run_shards
+from workbench.ingestion.refresh import Outdated, Restated, restate_shard
 from workbench.ingestion.rows import RowWriter, html_settings, is_up_to_date
-from workbench.ingestion.selectors import LearnedSelectors
-from workbench.model.urls import host_of
+from workbench.ingestion.task import Job
+from workbench.progress import counting
 from workbench.settings import STORE, Settings
 from workbench.store.manifest import DamagedFile, File, Table, read_manifest
-from workbench.store.snapshot import Snapshot, pinned
+from workbench.store.snapshot import Snapshot, pinned, text_array
 from workbench.store.transaction import Transaction, transaction
 from workbench.store.views import attach, attach_week, database, rows_of
 from workbench.version import EXTRACTOR_VERSION
@@ -25,6 +31,8 @@ from workbench.wording import Progress, Summary, counted, listed
 
 _log = logging.getLogger(__name__)
 _MOST_NAMED = 5
+_SHARD_PAGES = 500
+_MAKER = "host, updated_by, extractor_version, settings_hash, read_with['keep_personal_data']"
 _CHANGES = {
     "selectors": "a configured selector",
     "entity": "another entity type",
@@ -60,16 +68,21 @@ class ReprocessSummary(Summary):
 
 
 def reprocess(
-    settings: Settings, workspace_folder: Path, progress: Progress | None = None, repair: bool = False
+    settings: Settings,
+    workspace_folder: Path,
+    progress: Progress | None = None,
+    repair: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
 ) -> ReprocessSummary:
     """With `repair`, damaged files are given up, and what can be made from the other files is made again."""
     read_manifest(workspace_folder / STORE)
     with transaction(workspace_folder / STORE) as change, database() as connection:
-        run = _Reprocess(change, connection, settings, may_erase=True, progress=progress)
+        run = _Reprocess(change, connection, settings, may_erase=True)
         if repair:
             run.repair()
         change.locate_all(change.files)
-        return run.redo_outdated()
+        return run.redo_outdated(progress, workers, scheduler)
 
 
 def reprocess_unasked(settings: Settings, store: Path) -> None:
@@ -77,7 +90,10 @@ def reprocess_unasked(settings: Settings, store: Path) -> None:
 
     It erases nothing, and never waits. Where the store cannot be changed now, its records stay as they are."""
     with pinned(store) as snapshot, database() as connection:
-        outdated = _count_outdated(snapshot, connection, settings)
+        outdated = 0
+        for week in _due(snapshot, connection, settings, may_erase=False):
+            keys = _outdated(snapshot, connection, settings, week, may_erase=False)
+            outdated += sum(map(len, snapshot.find(snapshot.select("evidence", week), "page_key", keys, ["page_key"])))
     if not outdated:
         return
     pages = counted(outdated, "page")
@@ -101,18 +117,26 @@ class _Reprocess:
     connection: DuckDBPyConnection
     settings: Settings
     may_erase: bool
-    progress: Progress | None = None
     summary: ReprocessSummary = field(default_factory=ReprocessSummary)
+    touched: set[tuple[str, str]] = field(default_factory=set)  # week and host
 
-    def redo_outdated(self) -> ReprocessSummary:
-        change, touched = self.change, set()
-        for week in change.weeks():
-            outdated = _outdated(change, self.connection, self.settings, week, self.may_erase)
-            self.summary.current += sum(file.rows for file in change.select("records", week)) - len(outdated)
-            touched |= {(week, host) for host in self._rebuild(week, outdated)}
-            self._count_needs(week)
-        change.compact()
-        update_context(change, self.connection, self.settings, touched, change.weeks())
+    def redo_outdated(
+        self, progress: Progress | None = None, workers: int | None = None, scheduler: str | None = None
+    ) -> ReprocessSummary:
+        change = self.change
+        due = _due(change, self.connection, self.settings, self.may_erase)
+        job = Job(self.settings, None, Snapshot(change.store, list(change.files)), change.staging)
+        if workers is None and not scheduler and due.total() <= _SHARD_PAGES:
+            workers = 1  # a second would take longer to start than to help
+        with counting("Rebuilt", due.total(), progress) as advance:
+            results = run_shards(job, self._shards(sorted(due)), workers, scheduler, advance, restate_shard)
+            with closing(results):
+                for week, of_week in groupby(results, attrgetter("week")):
+                    self._replace(week, list(of_week))
+            change.compact()
+            update_context(change, self.connection, self.settings, self.touched, change.weeks())
+        self._count_needs()
+        self.summary.current = sum(file.rows for file in change.select("records")) - self.summary.rebuilt
         return self.summary
 
     def repair(self) -> None:
@@ -139,40 +163,35 @@ class _Reprocess:
         hosts = _values(change, "records", "host") | _values(change, "selectors", "host")
         update_context(change, self.connection, self.settings, product(weeks, hosts), set(change.weeks()) - weeks)
 
-    def _rebuild(self, week: str, keys: list[str]) -> set[str]:
-        """Returns the hosts concerned. Their pages' context is updated afterwards."""
-        change, settings, selectors = self.change, self.settings, LearnedSelectors(self.change)
-        staged: list[File] = []
-        done: list[str] = []
-        hosts, remasked = set(), []
-        for pages in change.pages_in_chunks(keys, week):
-            blocks, rows = change.blocks(pages, week), RowWriter(settings)
-            for key, page in pages.items():
-                host, url_key = host_of(page.evidence.url), page.url_key
-                page.evidence.blocks = blocks.get(key, [])
-                self.summary.without_blocks += page.evidence.has_expired
-                bring_up_to_date(page, settings, settings.site(host), self.may_erase)
-                rows.add_records(page, selectors.in_force(host, week))
-                rows.add_evidence(page)
-                if page.evidence.blocks != blocks.get(key, []) or page.url_key != url_key:
-                    rows.add_blocks(page)
-                    remasked.append(key)
-                hosts.add(host)
-            staged += rows.write(change.staging)
-            done += pages
-            if self.progress:
-                self.progress(len(pages))
-        change.remove(change.select("records", week) + change.select("evidence", week), "page_key", done)
-        change.remove(change.select("blocks", week), "page_key", remasked)
-        change.add(staged)
-        self.summary.rebuilt += len(done)
-        return hosts
+    def _shards(self, weeks: Iterable[str]) -> Iterator[Outdated]:
+        """Each lies within one row group of the evidence, so that a worker reads little else."""
+        for week in weeks:
+            outdated = _outdated(self.change, self.connection, self.settings, week, self.may_erase)
+            for file in self.change.select("evidence", week):
+                for rows in self.change.find([file], "page_key", outdated, ["page_key"]):
+                    keys = rows["page_key"].to_pylist()
+                    size = ceil(len(keys) / ceil(len(keys) / _SHARD_PAGES))
+                    for start in range(0, len(keys), size):
+                        yield Outdated(file, keys[start : start + size], self.may_erase)
 
-    def _count_needs(self, week: str) -> None:
-        attach_week(self.connection, self.change, week)
+    def _replace(self, week: str, results: list[Restated]) -> None:
+        change = self.change
+        keys = [key for result in results for key in result.keys]
+        change.remove(change.select("records", week) + change.select("evidence", week), "page_key", keys)
+        change.remove(
+            change.select("blocks", week), "page_key", [key for one in results for key in one.with_new_blocks]
+        )
+        for result in results:
+            change.add(result.files)
+            self.summary.rebuilt += result.inputs
+            self.summary.without_blocks += result.counts["without_blocks"]
+            self.touched |= result.touched
+
+    def _count_needs(self) -> None:
+        attach(self.connection, "all_pages", self.change, "records", self.change.select("records"))
         sql = """
-            SELECT host, read_by, read_with, null_reason IS NOT NULL AND status = 'ok', count(*) FROM week_pages
-            WHERE status NOT IN ('failed', 'gated') AND NOT is_shopify_response GROUP BY ALL
+            SELECT host, read_by, read_with, null_reason IS NOT NULL AND status = 'ok', count(*) FROM all_pages
+            WHERE status NOT IN ('failed', 'gated') AND NOT is_shopify_response GROUP BY ALL ORDER BY host
         """
         for host, read_by, pairs, unpriced, pages in rows_of(self.connection, sql):
             had, wanted = dict(pairs or ()), html_settings(self.settings, self.settings.site(host))
@@ -183,39 +202,31 @@ class _Reprocess:
                 self.summary.needs_html.setdefault(name, Counter())[host] += pages
 
 
-def _count_outdated(snapshot: Snapshot, connection: DuckDBPyConnection, settings: Settings) -> int:
-    """Only pages that have evidence to be redone from."""
+def _due(snapshot: Snapshot, connection: DuckDBPyConnection, settings: Settings, may_erase: bool) -> Counter[str]:
+    """How many pages of each week are outdated. A week without evidence has nothing to be redone from."""
     with_evidence = {file.week for file in snapshot.select("evidence")}
     files = [file for file in snapshot.select("records") if file.week in with_evidence]
     attach(connection, "all_pages", snapshot, "records", files)
-    sql = "SELECT DISTINCT week, host, updated_by, extractor_version, settings_hash FROM all_pages"
-    weeks = {
-        week
-        for week, host, updated_by, version, settings_hash in rows_of(connection, sql)
-        if not is_up_to_date(updated_by, version, settings_hash, settings.site(host))
-    }
-    count = 0
-    for week in weeks:
-        keys = _outdated(snapshot, connection, settings, week, may_erase=False)
-        count += sum(map(len, snapshot.find(snapshot.select("evidence", week), "page_key", keys, ["page_key"])))
-    return count
+    due: Counter[str] = Counter()
+    for *maker, week, pages in rows_of(connection, f"SELECT {_MAKER}, week, count(*) FROM all_pages GROUP BY ALL"):
+        if _is_outdated(maker, settings, may_erase):
+            due[week] += pages
+    return due
 
 
 def _outdated(
     snapshot: Snapshot, connection: DuckDBPyConnection, settings: Settings, week: str, may_erase: bool
-) -> list[str]:
+) -> pa.Array:
     attach_week(connection, snapshot, week)
-    outdated = []
-    sql = """
-        SELECT host, updated_by, extractor_version, settings_hash, read_with['keep_personal_data'], list(page_key)
-        FROM week_pages GROUP BY ALL
-    """
-    for host, updated_by, version, settings_hash, is_personal, keys in rows_of(connection, sql):
-        site = settings.site(host)
-        must_erase = may_erase and is_personal and not site.keep_personal_data
-        if must_erase or not is_up_to_date(updated_by, version, settings_hash, site):
-            outdated += keys
-    return outdated
+    groups = rows_of(connection, f"SELECT {_MAKER}, list(page_key) FROM week_pages GROUP BY ALL")
+    return text_array([key for *maker, keys in groups if _is_outdated(maker, settings, may_erase) for key in keys])
+
+
+def _is_outdated(maker: list[Any], settings: Settings, may_erase: bool) -> bool:
+    host, updated_by, version, settings_hash, is_personal = maker
+    site = settings.site(host)
+    must_erase = may_erase and is_personal and not site.keep_personal_data
+    return must_erase or not is_up_to_date(updated_by, version, settings_hash, site)
 
 
 def _is_sound(change: Transaction, file: File) -> bool:

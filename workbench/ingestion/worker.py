@@ -1,16 +1,15 @@
-"""The process that extracts pages. It takes pickled requests on stdin and answers on stdout, until stdin closes."""
+"""A worker process. It takes pickled requests on stdin and answers on stdout, until stdin closes."""
 
 import os
 import pickle
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from typing import BinaryIO
 
 from workbench.errors import StoreError, WorkbenchError
-from workbench.ingestion.task import Job, stage_shard
 from workbench.version import BUILD
 
 _OTHER_VERSION = (
@@ -21,25 +20,25 @@ _OTHER_VERSION = (
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:
     while True:
-        version, pickled_job, folder, shard, fatal, seconds = pickle.load(requests)
+        version, pickled_task, store, folder, shard, fatal, seconds = pickle.load(requests)
         with suppress(OSError):  # another machine need not have it
             os.chdir(folder)
         if version != BUILD:
             _send(answers, StoreError(_OTHER_VERSION.format(BUILD, version)))
             continue
-        job = _job(pickled_job)
+        task = _task(pickled_task)
         try:
-            _send(answers, stage_shard(job, shard, fatal, partial(_watch, answers, seconds)))
+            _send(answers, task(shard, fatal, partial(_watch, answers, seconds)))
         except WorkbenchError as error:
             _send(answers, error)
         except OSError as error:
-            _send(answers, StoreError(f"cannot write to the store {job.staging.store}: {error.strerror or error}"))
+            _send(answers, StoreError(f"cannot write to the store {store}: {error.strerror or error}"))
 
 
 @lru_cache(maxsize=1)
-def _job(pickled: bytes) -> Job:
-    job: Job = pickle.loads(pickled)
-    return job
+def _task(pickled: bytes) -> Callable[..., object]:
+    task: Callable[..., object] = pickle.loads(pickled)
+    return task
 
 
 def _send(answers: BinaryIO, message: object) -> None:
@@ -61,7 +60,7 @@ def _watch(answers: BinaryIO, seconds: float, number: int) -> Iterator[None]:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # with the ingest gone, there is nobody to tell
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # with the command gone, there is nobody to tell
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not get among the answers
     with suppress(EOFError, pickle.UnpicklingError):

@@ -7,6 +7,7 @@ import secrets
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -111,10 +112,15 @@ class Transaction(Snapshot):
         for file in self.files:
             if file.size < FULL_FILE:
                 groups[file.table, file.week, file.stored_at.date() if file.table == "blocks" else None].append(file)
-        for (table, week, _), group in groups.items():
-            for files in _worth_merging(group):
-                oldest = min(file.stored_at for file in files)
-                self._replace(files, self.staging.write(table, week, self.read(files), oldest))
+        merges = [files for group in groups.values() for files in _worth_merging(group)]
+        with ThreadPoolExecutor(2) as threads:  # the workers have finished by now
+            merged = list(threads.map(self._merged, merges))
+        for files, new in zip(merges, merged, strict=True):
+            self._replace(files, new)
+
+    def _merged(self, files: list[File]) -> list[File]:
+        oldest = min(file.stored_at for file in files)
+        return self.staging.write(files[0].table, files[0].week, self.read(files), oldest)
 
     def _replace(self, old: list[File], new: list[File]) -> None:
         position = self.files.index(old[0])
