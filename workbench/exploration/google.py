@@ -1,17 +1,22 @@
 """The properties that Google requires and recommends for product snippets and merchant listings."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from workbench.extraction.markup.graph import Node
+from stdnum import ean, isbn
+
+from workbench.extraction.markup.graph import Graph, Node
 from workbench.model.money import EXPONENTS
 from workbench.model.record import GTINS
+from workbench.model.schema_org import family
 
 Need = Literal["required", "recommended", ""]
 
 _PLAIN_NUMBER = re.compile(r"\d+(\.\d+)?")
+_POLICIES = {"shippingDetails": "hasShippingService", "hasMerchantReturnPolicy": "hasMerchantReturnPolicy"}
+_OF_A_STUB = {"url", "isvariantof", "inproductgroupwithid"}  # all that is said of another page's variant
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class Item:
     """Something that can be bought: a product, or a variant with what it inherits from its group."""
 
     nodes: tuple[Node, ...]
+    organisations: tuple[Node, ...] = ()  # on its page
 
     @property
     def offers(self) -> list[Node]:
@@ -84,7 +90,26 @@ def _identified(*names: str) -> Callable[[Item], bool]:
     return lambda item: item.has(*names) or any(offer.text(*names) for offer in item.plain_offers)
 
 
+def _has_gtin(item: Item) -> bool:
+    nodes = [*item.nodes, *item.plain_offers]
+    codes = [value.raw for node in nodes for value in node.values(*GTINS)]
+    books = [value.raw for node in nodes for value in node.values("isbn")]
+    return any(code.isdecimal() and ean.is_valid(code) for code in codes) or any(map(isbn.is_valid, books))
+
+
+def _has_policy(of_offer: str, of_shop: str) -> Callable[[Item], bool]:
+    """Google prefers the shop's, and keeps the offer's for exceptions."""
+    return lambda item: _offers_have(of_offer)(item) or any(_states(shop, of_shop) for shop in item.organisations)
+
+
+def _is_typed(item: Item) -> bool:
+    """Google does not take a Car or a Book for a product unless it is typed as one too."""
+    types = next((node.types for node in item.nodes if node.types), [])
+    return not (family("Product") - family("Vehicle")).isdisjoint(types)
+
+
 RULES = [
+    Rule("the type Product", "required", "required", _is_typed),
     Rule("name", "required", "required", _has("name")),
     Rule("image", "", "required", _has("image")),
     Rule(
@@ -111,30 +136,37 @@ RULES = [
     Rule("offers.availability", "recommended", "recommended", _offers_have("availability")),
     Rule("offers.priceValidUntil", "recommended", "recommended", _offers_have("priceValidUntil")),
     *(Rule(name, "recommended", "recommended", _has(name)) for name in ("aggregateRating", "review")),
-    Rule("gtin", "", "recommended", _identified(*GTINS, "isbn")),
+    Rule("gtin", "", "recommended", _has_gtin),
     *(Rule(name, "", "recommended", _identified(name)) for name in ("sku", "mpn")),
     *(
         Rule(name, "", "recommended", _has(name))
         for name in ("brand", "description", "category", "color", "size", "material")
     ),
+    *(Rule(f"offers.{name}", "", "recommended", _offers_have(name)) for name in ("itemCondition", "url")),
     *(
-        Rule(f"offers.{name}", "", "recommended", _offers_have(name))
-        for name in ("itemCondition", "url", "shippingDetails", "hasMerchantReturnPolicy")
+        Rule(f"offers.{of_offer}", "", "recommended", _has_policy(of_offer, of_shop))
+        for of_offer, of_shop in _POLICIES.items()
     ),
 ]
 
 
-def _items(product: Node) -> Iterator[Item]:
+def _items(product: Node, graph: Graph) -> list[Item]:
+    def sharing_id(own: str, theirs: str) -> list[Node]:
+        group_id = product.text(own)
+        return [node for node in graph.nodes if group_id and node is not product and node.text(theirs) == group_id]
+
+    shops = tuple(graph.of_type("Organization"))
     variants = product.nodes("hasVariant") + product.referrers("isVariantOf")
-    # Other pages' variants are listed by their address alone.
-    described = [variant for variant in variants if set(variant.properties) - {"url"}]
-    yield from (Item((variant, product)) for variant in described)
-    if not described:
-        yield Item((product, *product.nodes("isVariantOf"), *product.referrers("hasVariant")))
+    variants += sharing_id("productGroupID", "inProductGroupWithID")
+    groups = product.nodes("isVariantOf") + product.referrers("hasVariant")
+    groups += sharing_id("inProductGroupWithID", "productGroupID")
+    described = [Item((variant, product), shops) for variant in variants if variant.properties.keys() - _OF_A_STUB]
+    return described or [Item((product, *groups), shops)]
 
 
-def unmet_rules(products: list[Node]) -> list[Rule]:
+def unmet_rules(products: list[Node], graph: Graph | None = None) -> list[Rule]:
     """What the best of a page's descriptions of its product lacks. With no description, the page lacks everything."""
-    each = [[rule for rule in RULES if not all(map(rule.holds, _items(product)))] for product in products]
+    described = [_items(product, graph or Graph([])) for product in products]
+    each = [[rule for rule in RULES if not all(map(rule.holds, items))] for items in described]
     unmarked = [rule for rule in RULES if not rule.holds(Item(()))]
     return min(each, key=lambda rules: (sum("required" in rule for rule in rules), len(rules)), default=unmarked)
