@@ -9,6 +9,7 @@ from tests.extraction.pages import FETCHED_AT, URL, codes, offer, product, writt
 from workbench import Workspace
 from workbench.errors import SettingsError
 from workbench.extraction.pipeline import gather, resolve
+from workbench.ingestion import llm
 from workbench.ingestion.llm import forget_answers, language_model
 from workbench.model.page import Page
 from workbench.settings import Settings
@@ -31,15 +32,16 @@ class Vendor(BaseHTTPRequestHandler):
         server.requests.append(
             (self.path, self.headers, json.loads(self.rfile.read(int(self.headers["content-length"]))))
         )
-        text = json.dumps(server.answer)
-        if self.path == "/v1/messages":
+        text, status = json.dumps(server.answer), server.statuses.pop(0) if server.statuses else server.status
+        if status != 200:
+            reply = {"error": {"message": server.complaint}}
+        elif self.path == "/v1/messages":
             content = [{"type": "thinking", "thinking": "..."}, {"type": "text", "text": text}]
-            reply = {"stop_reason": "end_turn" if server.finishes else "max_tokens", "content": content}
+            reply = {"stop_reason": server.ending or "end_turn", "content": content}
         else:
-            reply = {
-                "choices": [{"finish_reason": "stop" if server.finishes else "length", "message": {"content": text}}]
-            }
-        self.send_response(server.status)
+            reply = {"choices": [{"finish_reason": server.ending or "stop", "message": {"content": text}}]}
+        self.send_response(status)
+        self.send_header("retry-after", server.retry_after)
         self.end_headers()
         self.wfile.write(json.dumps(reply).encode())
 
@@ -51,7 +53,8 @@ class Vendor(BaseHTTPRequestHandler):
 def vendor(monkeypatch):
     monkeypatch.setenv("MODEL_KEY", KEY)
     with ThreadingHTTPServer(("127.0.0.1", 0), Vendor) as server:
-        server.requests, server.answer, server.status, server.finishes = [], ANSWER, 200, True
+        server.requests, server.answer, server.status, server.ending = [], ANSWER, 200, None
+        server.statuses, server.complaint, server.retry_after = [], "No.", "0"
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -62,9 +65,9 @@ def html(markup=None, prose=PROSE):
     return f"<main><h1>Field Cap</h1><p>{prose}</p></main>{written(markup or product())}"
 
 
-def ask(base_url, folder, page=None, provider="openai", run="run", **llm):
-    llm = {"provider": provider, "model": "small", "base_url": base_url, "api_key_env": "MODEL_KEY"} | llm
-    settings = Settings.checked({"llm": llm, "defaults": {"currency": "EUR"}}, "test")
+def ask(base_url, folder, page=None, provider="openai", run="run", **more):
+    table = {"provider": provider, "model": "small", "base_url": base_url, "api_key_env": "MODEL_KEY"} | more
+    settings = Settings.checked({"llm": table, "defaults": {"currency": "EUR"}}, "test")
     (evidence,) = gather(
         Page((page or html()).encode(), FETCHED_AT, URL), settings, language_model(settings, folder, run)
     )
@@ -111,12 +114,66 @@ def test_answers_are_cached_until_forgotten(vendor, tmp_path):
     assert (len(vendor.requests), forget_answers(tmp_path, "other.example"), forget_answers(tmp_path, URL)) == (1, 0, 1)
 
 
-@pytest.mark.parametrize(("status", "finishes", "calls"), [(503, True, 3), (400, True, 5), (200, False, 5)])
-def test_an_outage_costs_only_that_source(vendor, tmp_path, status, finishes, calls):
-    vendor.status, vendor.finishes = status, finishes
+@pytest.mark.parametrize(
+    ("status", "ending", "calls"), [(503, None, 9), (401, None, 3), (400, None, 5), (200, "length", 5)]
+)
+def test_an_outage_costs_only_that_source(vendor, tmp_path, status, ending, calls):
+    vendor.status, vendor.ending = status, ending
     found = [ask(vendor.url, tmp_path) for _ in range(5)]
     assert all((each.title, each.price, codes(each)) == ("Field Cap", None, {"llm_unavailable"}) for each in found)
     assert len(vendor.requests) == calls
+
+
+@pytest.mark.parametrize("status", [429, 529])
+def test_a_busy_server_is_asked_again_when_it_says(vendor, tmp_path, monkeypatch, status):
+    monkeypatch.setattr(llm.time, "sleep", (pauses := []).append)
+    vendor.statuses, vendor.retry_after = [status], "2"
+    assert (ask(vendor.url, tmp_path).price, pauses) == ("1299.50", [2])
+
+
+def test_no_wait_outlasts_the_time_for_an_answer(vendor, tmp_path):
+    vendor.statuses, vendor.retry_after = [429], "3600"
+    assert (codes(ask(vendor.url, tmp_path)), len(vendor.requests)) == ({"llm_unavailable"}, 1)
+
+
+def test_only_outages_in_a_row_end_the_asking(vendor, tmp_path):
+    vendor.statuses, vendor.retry_after = [529, 200] * 4, "3600"
+    prices = [ask(vendor.url, tmp_path, html(prose=f"Lot {n}. {PROSE}")).price for n in range(9)]
+    assert prices == [None, "1299.50"] * 4 + ["1299.50"]
+
+
+@pytest.mark.parametrize(
+    ("status", "complaint"),
+    [
+        (400, "You have reached your specified API usage limits."),
+        (400, "Your credit balance is too low."),
+        (429, "insufficient_quota"),
+    ],
+)
+def test_a_spent_account_ends_the_asking_and_is_named(vendor, tmp_path, status, complaint):
+    vendor.status, vendor.complaint = status, complaint
+    found = [ask(vendor.url, tmp_path) for _ in range(3)]
+    assert (len(vendor.requests), ["usage limit" in each.warnings[0].message for each in found]) == (1, [True] * 3)
+
+
+@pytest.mark.parametrize(("base", "path"), [("/v1beta/openai/", "/v1beta/openai"), ("/v1", "/v1"), ("/", "/v1")])
+def test_a_compatible_servers_path_is_kept(vendor, tmp_path, base, path):
+    ask(vendor.url + base, tmp_path)
+    assert vendor.requests[0][0] == f"{path}/chat/completions"
+
+
+@pytest.mark.parametrize(("provider", "ending"), [("anthropic", "refusal"), ("openai", "content_filter")])
+def test_a_refusal_is_kept_as_an_empty_answer(vendor, tmp_path, provider, ending):
+    vendor.ending = ending
+    found = [ask(vendor.url, tmp_path, provider=provider, run=run) for run in ("first", "second")]
+    assert ([(each.price, codes(each)) for each in found], len(vendor.requests)) == ([(None, set())] * 2, 1)
+
+
+def test_the_cap_on_an_answer_has_the_name_that_the_server_knows(vendor, tmp_path):
+    vendor.statuses, vendor.complaint = [400], "Unsupported parameter: use 'max_completion_tokens' instead."
+    assert ask(vendor.url, tmp_path).price == "1299.50"
+    caps = [{name: value for name, value in body.items() if "tokens" in name} for _, _, body in vendor.requests]
+    assert caps == [{"max_tokens": 1024}, {"max_completion_tokens": 1024}]
 
 
 @pytest.mark.slow

@@ -3,21 +3,30 @@
 import hashlib
 import json
 import os
+import re
+import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.errors import ModelUnavailable, SettingsError
 from workbench.extraction.llm import QUESTIONS, Model
-from workbench.model.urls import host_of, named_host, normalise_url
+from workbench.model.urls import host_of, named_host, normalise_url, path_of
 from workbench.output import replacing
 from workbench.settings import CACHE, LanguageModel, Settings
+
+if TYPE_CHECKING:
+    import httpx
 
 _ANTHROPIC_VERSION = "2026-10-21"
 _BASE_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com"}
 _KEY_NAMES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
 _FAILURES_ALLOWED = 3
 _ANSWER_TOKENS = 1024
+_RETRY_PAUSES = (0.5, 1.0)  # seconds, where the server names none
+_BUSY_STATUSES = {429, 500, 502, 503, 504, 529}
+_SPENT = re.compile(r"(usage|spend(ing)?) limit|credit balance|insufficient_quota", re.IGNORECASE)
+_IS_SPENT = "the account's usage limit is reached, or its credit is spent"
 
 _SCHEMA = {
     "type": "object",
@@ -74,8 +83,10 @@ class _Client:
         if cached.exists():
             return dict(json.loads(cached.read_bytes()))
         self.folder.mkdir(parents=True, exist_ok=True)
+        if self._tally("spent", add=False):
+            raise ModelUnavailable(f"not asked, since {_IS_SPENT}")
         if self._tally("failures", add=False) >= _FAILURES_ALLOWED:
-            raise ModelUnavailable(f"not asked, after {_FAILURES_ALLOWED} outages in this run")
+            raise ModelUnavailable(f"not asked, after {_FAILURES_ALLOWED} outages in a row")
         if self._tally("calls", add=True) > self.llm.max_calls:
             raise ModelUnavailable(f"not asked, since this run has made its {self.llm.max_calls} calls")
         answer = self._answer(self._post(endpoint, body))
@@ -85,24 +96,30 @@ class _Client:
 
     def _tally(self, name: str, *, add: bool) -> int:
         """A count that worker processes share: appending a byte is atomic, and the position is the count."""
-        with (self.folder / f"run-{_digest(self.run_id)}.{name}").open("ab", buffering=0) as tally:
+        with self._tally_file(name).open("ab", buffering=0) as tally:
             tally.write(b"." * add)
             return tally.tell()
 
+    def _tally_file(self, name: str) -> Path:
+        return self.folder / f"run-{_digest(self.run_id)}.{name}"
+
     def _request(self, text: str) -> tuple[str, dict[str, Any]]:
-        base = (self.llm.base_url or _BASE_URLS[self.llm.provider]).rstrip("/").removesuffix("/v1")
+        base = (self.llm.base_url or _BASE_URLS[self.llm.provider]).rstrip("/")
         question = {"role": "user", "content": text}
         if self.llm.provider == "anthropic":
-            return f"{base}/v1/messages", {
+            return f"{base.removesuffix('/v1')}/v1/messages", {
                 "model": self.llm.model,
                 "max_tokens": _ANSWER_TOKENS,
                 "system": _INSTRUCTIONS,
                 "messages": [question],
                 "output_config": {"format": {"type": "json_schema", "schema": _SCHEMA}},
             }
-        return f"{base}/v1/chat/completions", {
+        # OpenAI's reasoning models refuse the older name, and Ollama knows no other.
+        cap = "max_completion_tokens" if host_of(base) == "api.openai.com" else "max_tokens"
+        version = "" if path_of(base) else "/v1"
+        return f"{base}{version}/chat/completions", {
             "model": self.llm.model,
-            "max_completion_tokens": _ANSWER_TOKENS,
+            cap: _ANSWER_TOKENS,
             "messages": [{"role": "system", "content": _INSTRUCTIONS}, question],
             "response_format": {
                 "type": "json_schema",
@@ -111,6 +128,29 @@ class _Client:
         }
 
     def _post(self, endpoint: str, body: dict[str, Any]) -> bytes:
+        """A busy server is asked again, within the time allowed for one answer."""
+        deadline = time.monotonic() + self.llm.timeout_seconds
+        response = self._send(endpoint, body, deadline)
+        if response.status_code == 400 and "max_completion_tokens" in response.text:  # a gateway to such a model
+            body = {"max_completion_tokens" if name == "max_tokens" else name: value for name, value in body.items()}
+            response = self._send(endpoint, body, deadline)
+        for usual in _RETRY_PAUSES:
+            stated = response.headers.get("retry-after", "")
+            pause = float(stated) if stated.replace(".", "", 1).isdecimal() else usual
+            if response.status_code not in _BUSY_STATUSES or _is_spent(response) or time.monotonic() + pause > deadline:
+                break
+            time.sleep(pause)
+            response = self._send(endpoint, body, deadline)
+        if _is_spent(response):
+            self._tally("spent", add=True)
+            raise ModelUnavailable(_IS_SPENT)
+        if not response.is_success:
+            self._tally("failures", add=response.status_code != 400)  # any other 400 is about this page alone
+            raise ModelUnavailable(f"the model's server answered HTTP {response.status_code}")
+        self._tally_file("failures").unlink(missing_ok=True)
+        return response.content
+
+    def _send(self, endpoint: str, body: dict[str, Any], deadline: float) -> "httpx.Response":
         import httpx
 
         key = os.environ.get(_key_name(self.llm) or "", "").strip()
@@ -118,27 +158,31 @@ class _Client:
         if key:
             headers |= {"x-api-key": key} if self.llm.provider == "anthropic" else {"authorization": f"Bearer {key}"}
         try:
-            response = httpx.post(endpoint, json=body, headers=headers, timeout=self.llm.timeout_seconds)
+            return httpx.post(endpoint, json=body, headers=headers, timeout=max(deadline - time.monotonic(), 0.01))
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             self._tally("failures", add=True)
             # Only the kind of error: its text, like a reply's body, can repeat the key.
             raise ModelUnavailable(f"the model's server could not be reached ({type(error).__name__})") from None
-        if not response.is_success:
-            self._tally("failures", add=response.status_code != 400)  # 400 is about this page alone
-            raise ModelUnavailable(f"the model's server answered HTTP {response.status_code}")
-        return response.content
 
     def _answer(self, content: bytes) -> dict[str, object]:
+        """A refusal is about the text, so it is an answer, with nothing in it."""
         try:
             reply = json.loads(content)
             if self.llm.provider == "anthropic":
-                finished = reply["stop_reason"] == "end_turn"
+                ending = reply["stop_reason"]
                 text = "".join(block["text"] for block in reply["content"] if block["type"] == "text")
             else:
-                finished = reply["choices"][0]["finish_reason"] == "stop"
-                text = reply["choices"][0]["message"]["content"]
-            if finished:
+                choice = reply["choices"][0]
+                ending = "refusal" if choice["message"].get("refusal") else choice["finish_reason"]
+                text = choice["message"].get("content")
+            if ending in ("refusal", "content_filter"):
+                return {}
+            if ending in ("end_turn", "stop"):
                 return {name: json.loads(text).get(name) for name in QUESTIONS}
         except (ValueError, LookupError, TypeError, AttributeError):
             raise ModelUnavailable("the model's reply was not the JSON that was asked for") from None
-        raise ModelUnavailable("the model's reply was refused or cut short")
+        raise ModelUnavailable("the model's reply was cut short")
+
+
+def _is_spent(response: "httpx.Response") -> bool:
+    return response.status_code == 402 or (response.status_code in (400, 429) and bool(_SPENT.search(response.text)))
