@@ -41,6 +41,7 @@ def first_column(text):
         ("settings.md", '`[defaults]` and `[sites."host"]`', settings.Site.model_fields),
         ("settings.md", "`[store]`", settings.Storage.model_fields),
         ("settings.md", "`[fetch]`", settings.Fetching.model_fields),
+        ("settings.md", "`[notify]`", settings.Notifying.model_fields),
         ("settings.md", "`[llm]`", settings.LanguageModel.model_fields),
         ("commands.md", "Commands", COMMANDS),
     ],

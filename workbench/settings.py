@@ -1,15 +1,17 @@
 """A workspace's folders and its `workbench.toml`. docs/settings.md describes each key."""
 
 import hashlib
+import os
 import re
 import tomllib
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import quote
 
 import pydantic
 import turbohtml
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, SecretStr, ValidationError, model_validator
 
 from workbench.errors import SettingsError, UsageError, WorkbenchError
 from workbench.model.codes import Grain
@@ -30,6 +32,8 @@ _TRACKED_BY_DEFAULT = {
     "Article": ["title", "datePublished", "image"],
     "Thing": ["title"],
 }
+
+_COUNTRY = re.compile(r"[?&]country=([A-Za-z]{2})(?:[&#]|$)")
 
 _lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -193,8 +197,10 @@ class Site(Table):
         return self.by_path[path] if path else self
 
     def market_of(self, url: str | None) -> str | None:
-        """The configured path, unless a country or language in the URL says more."""
-        return max(self._path_over(url).rstrip("/"), market_in(path_of(url)) or "", key=len) or None
+        """The configured path, unless a country or language in the URL says more. `?country=DE` counts as a step."""
+        path = max(self._path_over(url).rstrip("/"), market_in(path_of(url)) or "", key=len)
+        country = _COUNTRY.search(url or "")
+        return (f"{path}/{country[1].lower()}".lstrip("/") if country else path) or None
 
     def _path_over(self, url: str | None) -> str:
         return max((path for path in self.paths if path_of(url).startswith(path)), key=len, default="")
@@ -249,6 +255,12 @@ class Fetching(Table):
     timeout_seconds: float = pydantic.Field(default=30.0, gt=0)
     parallel_hosts: int = pydantic.Field(default=8, ge=1)
     chromium: str | None = None
+    proxy: SecretStr | None = None
+
+
+class Notifying(Table):
+    addresses: Annotated[list[SecretStr], _listed] = []
+    reports_url: Annotated[str, pydantic.Field(pattern=r"^https?://\S+$")] | None = None
 
 
 class LanguageModel(Table):
@@ -265,6 +277,7 @@ class Settings(Table):
     sites: dict[str, Site] = {}
     store: Storage = Storage()
     fetch: Fetching = Fetching()
+    notify: Notifying = Notifying()
     llm: LanguageModel | None = None
 
     @pydantic.field_validator("sites")
@@ -317,9 +330,23 @@ class Settings(Table):
 
 def _explained(fault: Any) -> str:
     key = ".".join(f'"{step}"' if "." in str(step) else str(step) for step in fault["loc"] if step != "[key]")
-    own_words = fault["type"] in {"value_error", "missing"}
+    # An address may hold a password, and is not repeated.
+    own_words = fault["type"] in {"value_error", "missing"} or re.search("://|@", repr(fault["input"]))
     message = fault["msg"].removeprefix("Value error, ") + ("" if own_words else f", not {fault['input']!r}")
     return f"{key}: {message}" if key else message
+
+
+def with_variables(address: SecretStr, key: str) -> str:
+    """The address with each `${NAME}` read from the environment. A user name, password or query value is escaped."""
+    text = re.sub(r"^\$(\w+)$", r"${\1}", address.get_secret_value().strip())
+
+    def filled(found: re.Match[str]) -> str:
+        if not (value := os.environ.get(found[1], "").strip()):
+            raise SettingsError(f"{key} needs the environment variable {found[1]}, which is not set")
+        is_part = text.endswith((":", "="), 0, found.start()) or text.startswith(":", found.end())
+        return quote(value, safe="", errors="surrogateescape") if is_part else value
+
+    return re.sub(r"\$\{(\w+)\}", filled, text)
 
 
 def load_settings(folder: Path) -> Settings:

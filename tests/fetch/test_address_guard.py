@@ -44,7 +44,7 @@ class Web:
 def web(monkeypatch):
     web = Web()
     monkeypatch.setattr(network, "resolve", web.resolve)
-    monkeypatch.setattr(network, "open_transport", lambda: httpx.MockTransport(web.handle))
+    monkeypatch.setattr(network, "open_transport", lambda _: httpx.MockTransport(web.handle))
     for name in ("getaddrinfo", "create_connection"):
         monkeypatch.setattr(socket, name, lambda *_, **__: pytest.fail("the real network was used"))
     return web

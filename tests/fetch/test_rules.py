@@ -1,7 +1,4 @@
 import gzip
-import shutil
-import ssl
-import subprocess
 import threading
 import time
 from datetime import UTC, datetime, timedelta
@@ -9,7 +6,6 @@ from email.utils import format_datetime
 
 import pytest
 
-from tests.conftest import skip_outside_ci
 from tests.corpus.samples import product_page
 from tests.fetch.shops import Answer, in_turn, redirect
 from workbench.fetch import network
@@ -39,10 +35,11 @@ def test_it_names_itself_and_sends_no_cookies_or_credentials(shop, run_fetch):
         ("User-agent: *\nDisallow: /*.html$", ["/a/open", "/a/shut"]),
         ("User-agent: *\nAllow: /\n\nUser-agent: Markup-Workbench\nDisallow: /a", ["/b.html"]),
         ("#" * 500 * 1024 + "\nUser-agent: *\nDisallow: /a", ["/b.html"]),
+        ("User-agent: mark\nAllow: /\nUser-agent: *\nDisallow: /a", ["/b.html"]),
         (redirect("/rules.txt"), ["/rules.txt", "/b.html"]),
         (Answer("User-agent: *\nDisallow: /", 403), ["/a/open", "/a/shut", "/b.html"]),
     ],
-    ids=["all", "longest match", "wildcard", "own group", "long", "redirected", "4xx"],
+    ids=["all", "longest match", "wildcard", "own group", "long", "another's group", "redirected", "4xx"],
 )
 def test_robots(shop, run_fetch, robots, allowed):
     shop.routes = {"/robots.txt": robots, "/rules.txt": "User-agent: *\nDisallow: /a"}
@@ -155,6 +152,22 @@ def test_a_reservation_for_the_site_prevents_the_request(shop, run_fetch):
     assert (shop.paths, summary.skipped) == (["/products/mug-1"], {RESERVED: 2})
 
 
+@pytest.mark.parametrize("hidden", ["/.well-known/", "/*.json$"])
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_robots_cannot_hide_a_reservation(shop, run_fetch, hidden, is_moved):
+    rules = '[{"location": "/", "tdm-reservation": 1}]'
+    shop.routes = {"/robots.txt": f"User-agent: *\nDisallow: {hidden}", "/files/tdmrep.json": rules}
+    shop.routes["/.well-known/tdmrep.json"] = redirect("/files/tdmrep.json") if is_moved else rules
+    summary, _ = run_fetch(*shop.stock(1))
+    assert (shop.paths, summary.skipped) == (["/files/tdmrep.json"] * is_moved, {RESERVED: 1})
+
+
+def test_a_missing_reservation_file_leads_to_no_page_that_robots_forbids(shop, run_fetch):
+    shop.routes = {"/robots.txt": "User-agent: *\nDisallow: /search", "/.well-known/tdmrep.json": redirect("/search")}
+    run_fetch(*shop.stock(1))
+    assert shop.paths == ["/products/mug-0"]
+
+
 @pytest.mark.parametrize("answer", [Answer(status=503), Answer(status=429), None])
 def test_no_page_is_requested_while_the_reservation_cannot_be_read(shop, run_fetch, answer):
     shop.routes["/.well-known/tdmrep.json"] = in_turn(answer, answer, Answer(status=404))
@@ -178,15 +191,8 @@ def test_a_page_that_is_reserved_is_not_kept(shop, run_fetch, header, meta, is_k
     assert summary.skipped == ({} if is_kept else {RESERVED: 1})
 
 
-@pytest.mark.slow
-def test_a_certificate_is_checked_against_the_name(shop, run_fetch, tmp_path, monkeypatch):
-    openssl = shutil.which("openssl") or skip_outside_ci("needs openssl")
-    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=shop -addext subjectAltName=DNS:a.test"
-    subprocess.run([openssl, *request.split()], cwd=tmp_path, check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
-    monkeypatch.setattr(shop.server, "get_request", context.wrap_socket(shop.server.socket.dup(), True).accept)
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+@pytest.mark.usefixtures("secure_shop")
+def test_a_certificate_is_checked_against_the_name(shop, run_fetch, monkeypatch):
     monkeypatch.setattr(network, "resolve", lambda _: [shop.host])
     shop.routes["/1"] = PAGE
     summary, _ = run_fetch(*(f"https://{name}:{shop.server.server_port}/1" for name in ("a.test", "b.test")))

@@ -74,6 +74,38 @@ def test_sitemaps_as_sites_write_them(body):
     assert list(read_sitemap(body).urls) == URLS
 
 
+def rss(urls):
+    items = "".join(f"<item><title>A & B</title><link>{url}</link><guid>1</guid></item>" for url in urls)
+    own = '<atom:link href="https://shop.example/feed" rel="self"/><link>https://shop.example/</link>'
+    return f'<?xml version="1.0"?><rss version="2.0"><channel>{own}{items}</channel></rss>'
+
+
+def atom(urls, link='<link href="{}"/>'):
+    entries = "".join(f'<entry><link rel="enclosure" href="/a.jpg"/>{link.format(url)}</entry>' for url in urls)
+    return f'<feed xmlns="http://www.w3.org/2005/Atom"><link href="https://shop.example/"/>{entries}</feed>'
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        rss(URLS),
+        rss(f"<![CDATA[{url}]]>" for url in URLS).replace("link>", "g:link>"),
+        atom(URLS),
+        atom(URLS, "<link type='text/html' href='{}' rel='alternate'/>"),
+    ],
+)
+def test_a_feed_is_a_sitemap(feed):
+    assert list(read_sitemap(feed.encode()).urls) == URLS
+    with pytest.raises(EOFError):
+        read_sitemap(feed[:-20].encode())
+
+
+def test_a_feed_in_robots_is_sampled(shop, run_fetch):
+    shop.routes |= {"/feed.xml": rss(shop.stock(3)), "/robots.txt": f"Sitemap: {shop.url}/feed.xml"}
+    summary, _ = run_fetch(shop.url)
+    assert (summary.fetched, summary.failed, shop.paths[0]) == (3, 0, "/feed.xml")
+
+
 def test_sitemaps_are_found_through_robots_and_indexes(shop, run_fetch):
     urls = shop.stock(4)
     packed = Answer(gzip.compress(sitemap(urls[2:]).encode()), headers={"Content-Type": "application/gzip"})

@@ -13,6 +13,7 @@ from workbench.corpus.responses import UTF8_HTML
 from workbench.fetch.archive import Archive, header_text, pending_marker, recover, sole_writer
 from workbench.fetch.crawl import NOT_CHOSEN, Choices, Log, crawl
 from workbench.fetch.network import Visit, user_agent
+from workbench.fetch.proxy import proxy_hint
 from workbench.fetch.targets import plan_jobs
 from workbench.model.page import Page, Skipped
 from workbench.model.url_secrets import without_secrets
@@ -40,6 +41,7 @@ class FetchSummary(Summary):
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     skipped_hosts: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     moved: dict[str, set[str]] = field(default_factory=dict)  # the hosts whose pages a site's sitemaps list instead
+    proxy_hint: str = ""
 
     @property
     def failed(self) -> int:
@@ -64,6 +66,8 @@ class FetchSummary(Summary):
             yield f"  {count:,} failed on {host}: {cause}"
         if len(self.failures) > _FAILURES_SHOWN:
             yield f'  For the other failures: workbench sql "{FAILED_PAGES}"'
+        if self.proxy_hint:
+            yield f"  {self.proxy_hint}."
         for reason, hosts in sorted(self.skipped_hosts.items()):
             yield f"  {self.skipped[reason]:,} skipped on {listed(sorted(hosts), _HOSTS_SHOWN)}: {reason}"
         for host, hosts in sorted(self.moved.items()):
@@ -95,6 +99,9 @@ def fetch(
         summary = FetchSummary(settings.store.retention_days, left)
         crawl(jobs, settings, folder, choices, _ArchiveLog(archive, summary, done, progress))
     summary.archives += [archive.path] if archive.path.exists() else []
+    # Once pages arrive, an error status is a shop's own answer, and no firewall's.
+    if any(not (summary.fetched and cause.startswith("HTTP ")) for _, cause in summary.failures):
+        summary.proxy_hint = proxy_hint(settings.fetch)
     return summary
 
 
@@ -112,18 +119,17 @@ def sample_pages(
     choices = Choices(sample=EXPLORE_SAMPLE if sample is None else sample, render=render)
     log = Log()
     crawl(plan_jobs(targets, settings), settings, folder, choices, log)
-    taken = Sample()
+    taken, hint = Sample(), proxy_hint(settings.fetch)
     for visit in sorted(log.visits, key=lambda visit: host_of(visit.url)):
         if visit.skipped:
             taken.skipped.append(Skipped(visit.url, visit.skipped, visit.url))
         elif not visit.response:
             blank = Page(b"", visit.at, visit.url, origin=visit.url, final_url=visit.final_url)
-            taken.pages.append(replace(blank, failure=visit.failure))
+            taken.pages.append(replace(blank, failure=". ".join(filter(None, [visit.failure, hint]))))
         else:
             served = visit.response.page(visit.url)
             taken.pages.append(served)
-            if extra := visit.product_json:
-                taken.pages.append(extra.page(asked_for(str(extra.url), visit.url)))
+            taken.pages += [extra.page(asked_for(str(extra.url), visit.url)) for extra in visit.product_json]
             if visit.rendered or visit.failure:
                 rendered = replace(served, body=visit.rendered or b"", content_type=UTF8_HTML, failure=visit.failure)
                 taken.rendered[str(served.url)] = rendered

@@ -128,8 +128,8 @@ def _without_echoes(visit: Visit) -> Visit:
         return visit
     return replace(
         visit,
-        redirects=[_with_body(each, b"") for each in visit.redirects],
-        response=visit.response and _with_body(visit.response, _without_secret_links(visit.response.body)),
+        redirects=[each.with_body(b"") for each in visit.redirects],
+        response=visit.response and visit.response.with_body(_without_secret_links(visit.response.body)),
         rendered=visit.rendered and _without_secret_links(visit.rendered),
     )
 
@@ -139,13 +139,8 @@ def _without_secret_links(body: bytes) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def _with_body(exchange: Exchange, body: bytes) -> Exchange:
-    kept = [pair for pair in exchange.headers.raw if pair[0].lower() not in (b"content-encoding", b"content-length")]
-    return replace(exchange, headers=httpx.Headers(kept), sent=body, body=body)
-
-
 def _records(writer: BufferWARCWriter, visit: Visit) -> Iterator[Record]:
-    for exchange in filter(None, (*visit.redirects, visit.product_json)):
+    for exchange in (*visit.redirects, *visit.product_json):
         yield from _exchange(writer, exchange)
     url = visit.final_url
     if visit.response:
@@ -163,7 +158,9 @@ def _records(writer: BufferWARCWriter, visit: Visit) -> Iterator[Record]:
 
 
 def _exchange(writer: BufferWARCWriter, exchange: Exchange) -> tuple[Record, Record]:
-    url, headers = str(exchange.url), _dated(exchange.at) | {"WARC-IP-Address": exchange.address}
+    url, headers = str(exchange.url), _dated(exchange.at)
+    if exchange.address:
+        headers["WARC-IP-Address"] = exchange.address
     status = f"{exchange.status} {responses.get(exchange.status, 'Unknown')}"
     answer = StatusAndHeaders(status, _pairs(exchange.headers), protocol="HTTP/1.1")
     response = _record(writer, "response", url, exchange.sent, headers, http_headers=answer)

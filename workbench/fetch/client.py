@@ -16,6 +16,7 @@ from w3lib.encoding import html_to_unicode
 from workbench.fetch import network
 from workbench.fetch.network import NOT_HTTP, PRODUCT_TOKEN, Declined, Exchange, Failed, Guard, Network, Unreachable
 from workbench.fetch.pace import BUSY_STATUSES, GivenUp, Pace, server_of
+from workbench.fetch.robots import parse_robots
 from workbench.model import limits
 from workbench.model.urls import host_of
 from workbench.settings import Settings
@@ -178,12 +179,18 @@ class Client:
         if _is_unavailable(answer):
             return Robots(no_rules, url, answer.at, f"HTTP {answer.status}")
         text = answer.body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace") if answer.is_success else ""
-        return Robots(Protego.parse(text), answer.url, answer.at)
+        return Robots(parse_robots(text), answer.url, answer.at)
 
     def _read_reservations(self, url: httpx.URL) -> list[_Reservation]:
         """While the server cannot answer, a reservation is unknown: the page fails, and the next one asks again."""
+
+        def check(step: httpx.URL) -> None:
+            # The file is meant for crawlers, so robots.txt cannot hide it. A redirect to some page is another matter.
+            if not step.path.endswith(".json"):
+                self._check_robots(step)
+
         try:
-            answer = self._follow(url, None, self._check_robots, _ROBOTS_BYTES)[-1]
+            answer = self._follow(url, None, check, _ROBOTS_BYTES)[-1]
         except Unreachable as error:
             raise Unreachable(f"{_TDM_UNKNOWN}: {error}") from None
         except (Declined, Failed):

@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,10 +18,11 @@ from workbench.fetch.browser import Renderer, open_browser
 from workbench.fetch.client import NOT_COLLECTED, Client, parse_url
 from workbench.fetch.network import Declined, Exchange, Failed, Visit
 from workbench.fetch.pace import GivenUp
+from workbench.fetch.proxy import chosen_proxy
 from workbench.fetch.sitemaps import Discovery, Sampler
 from workbench.fetch.targets import HostJob
 from workbench.model.page import Skipped
-from workbench.model.product_urls import META_NAMES, product_path
+from workbench.model.product_urls import META_NAMES, market_query, product_path
 from workbench.model.url_secrets import without_secrets_in
 from workbench.model.urls import host_of, normalise_url
 from workbench.settings import Settings
@@ -76,8 +77,9 @@ class Choices:
 
 
 def crawl(jobs: Sequence[HostJob], settings: Settings, folder: Path, choices: Choices, log: Log) -> None:
-    with closing(network.open_transport()) as transport, ThreadPoolExecutor(settings.fetch.parallel_hosts) as pool:
-        guard = network.Guard(network.resolve)
+    proxy = chosen_proxy(settings.fetch)
+    with closing(network.open_transport(proxy)) as transport, ThreadPoolExecutor(settings.fetch.parallel_hosts) as pool:
+        guard = network.Guard(network.resolve, has_proxy=bool(proxy))
         client = Client(settings, folder, network.Network(settings.fetch, transport), guard)
         browsers = threading.Semaphore(_BROWSERS)
         try:
@@ -178,21 +180,23 @@ class _HostCrawl:
                 visit.skipped = str(reason)
         return visit
 
-    def _product_json(self, page: Exchange) -> Exchange | None:
+    def _product_json(self, page: Exchange) -> list[Exchange]:
+        answers: list[Exchange] = []
         for endpoint in _product_endpoints(page.url) if _is_shopify(page) else ():
             kind = endpoint.path.rpartition(".")[2]
-            if self._endpoint_misses[kind] >= _ENDPOINT_MISSES:
+            if self._endpoint_misses[kind] >= _ENDPOINT_MISSES or (answers and self._job.site.grain != "variant"):
                 continue
             self._endpoint_misses[kind] += 1
-            with suppress(Declined, Failed):
+            try:
                 answer = self._client.get_extra(endpoint, page.url)
-                if answer.is_success and looks_like_json(answer.body):
-                    self._endpoint_misses[kind] = 0
-                    return answer
-                if answer.status in {404, 410}:
-                    continue
-            break  # the other endpoint is no way around a refusal
-        return None
+            except (Declined, Failed):
+                break
+            if answer.is_success and looks_like_json(answer.body):
+                self._endpoint_misses[kind] = 0
+                answers.append(answer)
+            elif answer.status not in {404, 410}:
+                break  # the other endpoint is no way around a refusal
+        return answers
 
 
 def _is_shopify(page: Exchange) -> bool:
@@ -201,13 +205,14 @@ def _is_shopify(page: Exchange) -> bool:
 
 
 def _product_endpoints(page: httpx.URL) -> list[httpx.URL]:
-    """In order of preference: only `.json` states the currency. The market stays in the path, as it sets the price.
+    """Only `.json` states the currency, and only `.js` each variant's stock. The market stays, as it sets the price.
 
-    >>> page = httpx.URL("https://shop.example/de/collections/a/products/mug/?variant=1")
-    >>> [url.path for url in _product_endpoints(page)]
-    ['/de/products/mug.json', '/de/products/mug.js']
+    >>> page = httpx.URL("https://shop.example/de/collections/a/products/mug/?variant=1&country=AT")
+    >>> [url.raw_path for url in _product_endpoints(page)]
+    [b'/de/products/mug.json?country=AT', b'/de/products/mug.js?country=AT']
     """
     found = product_path(page.raw_path.decode().partition("?")[0])
     if not found or found.is_json:
         return []
-    return [page.copy_with(raw_path=f"{found.page}{end}".encode()) for end in (".json", ".js")]
+    market = market_query(str(page))
+    return [page.copy_with(raw_path=f"{found.page}{end}{market}".encode()) for end in (".json", ".js")]

@@ -6,7 +6,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
@@ -17,11 +17,13 @@ import httpx
 from workbench.corpus.streams import READ_ERRORS, decoded, explained, read_limited
 from workbench.model import limits
 from workbench.model.page import Page
+from workbench.model.urls import host_of
 from workbench.settings import Fetching
 from workbench.version import VERSION
 
 PRODUCT_TOKEN = "markup-workbench"
 _ADDRESSES_TRIED = 3
+_PROXY_LOGIN = "the proxy wants another user name or password (HTTP 407)"
 
 
 PRIVATE_ADDRESS = "leads to a private or local address"
@@ -50,7 +52,7 @@ class Unreachable(Failed):
 class Exchange:
     url: httpx.URL
     at: datetime
-    address: str
+    address: str | None  # unknown behind a proxy
     request_headers: httpx.Headers
     status: int
     headers: httpx.Headers
@@ -60,6 +62,10 @@ class Exchange:
     @property
     def is_success(self) -> bool:
         return 200 <= self.status < 300
+
+    def with_body(self, body: bytes) -> "Exchange":
+        kept = [pair for pair in self.headers.raw if pair[0].lower() not in (b"content-encoding", b"content-length")]
+        return replace(self, headers=httpx.Headers(kept), sent=body, body=body)
 
     def page(self, asked: str | None = None) -> Page:
         url, content_type = str(self.url), self.headers.get("content-type")
@@ -75,7 +81,7 @@ class Visit:
     redirects: list[Exchange] = field(default_factory=list)
     targets: list[httpx.URL] = field(default_factory=list)  # of the redirects, whether or not they answered
     response: Exchange | None = None
-    product_json: Exchange | None = None
+    product_json: list[Exchange] = field(default_factory=list)
     rendered: bytes | None = None
     skipped: str | None = None
     failure: str | None = None  # beside a response, it is the rendering that failed
@@ -92,6 +98,8 @@ class Visit:
 class Network:
     def __init__(self, settings: Fetching, transport: httpx.BaseTransport) -> None:
         self._seconds = settings.timeout_seconds
+        self._has_proxy = bool(settings.proxy)
+        self._way = " through the proxy" if settings.proxy else ""
         self._transport = transport
         self._headers = {
             "User-Agent": user_agent(settings),
@@ -101,29 +109,45 @@ class Network:
         }
 
     def get(self, url: httpx.URL, addresses: Sequence[str], limit: int | None = None) -> Exchange:
-        # One of each family comes first, for a machine that reaches only one.
-        families = {":" in address: address for address in reversed(addresses)}
-        *others, last = sorted(addresses, key=lambda address: address not in families.values())[:_ADDRESSES_TRIED]
+        limit = limit or limits.PAGE_BYTES
         try:
-            for address in others:
-                with suppress(httpx.ConnectError, httpx.ConnectTimeout):
-                    return self._get(url, address, limit or limits.PAGE_BYTES)
-            return self._get(url, last, limit or limits.PAGE_BYTES)
+            return self._get_by_proxy(url, limit) if self._has_proxy else self._get_directly(url, addresses, limit)
         except httpx.TimeoutException:
-            raise Unreachable(f"no full answer within {self._seconds:g} seconds") from None
+            raise Unreachable(f"no full answer within {self._seconds:g} seconds{self._way}") from None
+        except httpx.ProxyError as error:
+            status = str(error)[:3]  # the rest is the proxy's own text
+            raise Unreachable(_PROXY_LOGIN if status == "407" else f"the proxy answered HTTP {status}") from None
         except httpx.TransportError as error:
-            raise Unreachable(f"the connection failed ({str(error)[:200] or type(error).__name__})") from None
+            cause = str(error)[:200] or type(error).__name__
+            raise Unreachable(f"the connection{self._way} failed ({cause})") from None
         except READ_ERRORS as error:
             raise Failed(f"the body is {explained(error)}") from None
 
-    def _get(self, url: httpx.URL, address: str, limit: int) -> Exchange:
+    def _get_directly(self, url: httpx.URL, addresses: Sequence[str], limit: int) -> Exchange:
+        # One of each family comes first, for a machine that reaches only one.
+        families = {":" in address: address for address in reversed(addresses)}
+        *others, last = sorted(addresses, key=lambda address: address not in families.values())[:_ADDRESSES_TRIED]
+        for address in others:
+            with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+                return self._get(url, address, limit)
+        return self._get(url, last, limit)
+
+    def _get_by_proxy(self, url: httpx.URL, limit: int) -> Exchange:
+        """By name, since that is what proxies admit sites by."""
+        answer = self._get(url, None, limit)
+        if answer.status == 407:
+            raise Unreachable(_PROXY_LOGIN)
+        # Without TLS an error page may be the proxy's own, and those can quote the request with its password.
+        return answer.with_body(b"") if url.scheme == "http" and answer.status >= 400 else answer
+
+    def _get(self, url: httpx.URL, address: str | None, limit: int) -> Exchange:
         with _deadline(self._seconds) as trace:
             request = httpx.Request(
                 "GET",
-                url.copy_with(host=address),
+                url.copy_with(host=address) if address else url,
                 headers={"Host": url.netloc.decode(), **self._headers},
                 extensions={
-                    "sni_hostname": url.raw_host.decode(),  # the certificate is checked against the name
+                    "sni_hostname": address and url.raw_host.decode(),  # the certificate is checked against the name
                     "timeout": httpx.Timeout(self._seconds).as_dict(),
                     "trace": trace,
                 },
@@ -141,9 +165,9 @@ class Network:
 class Guard:
     """Looks each name up once, and requests go to the address it returns. So a name cannot change sides mid-run."""
 
-    def __init__(self, resolver: Resolver) -> None:
-        self._resolver = resolver
-        self._known: dict[str, list[Address]] = {}
+    def __init__(self, resolver: Resolver, has_proxy: bool) -> None:
+        self._resolver, self._has_proxy = resolver, has_proxy
+        self._known: dict[str, list[Address] | None] = {}  # None for a name that only the proxy may know
         self._lock = threading.Lock()
 
     def addresses(self, url: httpx.URL, referrer: httpx.URL | None) -> list[str]:
@@ -151,21 +175,35 @@ class Guard:
         if url.scheme not in {"http", "https"} or not url.raw_host or not 0 <= (url.port or 0) < 2**16:
             raise Declined(NOT_HTTP)
         found = self._lookup(url)
-        is_from_public = referrer is not None and any(map(_is_public, self._lookup(referrer)))
+        is_from_public = referrer is not None and not self._is_local(referrer)
+        if found is None:
+            if is_from_public and host_of(str(url)) != host_of(str(referrer)):
+                raise Failed(f"the name {url.host} was not found, so its address cannot be checked for the proxy")
+            return []
         if not found or (is_from_public and not _is_public(found[0])):
             raise Declined(PRIVATE_ADDRESS)
         return [str(address) for address in found]
 
-    def _lookup(self, url: httpx.URL) -> list[Address]:
+    def _is_local(self, url: httpx.URL) -> bool:
+        found = self._lookup(url)
+        return found is not None and not any(map(_is_public, found))
+
+    def _lookup(self, url: httpx.URL) -> list[Address] | None:
         name = url.raw_host.decode()
         if name not in self._known:
+            chosen = None
             try:
                 found = [ip_address(text) for text in dict.fromkeys(self._resolver(name))]
             except (OSError, ValueError):
-                raise Unreachable(f"the name {name} was not found") from None
-            usable = [address for address in found if not _is_never_a_shop(address)]
+                if not self._has_proxy:
+                    raise Unreachable(f"the name {name} was not found") from None
+            else:
+                usable = [address for address in found if not _is_never_a_shop(address)]
+                chosen = [address for address in usable if _is_public(address)] or usable
+                if self._has_proxy and chosen != found:  # the proxy might take one of the others
+                    chosen = []
             with self._lock:
-                self._known.setdefault(name, [address for address in usable if _is_public(address)] or usable)
+                self._known.setdefault(name, chosen)
         return self._known[name]
 
 
@@ -182,10 +220,10 @@ def user_agent(settings: Fetching) -> str:
     return f"{PRODUCT_TOKEN}/{VERSION}{contact}"
 
 
-def open_transport() -> httpx.BaseTransport:
+def open_transport(proxy: httpx.Proxy | None) -> httpx.BaseTransport:
     # A bare transport has no cookies, credentials, proxies or redirects of its own. Connections are not kept, since
     # they are pooled by address, and one that was verified for one name must not serve another.
-    return httpx.HTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
+    return httpx.HTTPTransport(proxy=proxy, limits=httpx.Limits(max_keepalive_connections=0))
 
 
 def resolve(name: str) -> list[str]:

@@ -4,7 +4,7 @@ import hashlib
 import html
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,7 +24,13 @@ OTHER_HOST = "sitemap entry on another host"
 UNREAD_SITEMAP = "sitemap that could not be read"
 TOO_MANY_SITEMAPS = f"past the limit of {MAX_SITEMAPS} sitemaps"
 
-_ROOT = re.compile(r"<(\w{1,20}:)?(urlset|sitemapindex)[\s>/]")
+_ROOT = re.compile(r"<(\w{1,20}:)?(urlset|sitemapindex|rss|feed)[\s>/]")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_TEXT = r"\s*+(?:<!\[CDATA\[([^<>]*)\]\]>|([^<]*))"
+# RSS and merchant feeds hold the address as text, and Atom as an attribute of a link that is to the entry itself.
+_FEED_LINK = re.compile(
+    rf"""<(?:\w{{1,20}}:)?link(?:>{_TEXT}|(?![^<>]*\srel=["'](?!alternate))[^<>]*?\shref=["']([^"'<>]*))"""
+)
 
 
 class Sitemap(NamedTuple):
@@ -33,24 +39,31 @@ class Sitemap(NamedTuple):
 
 
 def read_sitemap(body: bytes) -> Sitemap:
-    """An XML parser would lose the whole file to one bare `&`, which is common, so only the `<loc>`s are sought.
+    """An XML parser would lose the whole file to one bare `&`, which is common, so only the addresses are sought.
 
     >>> list(read_sitemap(b"<urlset><loc> /p?a=1&amp;b=2&reg=3 </loc><image:loc>/i</image:loc></urlset>").urls)
     ['/p?a=1&b=2&reg=3']
     """
     text = html_to_unicode(None, body)[1]
     if root := _ROOT.search(text):
-        prefix = root[1] or ""
-        if f"</{prefix}{root[2]}" not in text and f"<{prefix}loc" in text:
+        prefix, is_feed = root[1] or "", root[2] in ("rss", "feed")
+        if f"</{prefix}{root[2]}" not in text and ("link" if is_feed else f"<{prefix}loc") in text:
             raise EOFError
-        locations = re.finditer(rf"<!--.*?(?:-->|\Z)|<{prefix}loc>\s*+(?:<!\[CDATA\[([^<>]*)\]\]>|([^<]*))", text, re.S)
-        urls = (
-            found[1] or re.sub(r"&#?\w{1,8};", lambda m: html.unescape(m[0]), found[2] or "") for found in locations
-        )
-        return Sitemap(filter(None, map(str.strip, urls)), root[2] == "sitemapindex")
+        text = _COMMENT.sub("", text)
+        if is_feed:
+            found = filter(None, map(_FEED_LINK.search, re.split(rf"<{prefix}(?:item|entry)[\s>]", text)[1:]))
+            return Sitemap(_addresses(found), False)
+        return Sitemap(_addresses(re.finditer(f"<{prefix}loc>{_TEXT}", text)), root[2] == "sitemapindex")
     if not text.lstrip().startswith("http"):
         raise OSError("not a sitemap")
     return Sitemap((line[0].strip() for line in re.finditer(r"\S[^\r\n]*", text)), False)
+
+
+def _addresses(matches: Iterable[re.Match[str]]) -> Iterator[str]:
+    for match in matches:
+        literal, *escaped = match.groups("")
+        if url := (literal or re.sub(r"&#?\w{1,8};", lambda found: html.unescape(found[0]), "".join(escaped))).strip():
+            yield url
 
 
 class Sampler:

@@ -23,7 +23,9 @@ from workbench.model.url_secrets import without_secrets
 from workbench.model.urls import host_of, is_web_url, normalise_url
 from workbench.settings import SETTINGS_FILE, Settings, Site
 
-_SITEMAP_PATH = re.compile(r"\.xml(\.gz)?$|sitemap[^/]*\.(txt|gz|php|as[hp]x)$|/sitemaps?([-_]?index)?/?$", re.I)
+_SITEMAP_PATH = re.compile(
+    r"\.(xml|rss|atom)(\.gz)?$|sitemap[^/]*\.(txt|gz|php|as[hp]x)$|/sitemaps?([-_]?index)?/?$", re.IGNORECASE
+)
 _FILE_NAME = re.compile(r"[^/]*\.(txt|csv|tsv|jsonl?|xml|gz|list|html?|xlsx?|ods)", re.IGNORECASE)
 _URL_START = re.compile(r"\w+:/|[\w.-]+\.\w{2,}(/|:\d|$)")
 
@@ -101,7 +103,7 @@ def _urls(target: str | Path) -> list[httpx.URL]:
 def _listed(file: File) -> Iterator[tuple[str, str]]:
     refuse_workbook(file)
     kind = format_of(file, {})
-    if file.suffix == ".xml":
+    if file.suffix in {".xml", ".rss", ".atom"}:
         yield from ((file.origin, url) for url in read_sitemap(file.read(SITEMAP_BYTES)).urls)
     elif kind == "json lines" or file.suffix == ".json":
         yield from _url_column(tables.json_lines(file) if kind == "json lines" else tables.json_items(file))
