@@ -2,6 +2,7 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -18,6 +19,21 @@ app = typer.Typer(
 )
 for module in (pages, reports, answers):
     app.add_typer(module.commands)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from workbench.version import EXTRACTOR_VERSION, VERSION
+
+        print(f"markup-workbench {VERSION} (extractor {EXTRACTOR_VERSION})")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
