@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from math import lgamma
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import hypergeom
 
 from workbench.analysis.metrics import STRUCTURE_WARNINGS
 from workbench.analysis.tallies import Counts
@@ -83,10 +83,22 @@ class History:
 def chance(failing: int, total: int, failing_before: int, total_before: int) -> float:
     """Fisher's one-sided test: how likely so many failures are if nothing changed.
 
+    scipy has it, but importing that takes longer than the rest of `workbench alerts`.
+
     >>> chance(3, 5, 0, 40) < SIGNIFICANCE < chance(2, 5, 0, 40)
     True
     """
-    return float(hypergeom.sf(failing - 1, total + total_before, failing + failing_before, total))
+    good, good_before = total - failing, total_before - failing_before
+    seen = _log_ways(total, failing) + _log_ways(total_before, failing_before)
+    seen -= _log_ways(total + total_before, failing + failing_before)
+    # Each worse table has one more of the failures among the later pages.
+    more = np.arange(min(good, failing_before), dtype=float)
+    steps = (good - more) * (failing_before - more) / ((failing + more + 1) * (good_before + more + 1))
+    return float(np.exp(seen + np.r_[0, np.log(steps).cumsum()]).sum())
+
+
+def _log_ways(among: int, chosen: int) -> float:
+    return lgamma(among + 1) - lgamma(chosen + 1) - lgamma(among - chosen + 1)
 
 
 def is_large(before: float, after: float) -> bool:
