@@ -1,10 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SHARED ?= ../shared
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt
+OLDEST_TESTS ?= tests/test_version.py
 
-.PHONY: demo test test-quick lint bench constraints
+.PHONY: demo test test-quick lint bench oldest constraints
 
-demo: .venv/installed
+demo: .venv/runnable
 	$(BIN)/workbench demo
 
 test: .venv/installed
@@ -28,10 +30,24 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.faults
 	$(BIN)/python -m benchmarks.alerts $(SHARED)
 
-.venv/installed: pyproject.toml constraints.txt
+# A user's install outside the checkout, at the lower bounds: first the package alone, then with its extras.
+oldest: .venv/installed
+	set -e; place=$$(mktemp -d); trap 'rm -rf "$$place"' EXIT; \
+	sed '/^dev = /,$$d' pyproject.toml | grep -oE '[a-z0-9-]+(\[[a-z]+\])?>=[0-9.]+' | sed 's/>=/==/' > "$$place/bounds"; \
+	$(BIN)/uv venv --quiet --python $(PYTHON) "$$place"; \
+	$(BIN)/uv pip install --quiet --python "$$place" -c "$$place/bounds" .; \
+	(cd "$$place" && bin/workbench demo); \
+	$(BIN)/uv pip install --quiet --python "$$place" -r "$$place/bounds" pytest hypothesis zstandard openpyxl; \
+	"$$place/bin/python" -m pytest --quiet -p no:cacheprovider $(OLDEST_TESTS)
+
+.venv/runnable: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	$(INSTALL) -e .
+	touch $@
+
+.venv/installed: .venv/runnable
+	$(INSTALL) -e '.[dev]'
 	touch $@
 
 constraints: .venv/installed
