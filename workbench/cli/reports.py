@@ -9,8 +9,9 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import Format, FormatOption, WorkspaceOption, complain, counting, print_rows, say
+from workbench.cli.common import Format, FormatOption, WorkspaceOption, complain, print_rows, say
 from workbench.errors import UsageError
+from workbench.progress import counting
 from workbench.workspace import Workspace
 
 commands = typer.Typer()
@@ -29,12 +30,17 @@ FailOption = Annotated[
 
 
 @commands.command()
-def report(week: WeekOption = None, fail_on_alert: FailOption = False, workspace: WorkspaceOption = Path()) -> None:
+def report(
+    week: WeekOption = None,
+    fail_on_alert: FailOption = False,
+    workspace: WorkspaceOption = Path(),
+) -> None:
     """Write the weekly report to reports/WEEK/index.html.
 
     Example: workbench report --week 2026-W52 --fail-on-alert
     """
-    made = Workspace(workspace).report(week)
+    opened = Workspace(workspace)
+    made = opened.report(week)
     _announce(f"{made.week}: {made.headline}", made.html)
     _finish((alert["state"] for alert in made.alerts), made.is_stale, fail_on_alert)
 
