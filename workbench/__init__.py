@@ -3,12 +3,18 @@
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
+from workbench.version import VERSION
 from workbench.workspace import Workspace
 
 if TYPE_CHECKING:
     from workbench.exploration.page import Extraction, extract
 
 __all__ = ["Extraction", "WorkbenchError", "Workspace", "extract"]
+__version__ = VERSION
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ _NAME_KEPT = 50  # characters; more could make a name that is too long
 Row = Mapping[str, Any]
 
 _json = msgspec.json.Encoder(enc_hook=str)
+# JSON allows these as they are, but a terminal obeys them, and some readers split lines at the first two.
+_UNSAFE = re.compile("[\u2028\u2029\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @contextmanager
@@ -58,8 +61,7 @@ def cell_text(value: Any) -> str:
 
 def write_jsonl(rows: Iterable[Row], file: TextIO) -> None:
     for row in rows:
-        # Some readers split lines at these two as well.
-        file.write(_json.encode(row).decode().replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n")
+        file.write(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", _json.encode(row).decode()) + "\n")
 
 
 def write_csv(rows: Iterable[Row], columns: Sequence[str], file: TextIO) -> None:

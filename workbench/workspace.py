@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from workbench.answers.audit import AuditResult
     from workbench.answers.fixtures import Answers, Replay, SavedFixture
     from workbench.answers.sheet import AuditSummary
+    from workbench.corpus import Source
     from workbench.fetch import FetchSummary
     from workbench.ingestion.erasure import ErasureSummary
     from workbench.ingestion.expiry import PruneSummary
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from workbench.ingestion.reprocess import ReprocessSummary
     from workbench.model.record import Record
     from workbench.running.notebooks import NotebookRun
+    from workbench.running.notify import NotifySummary
     from workbench.running.reports import Report
     from workbench.store import Store
 
@@ -75,7 +77,7 @@ class Workspace:
         update_copies(self.path)
         return created
 
-    def extract(self, *sources: str | Path, **options: Any) -> DataFrame:
+    def extract(self, *sources: Source, **options: Any) -> DataFrame:
         """The records of saved pages, in input order, with nothing stored. Options are those of `records`."""
         from workbench.store.queries import records_frame
 
@@ -83,7 +85,7 @@ class Workspace:
 
     def records(
         self,
-        *sources: str | Path,
+        *sources: Source,
         url: str | None = None,
         fetched_at: str | date | datetime | None = None,
         columns: Mapping[str, str] | None = None,
@@ -101,7 +103,7 @@ class Workspace:
 
     def ingest(
         self,
-        *sources: str | Path,
+        *sources: Source,
         url: str | None = None,
         fetched_at: str | date | datetime | None = None,
         columns: Mapping[str, str] | None = None,
@@ -109,7 +111,7 @@ class Workspace:
         scheduler: str | None = None,
         progress: Progress | None = None,
     ) -> IngestSummary:
-        """Add pages to the store, all at once or not at all."""
+        """Add pages to the store, all at once or not at all. A source is a path, an address, a DataFrame or rows."""
         from workbench.corpus import ReadOptions, plan_shards
         from workbench.ingestion.ingest import ingest
 
@@ -156,7 +158,7 @@ class Workspace:
         """Write a query's result as CSV, JSON Lines or Parquet, by the file's suffix. Returns the number of rows."""
         from workbench.store.export import export
 
-        return export(self.restated(), query, Path(file))
+        return export(self.restated(), query, str(file))
 
     def review(self, week: str | None = None) -> WeeklyReview:
         """A week's rates, alerts and causes; by default the latest week with data."""
@@ -207,6 +209,12 @@ class Workspace:
 
         self._prepare()
         return weekly_report(self.path, self.store, week)
+
+    def notify(self, report: Report) -> NotifySummary:
+        """Send a report's summary to each address under `[notify]` that has not had its news yet."""
+        from workbench.running.notify import notify
+
+        return notify(report, self.settings.notify, self.path)
 
     def profile(self, host: str, week: str | None = None) -> NotebookRun:
         """Execute the host profile notebook."""

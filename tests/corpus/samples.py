@@ -1,12 +1,19 @@
 """Invented pages, and the same pages written in each format."""
 
+import base64
+import binascii
 import csv
 import gzip
+import hashlib
 import io
 import json
+import plistlib
 import tarfile
 import zipfile
 from datetime import UTC, datetime
+from email.utils import format_datetime
+
+import openpyxl
 
 from workbench.corpus import ReadOptions, plan_shards, read_pages
 from workbench.model.page import Page
@@ -117,3 +124,67 @@ def har_entry(url, text, status=200, **content):
 
 def har_text(entries):
     return json.dumps({"log": {"version": "1.2", "entries": entries}})
+
+
+def mhtml(url, html, encoding="quoted-printable", assets=b"\x89PNG" * 50):
+    """Laid out as Chrome writes it."""
+    encode = {"quoted-printable": binascii.b2a_qp, "base64": base64.encodebytes, "binary": bytes}[encoding]
+    body = encode(html.encode() if isinstance(html, str) else html)
+    top = (
+        f"From: <Saved by Blink>\nSnapshot-Content-Location: {url}\nSubject: Mug\nDate: {format_datetime(WHEN)}\n"
+        'MIME-Version: 1.0\nContent-Type: multipart/related;\n\ttype="text/html";\n\tboundary="--Bound--"\n\n\n'
+        f"----Bound--\nContent-Type: text/html\nContent-Transfer-Encoding: {encoding}\nContent-Location: {url}\n\n"
+    )
+    asset = b"\n----Bound--\nContent-Type: image/png\nContent-Transfer-Encoding: base64\n\n" + base64.encodebytes(
+        assets
+    )
+    return top.replace("\n", "\r\n").encode() + body + (asset + b"\n----Bound----\n").replace(b"\n", b"\r\n")
+
+
+def web_archive(url, html, kind=plistlib.FMT_BINARY, **resource):
+    headers = {"NS.keys": [plistlib.UID(2)], "NS.objects": [plistlib.UID(3)]}
+    response = plistlib.dumps({"$objects": ["$null", headers, "Date", format_datetime(WHEN)]}, fmt=plistlib.FMT_BINARY)
+    main = {
+        "WebResourceData": html.encode() if isinstance(html, str) else html,
+        "WebResourceURL": url,
+        "WebResourceMIMEType": "text/html",
+        "WebResourceTextEncodingName": "UTF-8",
+        "WebResourceResponse": response,
+    }
+    return plistlib.dumps({"WebMainResource": main | resource, "WebSubresources": []}, fmt=kind)
+
+
+def single_file(url, html):
+    date = "Wed Mar 04 2026 10:30:00 GMT+0100 (Mitteleuropäische Normalzeit)"
+    return f"<!DOCTYPE html> <html><!--\n Page saved with SingleFile \n url: {url} \n saved date: {date}\n-->{html}"
+
+
+def saved_from(url, html):
+    return f"<!DOCTYPE html>\n<!-- saved from url=({len(url):04}){url} -->\n{html}"
+
+
+def cached_response(url, body, status=200, headers=None, seconds=0):
+    """The files of one response in Scrapy's cache, by name."""
+    meta = {"url": url, "method": "GET", "status": status, "response_url": url, "timestamp": WHEN.timestamp() + seconds}
+    lines = "\r\n".join(f"{name}: {value}" for name, value in ({"Content-Type": HTML} | (headers or {})).items())
+    files = {"meta": repr(meta), "response_headers": lines, "response_body": body}
+    files |= dict.fromkeys(["pickled_meta", "request_body", "request_headers", "response_data"], "unread")
+    key = hashlib.sha1(f"{url}{seconds}".encode()).hexdigest()
+    return {f"shop/{key[:2]}/{key}/{name}": content for name, content in files.items()}
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def folder_of(folder, files):
+    for name, content in files.items():
+        written(folder / name, content)
+    return folder

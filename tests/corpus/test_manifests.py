@@ -174,8 +174,3 @@ def test_rows_that_an_object_wraps(tmp_path, indent):
     wrapped = json.dumps({"count": 3, "errors": [{"text": "none"}], "data": {"pages": rows}}, indent=indent)
     for source in (written(tmp_path / "m.json", wrapped), tmp_path):
         assert [(page.url, page.body.decode()) for page in read(source)] == [(row["url"], row["html"]) for row in rows]
-
-
-def test_a_workbook_is_refused_with_the_way_out(tmp_path):
-    with pytest.raises(SourceError, match=r"m\.xlsx: .* save the sheet as CSV"):
-        read(written(tmp_path / "m.xlsx", b"PK\x05\x06" + bytes(18)))

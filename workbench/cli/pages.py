@@ -11,6 +11,7 @@ from workbench.cli.common import Format, FormatOption, WorkspaceOption, complain
 from workbench.errors import UsageError
 from workbench.model.codes import Grain
 from workbench.model.record import Record
+from workbench.model.url_secrets import without_secrets_in
 from workbench.output import Row
 from workbench.wording import counted
 from workbench.workspace import Workspace
@@ -18,7 +19,7 @@ from workbench.workspace import Workspace
 commands = typer.Typer()
 
 SourcesArgument = Annotated[
-    list[Path], typer.Argument(metavar="SOURCE...", help="Files, folders, manifests, archives.")
+    list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, manifests, archives, s3:// addresses.")
 ]
 UrlOption = Annotated[str | None, typer.Option(help="The URL of a page whose source gives none.")]
 FetchedAtOption = Annotated[str | None, typer.Option(metavar="DATE", help="The time of pages whose source gives none.")]
@@ -151,7 +152,9 @@ def sql(
 
 @commands.command()
 def export(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Its name ends in .csv, .jsonl or .parquet.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A path or address that ends in .csv, .jsonl or .parquet.")
+    ],
     workspace: WorkspaceOption = Path(),
     query: Annotated[str, typer.Option(metavar="SQL", help="The rows to write.")] = "SELECT * FROM records",
 ) -> None:
@@ -160,7 +163,7 @@ def export(
     Example: workbench export prices.csv --query "SELECT source_url, price, currency FROM latest"
     """
     rows = Workspace(workspace).export(file, query)
-    say(f"Wrote {counted(rows, 'row')} to {file}")
+    say(f"Wrote {counted(rows, 'row')} to {without_secrets_in(file)}")
 
 
 @commands.command()

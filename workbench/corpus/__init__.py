@@ -1,22 +1,27 @@
-"""From the paths that a user names to pages. docs/sources.md describes the formats.
+"""From the sources that a user names to pages. docs/sources.md describes the formats.
 
 `formats.FORMATS` lists each input format with its reader from `readers/`. The other modules serve those readers."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from workbench.corpus.files import File, replayable, walk
-from workbench.corpus.formats import FORMATS, format_of, refuse_workbook
+from workbench.corpus import remote
+from workbench.corpus.files import File, replayable
+from workbench.corpus.folders import walk
+from workbench.corpus.formats import FORMATS, format_of
 from workbench.corpus.options import ReadOptions
-from workbench.corpus.readers import Entry, Locate, Run, Shard, Walk, gather_shards, read_entries
+from workbench.corpus.readers import Entry, Locate, Run, Shard, Walk, gather_shards, read_entries, with_remote_read
 from workbench.corpus.readers.bundle import open_bundle
-from workbench.corpus.readers.manifest import Manifest
+from workbench.corpus.readers.objects import is_one_row, is_table, read_objects
 from workbench.corpus.responses import EMPTY
 from workbench.corpus.streams import READ_ERRORS, explained
-from workbench.errors import SourceError
+from workbench.errors import SourceError, UsageError
 from workbench.model.page import Page, Skipped
 from workbench.model.url_secrets import without_secrets
 from workbench.model.urls import is_web_url
@@ -24,60 +29,96 @@ from workbench.model.urls import is_web_url
 _NOT_A_MANIFEST = "table that is not a manifest"
 _NESTED = "archive or Parquet file inside an archive"
 _NAMED_TEXT = {".json": "page", ".js": "page", ".txt": "csv", "": "csv"}  # where the content shows no format
-__all__ = ["ReadOptions", "Shard", "plan_shards", "read_pages"]
+
+Source = str | os.PathLike[str] | Iterable[Any]  # the last is a DataFrame, or rows
+
+__all__ = ["ReadOptions", "Shard", "Source", "plan_shards", "read_pages"]
 
 
-def read_pages(sources: Iterable[str | Path], options: ReadOptions | None = None) -> Iterator[Page | Skipped]:
+def read_pages(sources: Iterable[Source], options: ReadOptions | None = None) -> Iterator[Page | Skipped]:
     """Everything in the sources, in order."""
     return read_entries(_entries(sources, options))
 
 
-def plan_shards(sources: Iterable[str | Path], options: ReadOptions | None = None) -> Iterator[Shard]:
+def plan_shards(sources: Iterable[Source], options: ReadOptions | None = None) -> Iterator[Shard]:
     """The same in portions, planned as they are asked for. A missing path is refused at once."""
     return gather_shards(_entries(sources, options))
 
 
-def _entries(sources: Iterable[str | Path], options: ReadOptions | None) -> Iterator[Entry]:
-    paths = tuple(map(_existing, sources))
-    run = Run(options or ReadOptions(), partial(_files, [path.absolute() for path in paths]), _folder)
-    return (entry for path in paths for entry in _source(path, run))
+def _entries(sources: Iterable[Source], options: ReadOptions | None) -> Iterator[Entry]:
+    found = [each for source in sources for each in _resolved(source)]
+    run = Run(options or ReadOptions(), partial(_files, [each for each in found if isinstance(each, _Place)]), _folder)
+    read = (_source(each, run) if isinstance(each, _Place) else read_objects(each, run) for each in found)
+    return with_remote_read(chain.from_iterable(read))
 
 
-def _existing(source: str | Path) -> Path:
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 (pathlib raises for a name such as ~draft.html)
+class _Place(NamedTuple):
+    file: File
+    is_folder: bool
+
+
+def _resolved(source: Source) -> list[_Place | Iterable[Any]]:
+    if isinstance(source, str | os.PathLike):
+        return list(_existing(str(source) if remote.is_address(str(source)) else os.fspath(source)))
+    if is_one_row(source):
+        return [[source]]
+    if is_table(source):
+        return [source]
+    if isinstance(source, bytes) or not isinstance(source, Iterable):
+        kinds = "a path, a DataFrame, or an iterable of dicts or Scrapy responses"
+        raise UsageError(f"a source is {kinds}, not {type(source).__name__}")
+    rest = iter(source)
+    first = list(islice(rest, 1))
+    items = source if isinstance(source, Sequence) else chain(first, rest)
+    if first and isinstance(first[0], str | os.PathLike):
+        return [each for item in items for each in _resolved(item)]
+    return [items]
+
+
+def _existing(source: str) -> Iterator[_Place]:
     try:
+        if remote.is_address(source):
+            for address in remote.matching(source):
+                is_folder, size, modified = remote.facts(address)
+                yield _Place(replace(File.at(address), modified=modified, remote_size=size), is_folder)
+            return
+        # pathlib raises for a name such as ~draft.html
+        path = Path(os.path.expanduser(source.removeprefix("file://")))  # noqa: PTH111
         path.stat()
     except (OSError, ValueError) as error:
-        is_url = is_web_url(str(source).replace(":/", "://", 1))
-        advice = "; to download a URL, use `workbench fetch`" if is_url else ""
-        raise SourceError(f"{without_secrets(str(source)) if is_url else source}: {explained(error)}{advice}") from None
+        advice = "; to download a URL, use `workbench fetch`" if is_web_url(source.replace(":/", "://", 1)) else ""
+        if "<" in source:
+            source, advice = f"{source[:40]!r}", "; for a page's text, use `workbench.extract`"
+        raise SourceError(
+            f"{without_secrets(source) if ':/' in source else source}: {explained(error)}{advice}"
+        ) from None
     if not os.access(path, os.R_OK):
         raise SourceError(f"{source}: permission denied")
-    return path
+    yield _Place(File.at(path), path.is_dir())
 
 
-def _source(path: Path, run: Run) -> Iterator[Entry]:
+def _source(place: _Place, run: Run) -> Iterator[Entry]:
+    file = place.file
     try:
-        if path.is_dir():
-            yield from _folder(partial(walk, path), File.sibling, run)
-        elif path.is_file():
-            yield from _named(File.at(path), run)
+        if place.is_folder:
+            yield from _folder(partial(walk, file), File.sibling, run)
+        elif file.is_remote or Path(file.path).is_file():
+            yield from _named(file, run)
         else:
-            with replayable(File.at(path)) as copy:
+            with replayable(file) as copy:
                 yield from read_entries(_named(copy, run))
     except READ_ERRORS as error:
-        raise SourceError(f"{path}: {explained(error)}") from None
+        raise SourceError(f"{file.origin}: {explained(error)}") from None
 
 
 def _named(file: File, run: Run) -> Iterator[Entry]:
     """A file that the user named is held to be a source, where one found in a folder may be anything."""
-    refuse_workbook(file)
     kind = format_of(file, run.options.columns)
     return _read(file, _NAMED_TEXT.get(file.suffix, kind) if kind == "other text" else kind, run)
 
 
 def _folder(contents: Walk, locate: Locate, run: Run) -> Iterator[Entry]:
-    """The manifests' pages first, then every file that no manifest names."""
+    """The pages of manifests and HAR files first, then every file that none of them names."""
     claimed: set[int] = set()
 
     def claim(manifest: File, name: str) -> File:
@@ -86,9 +127,9 @@ def _folder(contents: Walk, locate: Locate, run: Run) -> Iterator[Entry]:
         return file
 
     for file in contents():
-        if isinstance(file, File) and (manifest := _manifest(file, locate, run.options)):
+        if isinstance(file, File) and (entries := _listed(file, locate, replace(run, locate=claim))):
             claimed.add(file.identity())
-            yield from manifest.plan(claim)
+            yield from entries
     for file in contents():
         if isinstance(file, Skipped):
             yield file
@@ -96,12 +137,14 @@ def _folder(contents: Walk, locate: Locate, run: Run) -> Iterator[Entry]:
             yield from _found(file, run)
 
 
-def _manifest(file: File, locate: Locate, options: ReadOptions) -> Manifest | None:
+def _listed(file: File, locate: Locate, claiming: Run) -> Iterator[Entry] | None:
     with suppress(SourceError, *READ_ERRORS):  # reported with the other files
-        kind = FORMATS[format_of(file, options.columns)]
+        kind = FORMATS[format_of(file, claiming.options.columns)]
+        if kind.attaches:
+            return _found(file, claiming)
         if kind.manifest and (kind.can_nest or not file.span):
-            manifest = kind.manifest(file, options)
-            return manifest if manifest.is_convincing(locate) else None
+            manifest = kind.manifest(file, claiming.options)
+            return manifest.plan(claiming.locate) if manifest.is_convincing(locate) else None
     return None
 
 
@@ -122,14 +165,14 @@ def _found(file: File, run: Run) -> Iterator[Entry]:
 
 
 def _read(file: File, kind: str, run: Run) -> Iterator[Entry]:
-    if kind == "page" or FORMATS[kind].manifest or file.size():
+    if FORMATS[kind].is_one_page or FORMATS[kind].manifest or file.size():
         return FORMATS[kind].read(file, run)
     return iter([Skipped(file.origin, EMPTY)])
 
 
-def _files(sources: list[Path], kind: str) -> Iterator[File]:
-    for path in sources:
-        yield from _files_among(walk(path) if path.is_dir() else [File.at(path)], kind)
+def _files(sources: list[_Place], kind: str) -> Iterator[File]:
+    for file, is_folder in sources:
+        yield from _files_among(walk(file) if is_folder else [file], kind)
 
 
 def _files_among(found: Iterable[File | Skipped], wanted: str) -> Iterator[File]:

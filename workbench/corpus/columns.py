@@ -21,8 +21,13 @@ _USUAL_NAMES = {
     "downloadedat retrievedat capturedat timestamp ts datetime date time",
     "status": "httpstatus statuscode httpstatuscode responsestatus responsecode httpcode status",
     "content_type": "contenttype mimetype mediatype mime",
+    "json-ld": "jsonld",
+    "microdata": "microdata",
+    "opengraph": "opengraph",
+    "rdfa": "rdfa",
 }
 FIELDS = tuple(_USUAL_NAMES)
+SYNTAXES = ("json-ld", "microdata", "opengraph", "rdfa")  # the columns of extruct's output
 
 Columns = Mapping[str, str]  # field to the table's own name for it
 
@@ -38,6 +43,7 @@ def find_columns(names: Iterable[str], chosen: Columns) -> Columns:
     return _found(tuple(names), tuple(chosen.items()))
 
 
+@lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """
     >>> plain_name(" Fetched-At "), plain_name("Fetched at (UTC)")
@@ -57,12 +63,14 @@ def _found(names: tuple[str, ...], choices: tuple[tuple[str, str], ...]) -> Colu
             found[field] = present[name]
     if "url" in chosen and "request_url" not in chosen:
         found.pop("request_url", None)
-    if "file" in found and "html" in found:
-        # Beside a column that plainly holds the page, `text` is a description and `path` a part of the URL.
-        certain = {field for field in ("file", "html") if field in chosen or is_plainly(field, found[field])}
-        if len(certain) == 1:
-            del found[({"file", "html"} - certain).pop()]
-    return found
+    # Beside a column that plainly holds the page, `text` is a description and `path` a part of the URL.
+    whole = {"file", "html"} & found.keys()
+    certain = {field for field in whole if field in chosen or is_plainly(field, found[field])}
+    if certain or plain_name(found.get("html", "")).endswith(("body", "source")):
+        unused = {*SYNTAXES, *(whole - certain if certain else ())}
+    else:
+        unused = whole if holds_markup(found) else set()
+    return {field: name for field, name in found.items() if field not in unused}
 
 
 def is_plainly(field: str, name: str) -> bool:
@@ -70,7 +78,11 @@ def is_plainly(field: str, name: str) -> bool:
 
 
 def holds_pages(columns: Columns) -> bool:
-    return "file" in columns or "html" in columns
+    return "file" in columns or "html" in columns or holds_markup(columns)
+
+
+def holds_markup(columns: Mapping[str, object]) -> bool:
+    return any(syntax in columns for syntax in SYNTAXES)
 
 
 def wrapped_rows(head: bytes, chosen: Columns) -> str | None:

@@ -1,14 +1,16 @@
-"""Files as small values that any process can open, and those of a folder in an order that is the same everywhere."""
+"""Files as small values that any process can open, wherever they are: on a disk, in a bucket or in an archive."""
 
 import codecs
 import io
 import os
+import posixpath
+import re
 import shutil
 import tempfile
 import unicodedata
 import zipfile
-from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -17,6 +19,7 @@ from typing import Self
 
 from w3lib.encoding import read_bom
 
+from workbench.corpus import remote
 from workbench.corpus.streams import (
     CHUNK_BYTES,
     READ_ERRORS,
@@ -27,15 +30,11 @@ from workbench.corpus.streams import (
     stream_of,
     unpacked,
 )
-from workbench.model.page import SavedFile, Skipped
-from workbench.settings import CACHE, FIXTURES, NOTEBOOKS, REPORTS, SETTINGS_FILE, STORE
+from workbench.model.page import SavedFile
+from workbench.model.url_secrets import without_secrets
 
 _exists = os.path.exists  # unlike pathlib, it takes a name that is too long for one that is missing
 
-
-_HIDDEN = "hidden, or the workspace's own"
-_PAGE_ASSETS = "assets of a saved page"
-_WORKSPACE_OWN = {SETTINGS_FILE, STORE, REPORTS, CACHE, NOTEBOOKS, FIXTURES}
 HEAD_BYTES = 64 * 1024
 
 
@@ -47,16 +46,41 @@ class File:
     span: tuple[int, int] | None = None
     zip_entry: zipfile.ZipInfo | None = None  # where the span is compressed by a zip
     modified: float | None = None
+    remote_size: int | None = None  # where a listing gave it
+    beside: tuple["File", ...] = ()  # for a body in Scrapy's cache, its `meta` and its headers
 
     @classmethod
     def at(cls, path: str | Path) -> Self:
+        if isinstance(path, str) and remote.is_address(path):
+            return cls(path, path, without_secrets(path))
         absolute = os.path.abspath(path)  # noqa: PTH100 (a link keeps its own name, which may hold the date)
         return cls(absolute, absolute.replace(os.sep, "/"), str(path).encode(errors="replace").decode())
 
+    @property
+    def is_remote(self) -> bool:
+        return remote.is_address(self.path)
+
+    def child(self, name: str, facts: remote.Facts | None = None) -> "File":
+        shown = name.encode(errors="replace").decode()
+        return File(
+            f"{self.path.rstrip('/')}/{name}",
+            f"{self.name.rstrip('/')}/{name}",
+            shown if self.origin == "." else f"{self.origin.rstrip('/')}/{shown}",
+            modified=facts and facts.modified,
+            remote_size=facts and facts.size,
+        )
+
+    def anywhere(self, name: str) -> "File":
+        """Like `sibling`, for a manifest that the user named. One that was merely found may not lead to other hosts."""
+        return File.at(name) if remote.is_address(name) else self.sibling(name)
+
     def sibling(self, name: str) -> "File":
         """The file that a manifest means by a name, which may have been written on Windows or macOS."""
-        name, folder = name.encode(errors="replace").decode(), Path(self.path).parent
+        name, folder = name.encode(errors="replace").decode().removeprefix("file://"), Path(self.path).parent
         portable = name.replace("\\", "/")
+        if root := self.is_remote and re.match(r".*?://[^/]*", self.path):
+            inner = posixpath.join(posixpath.dirname(self.path[root.end() :]), portable.removeprefix(root[0]))
+            return File.at(root[0] + posixpath.normpath(f"/{inner.lstrip('/')}"))
         spellings = name, unicodedata.normalize("NFC", portable), unicodedata.normalize("NFD", portable)
         name = next((spelling for spelling in spellings if _exists(folder / spelling)), portable)
         return replace(File.at(folder / name), origin=str(Path(self.origin).parent / name))
@@ -66,9 +90,9 @@ class File:
         return hash(self._real_name())
 
     def saved(self) -> SavedFile | None:
-        """None for a pipe, which is read from a copy and has no time of its own."""
+        """None for a pipe, which is read from a copy, and for a program's rows. Neither has a time of its own."""
         is_pipe = self.modified is None and self.path != self.name
-        return None if is_pipe else SavedFile(self._real_name(), self.modified_at())
+        return None if is_pipe or not self.name else SavedFile(self._real_name(), self.modified_at())
 
     def _real_name(self) -> str:
         folder, _, name = self.name.rpartition("/")
@@ -81,12 +105,18 @@ class File:
         return next((f".{step}" for step in reversed(steps) if step not in {"gz", "bz2", "xz", "zst"}), "")
 
     def size(self) -> int:
-        return self.span[1] - self.span[0] if self.span else Path(self.path).stat().st_size
+        if self.span:
+            return self.span[1] - self.span[0]
+        return self.remote_size or remote.facts(self.path).size if self.is_remote else Path(self.path).stat().st_size
 
     def modified_at(self) -> datetime:
         """The file's own time; for a missing file, that of the nearest folder."""
         if self.modified is not None:
             return datetime.fromtimestamp(self.modified, UTC)
+        if self.is_remote:
+            with suppress(OSError):
+                return datetime.fromtimestamp(remote.facts(self.path).modified, UTC)
+            return datetime.now(UTC)
         nearest = next(path for path in (Path(self.path), *Path(self.path).parents) if _exists(path))
         return datetime.fromtimestamp(int(nearest.stat().st_mtime), UTC)
 
@@ -99,12 +129,17 @@ class File:
         with self.open_raw() as stream:
             return not self.zip_entry and not is_packed(stream.peek(6))
 
+    def open_whole(self) -> Stream:
+        """All of the file at `path`, in which one can seek."""
+        if self.is_remote:
+            return io.BufferedReader(remote.RemoteFile(self.path, self.remote_size), CHUNK_BYTES)
+        if not os.path.isfile(self.path):  # noqa: PTH113 (faster; and opening a pipe would wait for ever)
+            raise OSError("not a readable file" if _exists(self.path) else "no such file")
+        return open(self.path, "rb", CHUNK_BYTES)  # type: ignore[return-value]  # noqa: PTH123
+
     @contextmanager
     def open_raw(self) -> Iterator[Stream]:
-        path = Path(self.path)
-        if not path.is_file():  # opening a pipe would wait for ever
-            raise OSError("not a readable file" if self.path and _exists(path) else "no such file")
-        with path.open("rb") as whole:
+        with self.open_whole() as whole:
             stream = stream_of(_stretch(whole, *self.span)) if self.span else whole
             yield stream_of(_unzipped(stream, self.zip_entry)) if self.zip_entry else stream
 
@@ -142,34 +177,6 @@ class File:
             return read_limited(chunks_of(stream), limit)
 
 
-def walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[File | Skipped]:
-    real = folder.resolve()
-    if real in above:
-        yield Skipped(File.at(folder).origin, "link to a folder above it")
-        return
-    try:
-        with os.scandir(folder) as entries:
-            is_folder = {entry.name: entry.is_dir() for entry in entries}
-    except OSError:
-        yield File.at(folder)  # reading it fails in turn, and is reported like any unreadable file
-        return
-    for name in sorted(is_folder):
-        if reason := reason_to_pass(name, is_folder):
-            yield Skipped(File.at(folder / name).origin, reason)
-        elif is_folder[name]:
-            yield from walk(folder / name, (*above, real))
-        else:
-            yield File.at(folder / name)
-
-
-def reason_to_pass(name: str, siblings: Container[str]) -> str | None:
-    if name.startswith(".") or name == "__MACOSX" or (name in _WORKSPACE_OWN and SETTINGS_FILE in siblings):
-        return _HIDDEN
-    # A browser's "save page" puts the page's frames here, as HTML files that are not pages.
-    stem = name.removesuffix("_files")
-    return _PAGE_ASSETS if stem != name and (f"{stem}.html" in siblings or f"{stem}.htm" in siblings) else None
-
-
 @contextmanager
 def replayable(file: File) -> Iterator[File]:
     """A pipe's content as a file, since telling a format means reading its start twice."""
@@ -181,7 +188,7 @@ def replayable(file: File) -> Iterator[File]:
 
 @lru_cache(maxsize=256)
 def _real_path(folder: str) -> str:
-    return folder if "\0" in folder else os.path.realpath(folder)
+    return folder if "\0" in folder or remote.is_address(folder) else os.path.realpath(folder)
 
 
 def _stretch(stream: io.BufferedReader, start: int, end: int) -> Iterator[bytes]:

@@ -8,10 +8,19 @@ from typing import NamedTuple
 from workbench.corpus.columns import PAGE_KEYS, Columns, find_columns, first_keys, holds_pages, wrapped_rows
 from workbench.corpus.files import File
 from workbench.corpus.readers import Entry, Reader, Run
+from workbench.corpus.readers.browser_saves import MHTML, WEB_ARCHIVE
 from workbench.corpus.readers.bundle import read_bundle
 from workbench.corpus.readers.har import read_har
-from workbench.corpus.readers.manifest import CsvManifest, JsonLinesManifest, JsonManifest, Manifest, ParquetManifest
+from workbench.corpus.readers.manifest import (
+    CsvManifest,
+    JsonLinesManifest,
+    JsonManifest,
+    Manifest,
+    ParquetManifest,
+    WorkbookManifest,
+)
 from workbench.corpus.readers.page import read_page
+from workbench.corpus.readers.scrapy_cache import read_cached
 from workbench.corpus.readers.warc import read_warc
 from workbench.corpus.responses import NOT_A_PAGE, looks_like_json, looks_like_page
 from workbench.errors import SourceError
@@ -23,11 +32,17 @@ class Format(NamedTuple):
     suffixes: str = ""
     magic: bytes = b""  # a pattern for its first bytes
     manifest: type[Manifest] | None = None  # in a folder these are read first, since they name other files
+    attaches: bool = False  # it is no table, but names other files too
     can_nest: bool = True  # it can be read inside an archive
+
+    @property
+    def is_one_page(self) -> bool:
+        """Then only the worker that reads it need open it."""
+        return self.read in (read_page, read_cached)
 
 
 def _table(manifest: type[Manifest], suffixes: str = "", magic: bytes = b"", can_nest: bool = True) -> Format:
-    return Format(manifest.read, suffixes, magic, manifest, can_nest)
+    return Format(manifest.read, suffixes, magic, manifest, can_nest=can_nest)
 
 
 def _skip(file: File, run: Run) -> Iterator[Entry]:
@@ -36,25 +51,36 @@ def _skip(file: File, run: Run) -> Iterator[Entry]:
 
 FORMATS = {
     "page": Format(read_page, ".html .htm .xhtml .shtml .jsonld"),
+    "mhtml": Format(read_page, ".mhtml .mht", MHTML),
+    "web archive": Format(read_page, ".webarchive", WEB_ARCHIVE),
+    "scrapy": Format(read_cached),
     "warc": Format(read_warc, ".warc", b"WARC/"),
-    "har": Format(read_har, ".har"),
+    "har": Format(read_har, ".har", attaches=True),
     "csv": _table(CsvManifest, ".csv .tsv"),
     "json lines": _table(JsonLinesManifest, ".jsonl .ndjson .jl .jsonlines"),
     "json": _table(JsonManifest),
     "parquet": _table(ParquetManifest, ".parquet", b"PAR1", can_nest=False),
+    "workbook": _table(WorkbookManifest),
     "zip": Format(partial(read_bundle, "zip"), ".zip .wacz", rb"PK(\x03\x04|\x05\x06)", can_nest=False),
     "tar": Format(partial(read_bundle, "tar"), ".tar .tgz", b"(?s).{257}ustar", can_nest=False),
     "other text": Format(_skip),
     "other": Format(_skip),
 }
+_WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"}
+_XLSX = rb"(?s)PK\x03\x04.{26}(xl/|(\[Content_Types|_rels/|docProps/).*?xl/)"  # by the name of its first member
 _BY_SUFFIX = {suffix: name for name, kind in FORMATS.items() for suffix in kind.suffixes.split()}
 
 
 def format_of(file: File, chosen: Columns) -> str:
-    named = _BY_SUFFIX.get(file.suffix)
-    if named == "page":
+    named = "scrapy" if file.beside else _BY_SUFFIX.get(file.suffix)
+    if named and FORMATS[named].is_one_page:
         return named
     head = file.head()
+    if file.suffix in _WORKBOOKS or re.match(_XLSX, head):
+        # Many programs give a CSV file this suffix, so that Excel opens it.
+        named = "csv" if head and b"\0" not in head else "workbook"
+    if named == "workbook":
+        return named
     if by_magic := next((name for name, kind in FORMATS.items() if kind.magic and re.match(kind.magic, head)), None):
         return by_magic
     if looks_like_json(head) and named != "csv":
@@ -65,7 +91,8 @@ def format_of(file: File, chosen: Columns) -> str:
 
 
 def refuse_workbook(file: File) -> None:
-    if file.suffix in {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}:
+    """For the tables that must be text."""
+    if file.suffix in _WORKBOOKS:
         raise SourceError(f"{file.origin}: a spreadsheet's own format is not read; save the sheet as CSV")
 
 

@@ -21,9 +21,27 @@ _MAX_LAYERS = 3
 Stream = io.BufferedReader
 READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, pyzstd.ZstdError, zipfile.BadZipFile, OverLimit)
 
+_DICTIONARY_BYTES = 16 * 1024 * 1024
+_SKIPPABLE = [bytes([first]) + b"\x2a\x4d\x18" for first in range(0x50, 0x60)]  # frames that Zstandard passes over
+_WARC_DICTIONARY = _SKIPPABLE[0xD]
+
+
+def _unzstd(stream: Stream) -> Any:
+    """A WARC may start with the dictionary for its records, which may be compressed itself."""
+    if not stream.peek(4).startswith(_WARC_DICTIONARY):
+        return pyzstd.open(stream)
+    size = int.from_bytes(stream.read(8)[4:], "little")
+    limits.enforce(size, _DICTIONARY_BYTES, "bytes in a compression dictionary")
+    if len(content := stream.read(size)) < size:
+        raise EOFError
+    content = decoded(content, "zstd", _DICTIONARY_BYTES)
+    is_dictionary = content.startswith(b"\x37\xa4\x30\xec")
+    return pyzstd.open(stream, zstd_dict=pyzstd.ZstdDict(content) if is_dictionary else None)
+
+
 _UNPACKERS: dict[bytes, Callable[[Stream], Any]] = {
     GZIP_MAGIC: gzip.open,
-    b"\x28\xb5\x2f\xfd": pyzstd.open,
+    **dict.fromkeys([b"\x28\xb5\x2f\xfd", *_SKIPPABLE], _unzstd),
     b"BZh": bz2.open,
     b"\xfd7zXZ\x00": lzma.open,
 }

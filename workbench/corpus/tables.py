@@ -15,7 +15,7 @@ from workbench.model import limits
 from workbench.model.urls import is_web_url
 
 _DELIMITERS = ",;\t|"
-_TITLE_LINES = 50
+TITLE_LINES = 50
 _JSON_DEPTH = 500
 _ASIDES = ("#", "//", "```")
 _ROW_BYTES = 3 * limits.PAGE_BYTES  # escaping can triple a page
@@ -72,7 +72,7 @@ def json_events(source: Stream | bytes, buffer_size: int = CHUNK_BYTES) -> Itera
 
     def shallow() -> Iterator[tuple[str, Any]]:
         depth = 0
-        for event, value in ijson.basic_parse(source, buf_size=buffer_size, multiple_values=True):
+        for event, value in _parsed(io.BytesIO(source) if isinstance(source, bytes) else source, buffer_size):
             depth += event.startswith("start_") - event.startswith("end_")
             if depth > _JSON_DEPTH:
                 raise ijson.JSONError("nested too deeply")
@@ -82,6 +82,22 @@ def json_events(source: Stream | bytes, buffer_size: int = CHUNK_BYTES) -> Itera
         yield from ijson.parse(shallow())
     except (ijson.JSONError, ArithmeticError, ValueError) as error:
         raise ValueError(str(error).partition("\n")[0][:80]) from None
+
+
+def _parsed(source: io.BufferedIOBase, buffer_size: int) -> Iterator[tuple[str, Any]]:
+    """The parser goes over an unfinished string again with each piece, so the pieces grow while it finishes nothing."""
+    import ijson
+
+    events, size = ijson.sendable_list(), buffer_size
+    parser = ijson.basic_parse_coro(events, multiple_values=True)
+    while size:
+        piece = source.read(size)
+        try:
+            parser.send(piece) if piece else parser.close()
+        finally:  # what came before a fault still counts
+            yield from events
+        size = 0 if not piece else buffer_size if events else 2 * size
+        events.clear()
 
 
 def json_items(file: File, prefix: str | None = None) -> Iterator[Row]:
@@ -107,8 +123,8 @@ def csv_rows(file: File, is_header: Callable[[Sequence[str]], bool]) -> Iterator
         line = above + 1
         try:
             for cells in reader:
-                if any(cell.strip("\x1a \t\xa0") for cell in cells) and cells != header and not _is_comment(cells):
-                    yield _csv_row(f"{file.origin}, line {line}", header, cells)
+                if any(cell.strip("\x1a \t\xa0") for cell in cells) and cells != header and not is_comment(cells):
+                    yield named_row(f"{file.origin}, line {line}", header, cells)
                 line = above + reader.line_num + 1
         except csv.Error as error:
             # Past a stray quote there is no telling where the rows start.
@@ -119,7 +135,7 @@ def csv_header(file: File, is_header: Callable[[Sequence[str]], bool]) -> tuple[
     """Its line number, delimiter and names. Where no line passes, the first with several cells is the best guess."""
     widest: tuple[int, str, list[str]] = 0, ",", []
     with text_lines(file) as lines:
-        for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
+        for number, line in enumerate(islice(lines, TITLE_LINES), 1):
             delimiter, cells = split_line(line[:CHUNK_BYTES])
             if is_header(cells):
                 return number, delimiter, cells
@@ -141,18 +157,18 @@ def split_line(line: str) -> tuple[str, list[str]]:
     return max(splits.items(), key=lambda split: len(split[1]))
 
 
-def _is_comment(cells: Sequence[str]) -> bool:
+def is_comment(cells: Sequence[str]) -> bool:
     return cells[0].startswith("# ") or (cells[0].startswith(("#", "```")) and not any(cells[1:]))
 
 
-def _csv_row(place: str, header: Sequence[str], cells: Sequence[str]) -> Row:
+def named_row(place: str, header: Sequence[str], cells: Sequence[Any]) -> Row:
     if any(cell.strip() for cell in cells[len(header) :]):
         return Row(place, {}, f"{len(cells)} cells under {len(header)} column names; quote cells that hold a delimiter")
-    values = dict.fromkeys(header, "")
+    values: dict[str, Any] = dict.fromkeys(header, "")
     for name, cell in zip(header, cells, strict=False):
         if name.strip() and values[name] and cell and values[name] != cell:
             return Row(place, {}, f"two columns are named {name!r} and differ")
-        values[name] = values[name] or cell
+        values[name] = cell if values[name] == "" else values[name]
     return Row(place, values)
 
 
@@ -162,26 +178,22 @@ def parquet_layout(file: File) -> tuple[list[str], list[int]]:
         return table.schema_arrow.names, [table.metadata.row_group(n).num_rows for n in range(table.num_row_groups)]
 
 
-def parquet_rows(file: File, columns: Sequence[str], group: int | None = None, first_row: int = 1) -> Iterator[Row]:
-    import pyarrow
-
+def parquet_rows(file: File, group: int | None = None, first_row: int = 1) -> Iterator[Row]:
     with _parquet(file) as table:
-        groups = None if group is None else [group]
-        batches = table.iter_batches(batch_size=16, row_groups=groups, columns=columns, use_threads=False)
-        try:
-            for number, values in enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), first_row):
-                yield Row(f"{file.origin}, row {number}", values)
-        except (pyarrow.ArrowException, ValueError) as error:
-            raise SourceError(f"{file.origin}: damaged Parquet ({error})") from None
+        batches = table.iter_batches(batch_size=16, row_groups=None if group is None else [group], use_threads=False)
+        rows = chain.from_iterable(batch.to_pylist(maps_as_pydicts="lossy") for batch in batches)
+        yield from (Row(f"{file.origin}, row {number}", values) for number, values in enumerate(rows, first_row))
 
 
-def _parquet(file: File) -> Any:
+@contextmanager
+def _parquet(file: File) -> Iterator[Any]:
     import pyarrow.parquet
 
-    try:
-        # Without a buffer size, a whole row group is read at once.
-        return pyarrow.parquet.ParquetFile(
-            file.path, buffer_size=16 * CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
-        )
-    except (pyarrow.ArrowException, ValueError) as error:
-        raise SourceError(f"{file.origin}: damaged Parquet ({error})") from None
+    with file.open_whole() as stream:
+        try:
+            # Without a buffer size, a whole row group is read at once.
+            yield pyarrow.parquet.ParquetFile(
+                stream, buffer_size=16 * CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
+            )
+        except (pyarrow.ArrowException, ValueError) as error:
+            raise SourceError(f"{file.origin}: damaged Parquet ({error})") from None

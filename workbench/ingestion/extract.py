@@ -12,6 +12,7 @@ from workbench.extraction.llm import Model
 from workbench.extraction.pipeline import gather, reread, resolve
 from workbench.extraction.shopify import combined
 from workbench.extraction.values import without_surrogates
+from workbench.ingestion.extra import masked_extra
 from workbench.model.evidence import Evidence, Reading
 from workbench.model.page import Page
 from workbench.model.record import Context, Outcome
@@ -25,7 +26,7 @@ _WINDOW = timedelta(hours=1)
 
 def evidence_of(page: Page, settings: Settings, model: Model | None) -> list[Evidence]:
     try:
-        return gather(page, settings, model)
+        return [_with_extra(evidence, page, settings) for evidence in gather(page, settings, model)]
     except OSError:  # a full disk under the model's cache is not the page's fault
         raise
     except Exception as error:
@@ -34,7 +35,13 @@ def evidence_of(page: Page, settings: Settings, model: Model | None) -> list[Evi
 
 def failed_evidence(page: Page, settings: Settings, reason: str) -> Evidence:
     entity = settings.site(host_of(page.url)).entity
-    return Evidence(page.url, page.fetched_at, entity, page.final_url, http_status=page.status, failure=reason)
+    evidence = Evidence(page.url, page.fetched_at, entity, page.final_url, http_status=page.status, failure=reason)
+    return _with_extra(evidence, page, settings)
+
+
+def _with_extra(evidence: Evidence, page: Page, settings: Settings) -> Evidence:
+    evidence.extra = masked_extra(page.extra, settings.site(host_of(evidence.url)).keep_personal_data)
+    return evidence
 
 
 def reread_or_keep(evidence: Evidence, site: Site) -> Evidence:
@@ -57,7 +64,7 @@ def outcome_of(evidence: Evidence, site: Site, learned: dict[str, str], companio
     """Evidence that was read for another type, and cannot be read again, gives a record of that type."""
     outcome = _outcome_or_failure(evidence, site_for(site, entity=evidence.entity), learned, companion)
     for record in (outcome.summary, *outcome.variants):
-        record.settings_hash = site.hash
+        record.settings_hash, record.extra = site.hash, evidence.extra
     return outcome
 
 

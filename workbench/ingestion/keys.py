@@ -52,11 +52,12 @@ def former_keys(page: Page, content: Content) -> dict[str, datetime | None]:
 
 
 def capture_rank(page: Page) -> str:
-    """Orders the inputs that have one key, the best first: served, with a known status, and a charset that fits."""
+    """Orders the inputs that have one key, the best first: served, with a known status, a charset that fits, and
+    most columns of its own."""
     declared = (page.content_type or "").lower().partition("charset")[2].replace("-", "")
     misfit = 2 * (("utf8" in declared) != _is_utf8(page.body)) if declared else 1
     rest = hashlib.sha256(_bytes(f"{page.content_type}\n{page.failure}\n{page.final_url}")).hexdigest()[:8]
-    return f"{_service(bool(page.failure), page.status)}{misfit}{rest}"
+    return f"{_service(bool(page.failure), page.status)}{misfit}{max(999 - len(page.extra), 0):03}{rest}"
 
 
 def stored_rank(row: Mapping[str, Any]) -> str:

@@ -25,13 +25,9 @@ from workbench.store.schema import Row, digest
 from workbench.store.snapshot import Snapshot
 
 _COMPARED_BYTES = 1024 * 1024
-
-
-# A stated time is part of a page's key. A file's own time is not, since copying changes it. So the store notes each
-
 _LOOKED_UP = [
     *("page_key", "url_key", "host", "week", "fetched_at", "stored_at", "origin", "undated", "capture"),
-    *("status", "status_reason", "http_status", "is_sighted"),
+    *("status", "status_reason", "http_status", "is_sighted", "extra"),
     *("read_by", "read_with", "updated_by", "extractor_version", "settings_hash"),
 ]
 
@@ -59,7 +55,9 @@ def match(stored: Snapshot, inputs: Sequence[tuple[Page, Content]]) -> list[Matc
     matches = []
     for (page, content), old, failed in zip(inputs, former, refused, strict=True):
         history = _History(page, content, fetches[content.url_key], sightings[content.url_key], stored.store.parent)
-        if page.time_source == "file":
+        if page.time_source in ("file", "option") and not page.file and not page.failure:
+            found = history.without_file()
+        elif page.time_source == "file":
             found = history.at_file_time(page.fetched_at)
         elif page.time_source == "option" and page.file:
             found = history.at_given_time(page.file)
@@ -114,6 +112,17 @@ class _History:
         earlier += [row["fetched_at" if row["undated"] else "stored_at"] for row in unsighted]
         # Saved again at the same path, it is a new fetch. Otherwise it is a copy of the latest.
         return Match(content.key(time)) if any(before < time for before in earlier) else Match(*same.popitem())
+
+    def without_file(self) -> Match:
+        """For a program's rows, or a pipe. One body is one fetch within a day, and a time given later moves it."""
+        time, key = self.page.fetched_at, self.content.key(self.page.fetched_at)
+        same = sorted(filter(self.content.is_in, self.fetches), key=itemgetter("fetched_at"), reverse=True)
+        if self.page.time_source == "option":
+            undated = (row for row in same if row["undated"] and row["origin"] == self.page.origin)
+            stored = next((row for row in same if row["page_key"] == key), None)
+            return Match(key, stored, None if stored else next(undated, None))
+        today = next((row for row in same if row["fetched_at"].date() == time.date()), None)
+        return Match(today["page_key"], today) if today else Match(key if same else self.content.key(None))
 
     def at_given_time(self, file: SavedFile) -> Match:
         """With `--fetched-at`, a file that was not saved again is one fetch. It moves, unless its path dated it."""

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from workbench.corpus import Shard
 from workbench.extraction.llm import Model
 from workbench.extraction.values import without_surrogates
+from workbench.ingestion.extra import masked_extra
 from workbench.ingestion.extract import evidence_of, failed_evidence
 from workbench.ingestion.keys import Content, capture_rank, stored_rank
 from workbench.ingestion.matches import Match, match, sighting
@@ -142,12 +143,17 @@ class _Selection:
             return False
         rank, held = capture_rank(page), stored_rank(stored)
         is_worse = rank > held or (is_lost and stored["status"] != "failed")
-        if not (is_worse or (rank == held and self.job.is_current(stored))):
+        if not (is_worse or (rank == held and self.job.is_current(stored) and not self._corrects_extra(page, stored))):
             return False
         self._count("unchanged", stored, without_surrogates(page.origin), stored["undated"])
         if page.time_source == "file":
             self._sight(page, found, content.url_key, stored["host"], stored["week"])
         return True
+
+    def _corrects_extra(self, page: Page, stored: Row) -> bool:
+        """Only the row that a page came from can, or two rows for one fetch would take turns at each rerun."""
+        site = self.job.settings.site(stored["host"])
+        return page.origin == stored["origin"] and masked_extra(page.extra, site.keep_personal_data) != stored["extra"]
 
     def offer(self, page: Page, new: _Input) -> None:
         key, evidence = new.page.page_key, new.page.evidence

@@ -146,6 +146,7 @@ class Evidence(Struct, omit_defaults=True):
     shape: list[str] = []  # such as `json-ld:Product.offers.price`, or `json-ld:!invalid`
     readings: list[Reading] = []
     display: Display = field(default_factory=Display)
+    extra: dict[str, str] | None = None  # the source's own columns
     blocks: list[Block] = []  # stored apart, since they expire
 
     @property

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_args, get_type_hints
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 
 from workbench.model.codes import Availability, Grain, PageKind, PriceTrust, Status
 from workbench.model.evidence import Reading
@@ -146,8 +146,17 @@ class Record(Struct):
     warnings: Annotated[
         list[RecordWarning], "A list of `code`, `field` and `message`, with at most three of one code on one field."
     ] = []
+    extra: Annotated[
+        dict[str, str] | None,
+        "The columns that came with the page and are not ours, as text: `extra['crawl_id']`. Null without any. See "
+        "[Your own columns](sources.md#your-own-columns).",
+    ] = None
     extractor_version: Annotated[str, "The version of the code that made the record."] = ""
     settings_hash: Annotated[str, "A digest of the site's settings that made the record."] = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        """In plain JSON types, as `workbench extract --format jsonl` prints it."""
+        return json.decode(json.encode(self, enc_hook=str), type=dict[str, Any])
 
 
 COLUMNS = {name: get_args(row)[1:] for name, row in get_type_hints(Record, include_extras=True).items()}

@@ -78,6 +78,11 @@ def without_secrets_in(text: str) -> str:
     return _WORD.sub(_word, text) if ("/" in text or "?" in text) and _may_hold_secret(text) else text
 
 
+def is_credential(name: str) -> bool:
+    """Whether a name, such as `api_key`, can only be that of a secret."""
+    return bool(_VISITORS.fullmatch(_plain(name)))
+
+
 def _may_hold_secret(text: str) -> bool:
     if "=" in text or "@" in text or "%" in text or "eyJ" in text:
         return True

@@ -1,12 +1,18 @@
 """A query's result as a file, streamed, and in place only once it is complete."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from workbench.corpus import remote
 from workbench.errors import UsageError, WorkbenchError
+from workbench.model.url_secrets import without_secrets_in
+from workbench.model.urls import is_web_url
 from workbench.output import replacing, write_csv, write_jsonl
 from workbench.store import Store
 from workbench.store.queries import plain_rows, unique_names
@@ -14,22 +20,38 @@ from workbench.store.queries import plain_rows, unique_names
 _SUFFIXES = (".csv", ".jsonl", ".ndjson", ".parquet")
 
 
-def export(store: Store, query: str, file: Path) -> int:
-    file = file.expanduser()
-    suffix = file.suffix.lower()
+def export(store: Store, query: str, target: str) -> int:
+    shown, suffix = without_secrets_in(target), Path(target).suffix.lower()
     if suffix not in _SUFFIXES:
-        raise UsageError(f"cannot tell the format of {file}; end its name in .csv, .jsonl or .parquet")
-    if file.resolve().is_relative_to(store.path.resolve()):
-        raise UsageError(f"{file} is inside the store; export to another folder")
+        raise UsageError(f"cannot tell the format of {shown}; end its name in .csv, .jsonl or .parquet")
+    if is_web_url(target):
+        raise UsageError(
+            f"cannot write to the web, as to {shown}; give a path, or an address such as s3://bucket/a.csv"
+        )
     with store.stream(query) as batches:
         try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(file) as temporary:
+            with _uploading(target) if remote.is_address(target) else _replacing(target, store) as temporary:
                 return _write(batches, temporary, suffix)
         except pa.ArrowNotImplementedError as error:
-            raise UsageError(f"cannot write {file}: {error}; cast that column in the query") from None
+            raise UsageError(f"cannot write {shown}: {error}; cast that column in the query") from None
         except OSError as error:
-            raise WorkbenchError(f"cannot write {file}: {error.strerror or error}") from None
+            raise WorkbenchError(f"cannot write {shown}: {error.strerror or error}") from None
+
+
+def _replacing(target: str, store: Store) -> AbstractContextManager[Path]:
+    file = Path(target.removeprefix("file://")).expanduser()
+    if file.resolve().is_relative_to(store.path.resolve()):
+        raise UsageError(f"{file} is inside the store; export to another folder")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return replacing(file)
+
+
+@contextmanager
+def _uploading(address: str) -> Iterator[Path]:
+    """By way of a local file, so that a query that fails half way replaces nothing."""
+    with tempfile.TemporaryDirectory(prefix="workbench-") as folder:
+        yield (file := Path(folder, Path(address).name))
+        remote.upload(file, address)
 
 
 def _write(batches: pa.RecordBatchReader, path: Path, suffix: str) -> int:

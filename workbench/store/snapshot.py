@@ -1,7 +1,6 @@
 """Reading a store's files, each checked against the manifest first: DuckDB would take a flipped bit for data."""
 
 import os
-import resource
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -118,7 +117,8 @@ def pinned(store: Path, needed: Callable[[File], bool] = lambda _: True) -> Iter
                 for file in files:
                     descriptor = os.open(store / file.path, os.O_RDONLY)
                     held.callback(os.close, descriptor)
-                    snapshot.pins[file] = f"/dev/fd/{descriptor}"
+                    if os.name == "posix":  # Windows has no such path, and lets nobody delete an open file
+                        snapshot.pins[file] = f"/dev/fd/{descriptor}"
             except OSError as error:
                 if read_manifest(store) != snapshot.files:
                     continue
@@ -143,8 +143,10 @@ def _unreadable(path: Path, error: OSError) -> StoreError:
 
 
 def _allow_open_files(count: int) -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 4 * count + 256
-    if 0 <= soft < wanted:
-        with suppress(ValueError, OSError):
+    with suppress(ImportError, ValueError, OSError):  # Windows has no such module
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 4 * count + 256
+        if 0 <= soft < wanted:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))

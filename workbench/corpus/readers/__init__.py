@@ -2,7 +2,9 @@
 
 A new format is a `Reader` here and a row in `formats.FORMATS`. `page.py` is the shortest example."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -12,7 +14,7 @@ from workbench.model.page import Page, Skipped
 
 SHARD_PAGES = 100
 SHARD_BYTES = 4 * 1024 * 1024
-
+_READ_AHEAD = 12
 
 Locate = Callable[[File, str], File]  # the file that a manifest means by a name
 Walk = Callable[[], Iterator[File | Skipped]]
@@ -20,6 +22,9 @@ Walk = Callable[[], Iterator[File | Skipped]]
 
 class Pointer(Protocol):
     """Where some pages are, for a worker to read them itself."""
+
+    @property
+    def file(self) -> File: ...
 
     @property
     def pages(self) -> int:
@@ -39,6 +44,7 @@ class Run:
     options: ReadOptions
     files: Callable[[str], Iterator[File]]  # all of a format among the sources; workers can call it too
     read_folder: Callable[[Walk, Locate, "Run"], Iterator[Entry]]  # for a file that holds others
+    locate: Locate = File.anywhere
     memo: dict[str, Any] = field(default_factory=dict)  # what a reader works out once for all its files
 
     def failed(self, file: File, failure: str) -> Page:
@@ -54,6 +60,25 @@ def read_entries(entries: Iterable[Entry]) -> Iterator[Page | Skipped]:
             yield entry
         else:
             yield from entry.read()
+
+
+def with_remote_read(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Only this process reaches object storage, so workers need no credentials. Single pages are fetched ahead."""
+    waiting: deque[Iterable[Entry] | Future[list[Page | Skipped]]] = deque()
+
+    def ready(keep: int) -> Iterator[Entry]:
+        while waiting and (len(waiting) > keep or not isinstance(waiting[0], Future)):
+            first = waiting.popleft()
+            yield from first.result() if isinstance(first, Future) else first
+
+    with ThreadPoolExecutor(_READ_AHEAD) as threads:
+        for entry in entries:
+            if isinstance(entry, Page | Skipped) or not entry.file.is_remote:
+                waiting.append([entry])
+            else:
+                waiting.append(threads.submit(list, entry.read()) if entry.pages == 1 else entry.read())
+            yield from ready(_READ_AHEAD)
+        yield from ready(0)
 
 
 @dataclass(frozen=True, slots=True)

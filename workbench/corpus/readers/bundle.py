@@ -7,16 +7,18 @@ import tarfile
 import tempfile
 import unicodedata
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from pathlib import Path
+from functools import cached_property
 from typing import IO, BinaryIO, cast
 
 import pyzstd
 
-from workbench.corpus.files import File, reason_to_pass
+from workbench.corpus.files import File
+from workbench.corpus.folders import Listing, walk
 from workbench.corpus.readers import Entry, Run, read_entries
 from workbench.corpus.responses import EMPTY
 from workbench.corpus.streams import READ_ERRORS, explained
@@ -54,20 +56,30 @@ class Bundle:
 
     def walk(self) -> Iterator[File | Skipped]:
         is_wacz = "datapackage.json" in self.members and any(name.startswith("archive/") for name in self.members)
-        for name, member in sorted(self.members.items(), key=lambda item: item[0].split("/")):
-            if is_wacz and not name.startswith("archive/"):
-                continue  # indexes of the same pages
-            steps = name.split("/")
-            reasons = (reason_to_pass(step, _Siblings(self.members, steps[:depth])) for depth, step in enumerate(steps))
-            reason = next(filter(None, reasons), None)
-            yield Skipped(member.origin, reason) if reason else member
+        folders: dict[str, dict[str, bool]] = defaultdict(dict)
+        for name in self.members:
+            if not is_wacz or name.startswith("archive/"):  # the rest are indexes of the same pages
+                steps = [self.file.name, *name.split("/")]
+                for depth in range(1, len(steps)):
+                    folders["/".join(steps[:depth])][steps[depth]] = depth < len(steps) - 1
+
+        def listed(folder: File) -> Listing:
+            inner = folder.name.removeprefix(self.file.name)
+            return Listing(folders[folder.name], lambda name: self._member(f"{inner}/{name}"[1:]))
+
+        return walk(self.file, listed)
 
     def locate(self, manifest: File, name: str) -> File:
         """A manifest in an archive reaches only the archive's members."""
         folder = posixpath.dirname(manifest.name.removeprefix(f"{self.file.name}/"))
-        inner = _inner_path(posixpath.join(folder, name))
-        missing = File("", f"{self.file.name}/{inner}", f"{self.file.origin}/{inner}", modified=manifest.modified)
-        return self.members.get(inner, missing)
+        return self._member(_inner_path(posixpath.join(folder, name)))
+
+    def _member(self, name: str) -> File:
+        return self.members.get(name) or replace(self.file.child(name), path="", modified=self._modified)
+
+    @cached_property
+    def _modified(self) -> float:
+        return max(member.modified or 0 for member in self.members.values())
 
 
 @contextmanager
@@ -88,22 +100,13 @@ def open_bundle(file: File, kind: str) -> Iterator[Bundle]:
             yield bundle
 
 
-@dataclass(frozen=True)
-class _Siblings:
-    members: dict[str, File]
-    folder: list[str]
-
-    def __contains__(self, name: object) -> bool:
-        return "/".join([*self.folder, str(name)]) in self.members
-
-
 def _inner_path(name: str) -> str:
     return posixpath.normpath("/" + unicodedata.normalize("NFC", name).replace("\\", "/")).lstrip("/")
 
 
 def _list_zip(bundle: Bundle) -> None:
     try:
-        with Path(bundle.file.path).open("rb") as stream, zipfile.ZipFile(stream) as archive:
+        with bundle.file.open_whole() as stream, zipfile.ZipFile(stream) as archive:
             for entry in (entry for entry in archive.infolist() if not entry.is_dir()):
                 stream.seek(max(entry.header_offset, 0))
                 signature, *lengths = _ZIP_HEADER.unpack(stream.read(_ZIP_HEADER.size))

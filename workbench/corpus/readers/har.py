@@ -11,7 +11,7 @@ from workbench.corpus.options import ReadOptions
 from workbench.corpus.readers import Run
 from workbench.corpus.redirects import RedirectChains, Redirected, pages_for
 from workbench.corpus.responses import NO_CONTENT, NOT_A_PAGE, as_utf8, page_or_skipped, skip_reason
-from workbench.corpus.streams import READ_ERRORS
+from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.corpus.tables import Row, json_items
 from workbench.corpus.times import parse_time
 from workbench.errors import OverLimit, SourceError
@@ -34,7 +34,9 @@ def read_har(file: File, run: Run) -> Iterator[Page | Skipped]:
                 yield replace(blank, failure=f"{row.place}: {row.fault}")
             else:
                 blank = _blank(file, options, row)
-                yield from pages_for(_page(blank, row.values), blank, redirected.get(number))
+                yield from pages_for(
+                    _page(blank, row.values, _attachment(row.values, file, run)), blank, redirected.get(number)
+                )
         except _MALFORMED as error:
             cause = f"no {error}" if isinstance(error, KeyError) else error
             yield replace(blank, failure=f"{row.place}: not a HAR entry ({cause})")
@@ -67,15 +69,25 @@ def _blank(file: File, options: ReadOptions, row: Row) -> Page:
     return replace(
         options.blank_page(file, row.place, request["url"], parse_time(started) if started else None),
         # A browser saves the body that it had in its cache with a 304.
-        status=200 if status == 304 and content.get("text") else status,
+        status=200 if status == 304 and (content.get("text") or content.get("_file")) else status,
         content_type=_headers(response).get("content-type") or content.get("mimeType"),
     )
 
 
-def _page(page: Page, entry: dict[str, Any]) -> Page | Skipped:
+def _attachment(entry: dict[str, Any], har: File, run: Run) -> File | None:
+    """Playwright keeps bodies in files beside the HAR. Locating one also keeps it from being read as a page."""
+    names = (
+        part.get("_file") for part in (entry["request"].get("postData") or {}, entry["response"].get("content") or {})
+    )
+    return [name and run.locate(har, f"./{name}") for name in names][-1] or None
+
+
+def _page(page: Page, entry: dict[str, Any], attachment: File | None) -> Page | Skipped:
     content = entry["response"].get("content") or {}
     if reason := _side_request(entry, page) or skip_reason(page):
         return Skipped(page.origin, reason, page.url)
+    if attachment:
+        return page_or_skipped(_with_attached(page, attachment))
     if not content.get("text") and (page.status or 0) < 400:
         return Skipped(page.origin, _NO_BODY, page.url)
     return page_or_skipped(_with_body(page, content))
@@ -87,6 +99,14 @@ def _side_request(entry: dict[str, Any], page: Page) -> str | None:
     # A tracker's error is not a failed page.
     is_side_error = (page.status or 0) >= 400 and entry.get("_resourceType", "document") != "document"
     return NOT_A_PAGE if is_side_error or not is_web_url(page.url) else None
+
+
+def _with_attached(page: Page, attachment: File) -> Page:
+    try:
+        body = attachment.read()
+    except READ_ERRORS as error:
+        return replace(page, failure=f"{attachment.origin}: {explained(error)}")
+    return replace(page, body=body)
 
 
 def _with_body(page: Page, content: dict[str, Any]) -> Page:

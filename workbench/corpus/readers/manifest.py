@@ -19,18 +19,21 @@ from workbench.corpus.columns import Columns, find_columns, first_keys, holds_pa
 from workbench.corpus.files import File
 from workbench.corpus.options import ReadOptions
 from workbench.corpus.readers import SHARD_BYTES, SHARD_PAGES, Entry, Locate, Run, read_entries
-from workbench.corpus.readers.manifest_row import filled_cells, http_status, row_entry, row_urls
+from workbench.corpus.readers.manifest_row import filled_cells, http_status, own_cells, row_entry, row_urls
 from workbench.corpus.responses import is_redirect, looks_like_page
 from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.corpus.tables import Row
 from workbench.corpus.times import AmbiguousDate, ends_in_year, not_in_future, parse_time, shows_day_first
+from workbench.corpus.workbooks import Sheet, read_sheets, workbook_header, workbook_rows
 from workbench.errors import SourceError
-from workbench.model.page import Page, Skipped
+from workbench.model.page import MARKUP_ONLY, Page, Skipped
 from workbench.model.urls import bare_url
 from workbench.model.weeks import week_of
 
-_SAMPLE_ROWS = 50
+SAMPLE_ROWS = 50
 _LARGEST_SHARED_GROUP = 10 * SHARD_PAGES
+_FULL_CELL = 32_000  # Excel's limit is 32,767 characters, and a line's end may have counted twice
+_CUT_CELL = "the HTML fills its cell, so Excel has cut it short; use a `file` column, or another format"
 _saved: dict[uuid.UUID, set[int]] = {}
 
 
@@ -47,7 +50,7 @@ class Manifest(ABC):
         manifest = cls(file, run.options)
         if objection := manifest.objection():
             raise SourceError(objection)
-        return manifest.plan(File.sibling)
+        return manifest.plan(run.locate)
 
     def objection(self) -> str | None:
         """Why this table is no manifest."""
@@ -72,7 +75,10 @@ class Manifest(ABC):
         if any(is_plainly(field, self._columns.get(field, "")) for field in ("file", "html")):
             return True
         pages = read_entries(self.entries(self._first_rows(), locate))
-        return any(isinstance(page, Page) and looks_like_page(page.body) for page in pages)
+        return any(
+            isinstance(page, Page) and (page.content_type == MARKUP_ONLY or looks_like_page(page.body))
+            for page in pages
+        )
 
     def plan(self, locate: Locate) -> Iterator[Entry]:
         if any(ends_in_year(str(self._time_cell(row))) for row in self._first_rows()):
@@ -85,7 +91,7 @@ class Manifest(ABC):
         try:
             for row in rows:
                 columns = find_columns(row.values, self.options.columns)
-                cells = filled_cells(row.values, columns)
+                cells, extra = filled_cells(row.values, columns), own_cells(row.values, columns)
                 file = locate(self.file, str(cells["file"]).strip()) if "file" in cells else None
                 url = final = None
                 try:
@@ -96,12 +102,14 @@ class Manifest(ABC):
                     if row.fault:
                         raise ValueError(row.fault)
                     blank = self.options.blank_page(file or self.file, row.place, url, stated)
-                    yield row_entry(replace(blank, final_url=final), cells, file, partial(self._is_saved, stated))
+                    yield row_entry(
+                        replace(blank, final_url=final, extra=extra), cells, file, partial(self._is_saved, stated)
+                    )
                 except (ValueError, *READ_ERRORS) as error:
                     # Filed with the row above, so that it does not open a week of its own at the file's time.
                     blank = self.options.blank_page(self.file, row.place, url, latest or self._first_time)
                     cause = error if isinstance(error, ValueError) else explained(error)
-                    yield replace(blank, failure=f"{row.place}: {cause}")
+                    yield replace(blank, failure=f"{row.place}: {cause}", extra=extra)
         except READ_ERRORS as error:
             blank = self.options.blank_page(self.file, self.file.origin, stated=latest)
             yield replace(blank, failure=f"{self.file.origin}: {explained(error)}; the rest is unread")
@@ -135,9 +143,13 @@ class Manifest(ABC):
     def _names(self) -> list[str]:
         return list({name: None for row in self._first_rows() for name in row.values})
 
+    def _is_header(self, names: Sequence[str]) -> bool:
+        columns = find_columns(names, self.options.columns)
+        return holds_pages(columns) and ("url" in columns or bool(self.options.url))
+
     def _first_rows(self) -> Iterator[Row]:
         try:
-            yield from islice(self._rows(), _SAMPLE_ROWS)
+            yield from islice(self._rows(), SAMPLE_ROWS)
         except (SourceError, *READ_ERRORS):
             return  # reported when the rows are read
 
@@ -181,9 +193,21 @@ class CsvManifest(Manifest):
     def _names(self) -> list[str]:
         return tables.csv_header(self.file, self._is_header)[2]
 
-    def _is_header(self, names: Sequence[str]) -> bool:
-        columns = find_columns(names, self.options.columns)
-        return holds_pages(columns) and ("url" in columns or bool(self.options.url))
+
+class WorkbookManifest(Manifest):
+    def _rows(self) -> Iterator[Row]:
+        for row in workbook_rows(self._sheets, self.file.origin, self._is_header):
+            html = row.values.get(find_columns(row.values, self.options.columns).get("html", ""))
+            is_cut = isinstance(html, str) and len(html.encode("utf-16-le", "replace")) >= 2 * _FULL_CELL
+            yield row._replace(fault=_CUT_CELL) if is_cut else row
+
+    @cached_property
+    def _sheets(self) -> dict[str, Sheet]:
+        return read_sheets(self.file)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return workbook_header(self._sheets, self._is_header)
 
 
 class JsonManifest(Manifest):
@@ -216,7 +240,7 @@ class JsonLinesManifest(Manifest):
 
 class ParquetManifest(Manifest):
     def _rows(self, group: int | None = None, first_row: int = 1) -> Iterator[Row]:
-        return tables.parquet_rows(self.file, list(self._columns.values()), group, first_row)
+        return tables.parquet_rows(self.file, group, first_row)
 
     @cached_property
     def _names(self) -> list[str]:
@@ -236,6 +260,10 @@ class _Portion:
     manifest: Manifest
     rows: Callable[[], Iterator[Row]]
     pages: int
+
+    @property
+    def file(self) -> File:
+        return self.manifest.file
 
     def read(self) -> Iterator[Page | Skipped]:
         return read_entries(self.manifest.entries(self.rows()))

@@ -1,25 +1,32 @@
 """What the cells of one manifest row say. A cell that makes no sense raises ValueError."""
 
+import json
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
-from workbench.corpus.columns import Columns
+from workbench.corpus.columns import SYNTAXES, Columns, holds_markup
 from workbench.corpus.files import File
 from workbench.corpus.options import web_address
 from workbench.corpus.readers import Entry
+from workbench.corpus.readers.extruct_output import markup_body
 from workbench.corpus.readers.page import SavedPage
 from workbench.corpus.redirects import dead_end
 from workbench.corpus.responses import REDIRECT, as_utf8, is_redirect, skip_reason
 from workbench.corpus.streams import READ_ERRORS, decoded
 from workbench.model import limits
-from workbench.model.page import Page, Skipped
+from workbench.model.page import MARKUP_ONLY, Page, Skipped
 from workbench.model.product_urls import is_home, is_wall
 from workbench.model.urls import absolute_url, is_web_url
+from workbench.output import cell_text
 
 _NOTICE_BYTES = 1000
+_EXTRA_CHARACTERS = 10_000  # more is a second copy of the page, or a picture, which must not outlast its blocks
+_TOO_LONG = f"[over {_EXTRA_CHARACTERS:,} characters]"
 _CONTENT = re.compile(rb"ld\+json|itemscope|<meta property|price", re.IGNORECASE)  # which a redirect's notice lacks
 _EMPTY = {"", "-", "null", "none", "nan", "nat", "n/a", "na", "#n/a", "<na>", "\\n"}
 
@@ -28,14 +35,15 @@ def row_entry(blank: Page, cells: dict[str, Any], file: File | None, is_saved: C
     """`is_saved` tells whether another row has a URL's page."""
     status = http_status(cells.get("status"))
     content_type = _cell_string(cells["content_type"]).strip() if "content_type" in cells else None
-    is_from_cache = status == 304 and (file or "html" in cells)
+    is_from_cache = status == 304 and (file or "html" in cells or holds_markup(cells))
     page = replace(blank, status=200 if is_from_cache else status, content_type=content_type)
     if is_redirect(status):
         body = _text(cells["html"]) if "html" in cells else _content(file)
+        has_markup = any(cells.get(syntax) for syntax in SYNTAXES)
         # Where another row has the page, it counts there; but a wall's row stands for no product.
         if is_saved(page.served_url or "") and not (is_home(page.final_url) or is_wall(page.final_url)):
             return Skipped(page.origin, REDIRECT, page.url)
-        if len(body) < _NOTICE_BYTES and not _CONTENT.search(body):
+        if len(body) < _NOTICE_BYTES and not _CONTENT.search(body) and not has_markup:
             return dead_end(page, page.final_url)
         page = replace(page, status=None)  # the first answer's status, with the last one's body
     if reason := skip_reason(page):
@@ -45,6 +53,10 @@ def row_entry(blank: Page, cells: dict[str, Any], file: File | None, is_saved: C
     if file:
         _cell_string(cells["file"])
         return SavedPage(page, file)
+    if holds_markup(cells):
+        if not page.url:
+            raise ValueError("no URL is given")
+        return replace(page, body=markup_body(cells), content_type=MARKUP_ONLY)
     if (status or 0) < 400:
         raise ValueError("neither a file nor HTML is given")
     return page
@@ -66,9 +78,21 @@ def row_urls(cells: dict[str, Any]) -> tuple[str | None, str | None]:
 
 def filled_cells(values: dict[str, Any], columns: Columns) -> dict[str, Any]:
     cells = {field: values[name] for field, name in columns.items()}
+    # An empty list is a page without that syntax, and a list of one is no loader's.
+    markup = {syntax: cells.pop(syntax) for syntax in SYNTAXES if syntax in cells}
+    markup = {syntax: cell for syntax, cell in markup.items() if cell == [] or _is_filled(cell)}
     # Scrapy's item loaders leave each value in a list.
-    cells |= {field: cell[0] for field, cell in cells.items() if isinstance(cell, list) and len(cell) == 1}
-    return {field: cell for field, cell in cells.items() if _is_filled(cell)}
+    cells = {field: cell[0] if isinstance(cell, list) and len(cell) == 1 else cell for field, cell in cells.items()}
+    cells |= {"file": os.fspath(cells["file"])} if isinstance(cells.get("file"), os.PathLike) else {}
+    return markup | {field: cell for field, cell in cells.items() if _is_filled(cell)}
+
+
+def own_cells(values: dict[str, Any], columns: Columns) -> dict[str, str]:
+    """The columns that are not ours, as text that is the same from any format. A crawler's word for a status is one."""
+    ours = {name for field, name in columns.items() if field != "status" or http_status(values[name])}
+    theirs = ((name.strip(), cell) for name, cell in values.items() if name not in ours)
+    texts = ((name, _own_text(cell)) for name, cell in theirs if name and not _is_extructs(name, cell))
+    return {name: text if len(text) <= _EXTRA_CHARACTERS else _TOO_LONG for name, text in texts if text}
 
 
 def http_status(value: Any) -> int | None:
@@ -81,6 +105,19 @@ def http_status(value: Any) -> int | None:
         value = int(float(str(value)))
     match = re.search(r"\b[1-9]\d\d\b", str(value))
     return int(match[0]) if match else None
+
+
+def _own_text(cell: Any) -> str:
+    if isinstance(cell, float | Decimal):  # a spreadsheet, and a DataFrame's column with a gap, hold 7 as 7.0
+        return "" if cell != cell else repr(float(cell)).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    if isinstance(cell, list | tuple | dict | bool):
+        return json.dumps(cell, default=str, ensure_ascii=False, skipkeys=True)
+    return (cell.decode(errors="replace") if isinstance(cell, bytes) else cell_text(cell)).strip()
+
+
+def _is_extructs(name: str, cell: Any) -> bool:
+    is_list = isinstance(cell, list) or (isinstance(cell, str) and cell.startswith("["))
+    return is_list and name in {*SYNTAXES, "microformat", "dublincore"}
 
 
 def _text(html: Any) -> bytes:
@@ -108,7 +145,9 @@ def _with_html(page: Page, html: Any) -> Page:
 def _is_filled(value: Any) -> bool:
     if isinstance(value, str | bytes) and len(value) > 20:
         return not value.isspace()
-    return value not in (b"", []) and str(value).strip().lower() not in _EMPTY
+    if isinstance(value, list | dict | bytes):
+        return bool(value)
+    return str(value).strip().lower() not in _EMPTY
 
 
 def _cell_string(value: Any) -> str:

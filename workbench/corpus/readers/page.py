@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from workbench.corpus.files import File
 from workbench.corpus.options import ReadOptions
 from workbench.corpus.readers import Entry, Run
+from workbench.corpus.readers.browser_saves import Saved, read_saved
 from workbench.corpus.responses import own_names
 from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.model.page import Page
 
 
 def read_page(file: File, run: Run) -> Iterator[Entry]:
-    yield SavedPage(run.options.blank_page(file, file.origin), file)
+    yield SavedPage(run.options.blank_page(file, file.origin), file, has_own_url=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,11 +22,12 @@ class SavedPage:
 
     blank: Page
     file: File
+    has_own_url: bool = True  # any URL in `blank` is a manifest's, and not just `--url`
     pages = 1
 
     def read(self) -> Iterator[Page]:
         try:
-            page = replace(self.blank, body=self.file.read())
+            page = self._as_saved(read_saved(self.file))
         except READ_ERRORS as error:
             page = replace(self.blank, failure=f"{self.file.origin}: {explained(error)}")
         if page.time_source == "path" and not page.url and (own := own_names(page)):
@@ -33,3 +35,14 @@ class SavedPage:
             dated = ReadOptions().blank_page(self.file, page.origin, b" ".join(own).decode(errors="replace"))
             page = replace(page, fetched_at=dated.fetched_at, time_source=dated.time_source, failure=dated.failure)
         yield page
+
+    def _as_saved(self, saved: Saved) -> Page:
+        """What a browser noted in the file yields to a manifest."""
+        page = self.blank
+        is_known = page.url and (self.has_own_url or not saved.is_url_certain)
+        url = page.url if is_known else saved.url or page.url
+        stated = saved.time if page.time_source != "source" else None
+        if stated or (url != page.url and page.time_source == "path"):
+            dated = ReadOptions().blank_page(self.file, page.origin, url, stated)
+            page = replace(dated, status=page.status, final_url=page.final_url, extra=page.extra)
+        return replace(page, body=saved.body, url=url, content_type=saved.content_type or self.blank.content_type)

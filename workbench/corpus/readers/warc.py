@@ -34,6 +34,7 @@ from workbench.model.product_urls import is_json_path
 from workbench.model.urls import absolute_url, bare_url, host_of, is_web_url, respelt
 
 _NO_ORIGINAL = "revisit whose original is not among the sources"
+_NO_START = "segment of a record whose start is not among the sources"
 _WITH_CONTENT = {"response", "resource", "revisit", "conversion"}
 _SILENT_CUT = 1024 * 1024  # Common Crawl's older crawls cut bodies here, and did not always say so
 
@@ -161,6 +162,8 @@ class _Stretch:
             return Skipped(page.origin, reason, page.url)
         if failure := header(FAILURE_HEADER):
             return replace(page, failure=failure)
+        if record.rec_type == "continuation" and not self.originals.has_start(record):
+            return Skipped(page.origin, _NO_START, page.url)
         if record.rec_type not in _WITH_CONTENT:
             return None
         if record.rec_type == "revisit" and page.status == 304:
@@ -169,7 +172,7 @@ class _Stretch:
             return Skipped(page.origin, reason, page.url)
         if record.rec_type == "revisit":
             return self._revisited(page, record)
-        return page_or_skipped(_with_body(page, record, records))
+        return page_or_skipped(_with_body(page, record, records, self.originals))
 
     def _revisited(self, page: Page, record: Record) -> Page | Skipped:
         if original := self.originals.find(record):
@@ -184,18 +187,18 @@ def asked_for(url: str | None, requested: str | None) -> str | None:
         return None
     if not is_json_path(url.partition("?")[0]) or is_json_path(requested.partition("?")[0]):
         return requested
-    return None if host_of(url) == host_of(requested) else absolute_url(urlsplit(url).path, requested)
+    on_any_host = urlsplit(url)._replace(scheme="", netloc="").geturl()  # with its query, which may choose the market
+    return None if host_of(url) == host_of(requested) else absolute_url(on_any_host, requested)
 
 
-def _with_body(page: Page, record: Record, records: Records) -> Page:
+def _with_body(page: Page, record: Record, records: Records, originals: Originals) -> Page:
     header = record.rec_headers.get_header
     try:
-        body = payload(record)
+        body = payload(record, originals.continued(record))
         records.finish(record)
     except READ_ERRORS as error:
         return replace(page, failure=f"the body is {explained(error)}")
-    is_part = page.status == 206 or header("WARC-Segment-Number")
     is_cut = len(body) == _SILENT_CUT and b"</html>" not in body[-1024:].lower()
-    if reason := header("WARC-Truncated") or ("length" if is_part or is_cut else None):
+    if reason := header("WARC-Truncated") or ("length" if page.status == 206 or is_cut else None):
         return replace(page, failure=f"the crawler cut the body short ({reason})")
     return replace(page, body=body)

@@ -6,8 +6,9 @@ import io
 import logging
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from warcio.archiveiterator import WARCIterator
@@ -69,6 +70,9 @@ class Records:
     def __iter__(self) -> Iterator[Record]:
         try:
             for record in self._parser:
+                # An interim answer, such as 103 Early Hints, stands before the real one.
+                while (status_of(record) or 200) < 200 and record.length and record.raw_stream.limit:
+                    record.http_headers = self._parser.loader.http_parser.parse(record.raw_stream)
                 yield record
                 if record.length is None:
                     raise EOFError
@@ -106,9 +110,13 @@ def content_type_of(record: Record) -> str | None:
     return None if "application/http" in (record.content_type or "") else record.content_type or None
 
 
-def payload(record: Record) -> bytes:
-    """The body, free of transfer and content encodings."""
-    body = read_limited(iter(lambda: record.raw_stream.read(CHUNK_BYTES), b""))
+def block_of(record: Record) -> Iterator[bytes]:
+    return iter(lambda: record.raw_stream.read(CHUNK_BYTES), b"")
+
+
+def payload(record: Record, continued: Iterable[bytes] = ()) -> bytes:
+    """The body, with that of any further segments, free of transfer and content encodings."""
+    body = read_limited(chain(block_of(record), continued))
     headers = record.http_headers
     if not headers:
         return body

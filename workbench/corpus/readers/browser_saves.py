@@ -1,0 +1,166 @@
+"""What browsers save: MHTML, Safari's web archive, SingleFile, and "web page, complete".
+
+Each reader gives the page itself, and what the file says of it. One that is damaged raises OSError or EOFError."""
+
+import binascii
+import io
+import plistlib
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from email.message import Message
+from email.parser import HeaderParser
+from typing import Any, NamedTuple
+from xml.parsers.expat import ExpatError
+
+from workbench.corpus.files import File
+from workbench.corpus.streams import Stream, chunks_of, read_limited
+from workbench.corpus.times import parse_time
+from workbench.model import limits
+from workbench.model.urls import is_web_url
+
+_WITH_ASSETS = 8  # how many times the limit of a page such a file may take
+MHTML = rb"(?:\xef\xbb\xbf)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){0,40}?(?i:content-type:\s*multipart/related)"
+WEB_ARCHIVE = rb"(?s)(?:bplist00|<\?xml.{0,300}<plist).{0,8000}?Web(?:MainResource|Subresources)"
+
+_COMMENT_BYTES = 8192
+_SAVED_FROM = re.compile(rb"<!--\s*saved from url=\(\d+\)(\S+?)\s*-->")
+_SINGLEFILE = re.compile(rb"<!--\s*(?:Page saved with|Archive processed by) SingleFile(.*?)-->", re.DOTALL)
+_BLANK_LINE = re.compile(rb"\n\r?\n")
+
+
+class Saved(NamedTuple):
+    body: bytes
+    url: str | None = None
+    time: datetime | None = None
+    content_type: str | None = None
+    is_url_certain: bool = True  # a comment may also be left over from the page that a template was copied from
+
+
+def read_saved(file: File) -> Saved:
+    with file.open() as stream:
+        head = stream.peek(_COMMENT_BYTES)[:_COMMENT_BYTES]
+        if re.match(MHTML, head) or (file.suffix in {".mhtml", ".mht"} and not head.lstrip().startswith(b"<")):
+            return _mhtml(stream)
+        if head.startswith(b"bplist") or re.match(WEB_ARCHIVE, head) or file.suffix == ".webarchive":
+            return _web_archive(read_limited(chunks_of(stream), _WITH_ASSETS * limits.PAGE_BYTES))
+        if re.search(rb"<html[^<>]* data-sfz", head[:200]):
+            return _commented(_zipped_page(read_limited(chunks_of(stream), _WITH_ASSETS * limits.PAGE_BYTES)))
+        return _commented(read_limited(chunks_of(stream)))
+
+
+def _commented(body: bytes) -> Saved:
+    head = body[:_COMMENT_BYTES].replace(b"\0", b"")  # it may be in UTF-16
+    if comment := _SINGLEFILE.search(head):
+        said = dict(re.findall(r"^\s*(url|saved date): *(.*?)\s*$", comment[1].decode(errors="replace"), re.MULTILINE))
+        return Saved(body, _url(said.get("url")), _time(said.get("saved date")))
+    comment = _SAVED_FROM.search(head)
+    # Chrome escapes a second hyphen, which would end the comment.
+    url = _url(comment[1].decode(errors="replace").replace("-%2D", "--")) if comment else None
+    return Saved(body, url, is_url_certain=False)
+
+
+def _zipped_page(content: bytes) -> bytes:
+    """SingleFile's self-extracting page is a zip archive behind a script."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive, archive.open("index.html") as page:
+            return read_limited(iter(lambda: page.read(limits.PAGE_BYTES + 1), b""))
+    except (KeyError, RuntimeError, ValueError, zipfile.BadZipFile) as error:
+        raise OSError(f"damaged or encrypted zip archive in a page that SingleFile saved ({error})") from None
+
+
+def _mhtml(stream: Stream) -> Saved:
+    """The `email` package reads the headers. It would take longer over the parts than extraction does."""
+    top = _headers(b"".join(iter(lambda: _header_line(stream), b"")))
+    if not (boundary := top.get_boundary()):
+        parts = iter([(top, read_limited(chunks_of(stream)))])
+    else:
+        parts = _parts(stream, b"\n--" + boundary.encode(errors="replace"))
+    start = str(top.get_param("start") or "").strip("<>")
+    for part, content in parts:
+        if part["Content-ID"] and start and part["Content-ID"].strip("<> ") != start:
+            continue
+        if inner := part.get_boundary():  # Outlook's alternatives, of which the last is the richest
+            *_, (part, content) = _parts(io.BytesIO(content + b"\n"), b"\n--" + inner.encode(errors="replace"))
+        if "html" in part.get_content_type():
+            url = (
+                _url(top["Snapshot-Content-Location"])
+                or _url(part["Content-Location"])
+                or _url(top["Content-Location"])
+            )
+            body = _transfer_decoded(content, part.get("Content-Transfer-Encoding", "").strip().lower())
+            return Saved(body, url or _commented(body).url, _time(top["Date"]), " ".join(part["Content-Type"].split()))
+    raise OSError("an MHTML file with no HTML part")
+
+
+def _header_line(stream: Stream) -> bytes:
+    line = stream.readline(limits.PAGE_BYTES)
+    if not line.endswith(b"\n"):
+        raise EOFError
+    return line if line.strip() else b""
+
+
+def _headers(text: bytes) -> Message:
+    return HeaderParser().parsestr(text.decode("utf-8-sig", "replace"))
+
+
+def _parts(stream: io.BufferedIOBase, delimiter: bytes) -> Iterator[tuple[Message, bytes]]:
+    """One at a time, so that the assets behind the page are never read."""
+    held, is_preamble = bytearray(b"\n"), True
+    for chunk in chunks_of(stream):
+        searched = max(len(held) - len(delimiter), 0)
+        held += chunk
+        limits.enforce(len(held), 3 * limits.PAGE_BYTES, "bytes")  # quoted-printable can triple a page
+        while (end := held.find(delimiter, searched)) >= 0:
+            part = bytes(held[:end]).removesuffix(b"\r")
+            del held[: end + len(delimiter)]
+            if not is_preamble:
+                headers, *content = _BLANK_LINE.split(part, 1)
+                yield _headers(headers.partition(b"\n")[2]), b"".join(content)
+            searched, is_preamble = 0, False
+    if is_preamble or not held.startswith(b"--"):
+        raise EOFError
+
+
+def _transfer_decoded(content: bytes, encoding: str) -> bytes:
+    try:
+        if encoding == "base64":
+            return binascii.a2b_base64(content.translate(None, b" \t\r\n"), strict_mode=True)
+    except binascii.Error as error:
+        raise OSError(f"damaged MHTML ({error})") from None
+    return binascii.a2b_qp(content) if encoding == "quoted-printable" else content
+
+
+def _web_archive(content: bytes) -> Saved:
+    try:
+        main = plistlib.loads(content)["WebMainResource"]
+        body, charset = main["WebResourceData"] + b"", main.get("WebResourceTextEncodingName")
+        content_type = main.get("WebResourceMIMEType", "text/html") + (f"; charset={charset}" if charset else "")
+        return Saved(body, _url(main.get("WebResourceURL")), _response_date(main), content_type)
+    except (AttributeError, LookupError, TypeError, ValueError, ExpatError, RecursionError, MemoryError):
+        raise OSError("a Safari web archive that is damaged or cut off, or has no main resource") from None
+
+
+def _response_date(resource: dict[str, Any]) -> datetime | None:
+    """The response's headers are a dictionary within an archive of Cocoa's, whose members refer to each other."""
+    with suppress(AttributeError, LookupError, TypeError, ValueError, ExpatError):
+        objects = plistlib.loads(resource["WebResourceResponse"])["$objects"]
+        for headers in (each for each in objects if isinstance(each, dict) and "NS.keys" in each):
+            for name, value in zip(headers["NS.keys"], headers["NS.objects"], strict=True):
+                if str(objects[name.data]).lower() == "date":
+                    return _time(objects[value.data])
+    return None
+
+
+def _url(text: str | None) -> str | None:
+    """A long header is folded, and a page that was opened from a disk has no URL."""
+    url = re.sub(r"\s*\n\s*", "", text or "").strip()
+    return url if is_web_url(url) else None
+
+
+def _time(text: str | None) -> datetime | None:
+    with suppress(ValueError):
+        return parse_time(text)
+    return None

@@ -1,0 +1,140 @@
+"""Pages that a program holds: a DataFrame, or any iterable of dicts or of Scrapy's responses, read as a manifest."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import chain, islice
+from typing import Any
+
+from workbench.corpus.files import File
+from workbench.corpus.readers import Entry, Run
+from workbench.corpus.readers.manifest import SAMPLE_ROWS, Manifest
+from workbench.corpus.streams import READ_ERRORS, decoded, explained
+from workbench.corpus.tables import Row
+from workbench.corpus.times import not_in_future, parse_time
+from workbench.errors import SourceError, UsageError
+
+_SCRAPYS_OWN = re.compile(
+    r"_|(download|redirect|retry|max_retry|dont|handle|cache|autothrottle|allow|ftp|http|playwright|zyte|splash)(_|$)"
+    r"|(proxy|depth|cookiejar|link_text|rule|is_start_request|referrer_policy|bindaddress)$"
+)
+
+
+def read_objects(source: Iterable[Any], run: Run) -> Iterator[Entry]:
+    name = type(source).__name__ if is_table(source) else "the rows"
+    file = File("", "", name, modified=datetime.now(UTC).timestamp())
+    rows: Iterable[Row] = _Rows(source, name, uses_date_header=not run.options.fetched_at)
+    is_repeatable = is_table(source) or isinstance(source, Sequence)
+    rest = iter(rows)
+    first = list(islice(rest, SAMPLE_ROWS))
+    if first:
+        manifest = _Objects(file, run.options, ahead=rows if is_repeatable else first)
+        if objection := manifest.objection():
+            raise SourceError(objection)
+        yield from manifest.entries(chain(first, rest), File.anywhere)
+
+
+def is_one_row(value: Any) -> bool:
+    return isinstance(value, Mapping) or _is_response(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Objects(Manifest):
+    ahead: Iterable[Row]  # as far as it can be read beforehand, which for a generator is its first rows
+
+    def _rows(self) -> Iterator[Row]:
+        return iter(self.ahead)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    source: Iterable[Any]
+    name: str
+    uses_date_header: bool
+
+    def __iter__(self) -> Iterator[Row]:
+        try:
+            for number, item in enumerate(_items([self.source] if is_table(self.source) else self.source), 1):
+                yield self._row(f"{self.name}, row {number}", item)
+        except READ_ERRORS as error:  # or the program's own failure would pass for a damaged file, and be stored
+            raise UsageError(f"{self.name} broke off, so nothing was stored: {error}") from error
+
+    def _row(self, place: str, item: Any) -> Row:
+        if _is_response(item):
+            return _response_row(place, item, self.uses_date_header)
+        values = item._asdict() if hasattr(item, "_asdict") else item
+        if not isinstance(values, Mapping):
+            return Row(place, {}, f"{type(item).__name__} is neither a dict nor a Scrapy response")
+        return Row(place, {str(name): _plain(cell) for name, cell in values.items()})
+
+
+def is_table(value: Any) -> bool:
+    """pandas, Polars and Arrow all offer this, and none need be imported to ask."""
+    return hasattr(value, "__arrow_c_stream__") and not hasattr(value, "dtype")
+
+
+def _is_response(value: Any) -> bool:
+    return all(hasattr(value, name) for name in ("url", "status", "headers", "body", "request"))
+
+
+def _items(source: Iterable[Any]) -> Iterator[Any]:
+    for item in source:
+        if not is_table(item):
+            yield item
+        elif hasattr(item, "itertuples"):  # Arrow would copy all of it, and refuses a column of mixed types
+            yield from _frame_rows(item)
+        else:
+            import pyarrow
+
+            for batch in pyarrow.RecordBatchReader.from_stream(item):
+                yield from (batch.slice(row, 1).to_pylist()[0] for row in range(len(batch)))
+
+
+def _frame_rows(frame: Any) -> Iterator[dict[Any, Any]]:
+    if frame.columns.has_duplicates:
+        raise UsageError(f"the DataFrame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}")
+    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(named)
+    names = list(frame.columns)
+    return (dict(zip(names, cells, strict=True)) for cells in frame.itertuples(index=False, name=None))
+
+
+def _plain(cell: Any) -> Any:
+    """Without the types of NumPy and pandas."""
+    if type(cell).__name__ in {"NAType", "NaTType"}:
+        return None
+    return cell.tolist() if hasattr(cell, "tolist") else cell
+
+
+def _response_row(place: str, response: Any, uses_date_header: bool) -> Row:
+    def header(name: str) -> str:
+        return bytes(response.headers.get(name) or b"").decode("latin-1")
+
+    meta = response.request.meta if response.request else {}
+    own = {str(key): value for key, value in meta.items() if isinstance(value, str | int | float)}
+    content_type = header("Content-Type")
+    if encoding := getattr(response, "encoding", None):
+        content_type = f"{content_type.partition(';')[0] or 'text/html'}; charset={encoding}"
+    cells = {
+        "url": response.url,
+        "request_url": next(iter(meta.get("redirect_urls") or ()), None),
+        "final_url": response.urljoin(header("Location")) if 300 <= response.status < 400 else None,
+        "http_status": response.status,
+        "content_type": content_type,
+        "fetched_at": meta.get("cache_timestamp")
+        or (_sent(header("Date"), header("Age")) if uses_date_header else None),
+    }
+    cells |= {key: value for key, value in own.items() if not _SCRAPYS_OWN.match(key) and key not in cells}
+    try:
+        return Row(place, cells | {"html": decoded(response.body, header("Content-Encoding"))})
+    except READ_ERRORS as error:
+        return Row(place, cells | {"html": None}, f"the body is {explained(error)}")
+
+
+def _sent(date: str, age: str) -> datetime | None:
+    """A cache on the way may keep the origin's date, and then says how long it has."""
+    with suppress(ValueError, OverflowError):
+        return not_in_future(parse_time(date) + timedelta(seconds=int(age or 0)))
+    return None
