@@ -274,12 +274,18 @@ class Workspace:
         page = only_page(read_pages([source], options), options.url)
         return save(self.path / FIXTURES, self.settings, page, answers or {})
 
-    def reprocess(self, progress: Progress | None = None, repair: bool = False) -> ReprocessSummary:
+    def reprocess(
+        self,
+        progress: Progress | None = None,
+        repair: bool = False,
+        workers: int | None = None,
+        scheduler: str | None = None,
+    ) -> ReprocessSummary:
         """Redo the records that other code or settings made, from their evidence. `repair` sets damaged files aside."""
         from workbench.ingestion.reprocess import reprocess
 
         self._expire()
-        return reprocess(self.settings, self.path, progress=progress, repair=repair)
+        return reprocess(self.settings, self.path, progress, repair, workers, scheduler)
 
     def prune(self) -> PruneSummary:
         """Remove the raw blocks, fetched archives and cached answers that have expired."""

@@ -16,7 +16,7 @@ from workbench.corpus import Shard
 from workbench.errors import SourceError
 from workbench.ingestion import extract
 from workbench.ingestion.ingest import ingest
-from workbench.model.page import Page, Skipped
+from workbench.model.page import Page, SavedFile, Skipped
 from workbench.settings import Settings
 from workbench.store.manifest import read_manifest
 
@@ -74,8 +74,11 @@ def test_other_settings_replace_a_record(workspace):
 
 
 def test_a_files_own_time_is_no_part_of_its_key(workspace):
-    page = replace(product(1), time_source="file")
-    copied = replace(page, fetched_at=MONDAY + timedelta(weeks=5))
+    page, later = (
+        replace(product(1), time_source="file", file=SavedFile("/a.html", MONDAY)),
+        MONDAY + timedelta(weeks=5),
+    )
+    copied = replace(page, fetched_at=later, file=SavedFile("/b.html", later))
     assert add(workspace, [page, copied], per_shard=1).added == 1
     assert add(workspace, [copied]).unchanged == 1
     workspace.settings_path.write_text('[defaults]\ngrain = "variant"')

@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
-from workbench.cli.common import Format, FormatOption, WorkspaceOption, complain, counting, print_rows, say
+from workbench.cli.common import Format, FormatOption, WorkspaceOption, complain, print_rows, say
 from workbench.errors import UsageError
 from workbench.model.codes import Grain
 from workbench.model.record import Record
 from workbench.model.url_secrets import without_secrets_in
 from workbench.output import Row
+from workbench.progress import counting
 from workbench.wording import counted
 from workbench.workspace import Workspace
 
@@ -26,6 +27,8 @@ FetchedAtOption = Annotated[str | None, typer.Option(metavar="DATE", help="The t
 ColumnsOption = Annotated[
     list[str] | None, typer.Option("--column", metavar="FIELD=NAME", help="A manifest's column, as in url=link.")
 ]
+WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes to use; by default one for each core.")]
+SchedulerOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 _AT_A_GLANCE = ["source_url", "status", "title", "sku", "price", "currency", "availability", "source", "warnings"]
 
@@ -116,8 +119,8 @@ def ingest(
     url: UrlOption = None,
     fetched_at: FetchedAtOption = None,
     column: ColumnsOption = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="Processes to use; by default one for each core.")] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Add saved pages to the store, all at once or not at all.
 
@@ -170,14 +173,14 @@ def export(
 def reprocess(
     workspace: WorkspaceOption = Path(),
     repair: Annotated[bool, typer.Option("--repair", help="Give up damaged files, and rebuild what can be.")] = False,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Rebuild records from their evidence, after a change of settings or an upgrade.
 
     Example: workbench reprocess -w shops
     """
-    with counting("Rebuilt") as progress:
-        summary = Workspace(workspace).reprocess(progress, repair=repair)
-    say(str(summary))
+    say(str(Workspace(workspace).reprocess(repair=repair, workers=workers, scheduler=scheduler)))
 
 
 @commands.command()

@@ -22,7 +22,8 @@ def read_sheets(file: File) -> dict[str, Sheet]:
         with file.open() as stream:
             workbook = calamine.CalamineWorkbook.from_filelike(stream)
         shown = (each.name for each in workbook.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible)
-        return {name: sheet for name in shown if (sheet := workbook.get_sheet_by_name(name)).start}
+        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in shown}
+        return {name: sheet for name, sheet in sheets.items() if sheet.start}
     except calamine.PasswordError:
         raise SourceError(f"{file.origin}: the workbook is protected with a password") from None
     except calamine.CalamineError as error:

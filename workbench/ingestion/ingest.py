@@ -13,12 +13,11 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from workbench.corpus import Shard
-from workbench.errors import UsageError
 from workbench.ingestion.context import update_context
 from workbench.ingestion.erasure import remove_pages
 from workbench.ingestion.llm import language_model
 from workbench.ingestion.pool import run_shards
-from workbench.ingestion.task import Job, ShardResult
+from workbench.ingestion.task import Job, ShardResult, stage_shard
 from workbench.settings import STORE, Settings
 from workbench.store.manifest import PAGE_TABLES, File
 from workbench.store.schema import SCHEMAS
@@ -85,14 +84,13 @@ def ingest(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> IngestSummary:
-    if workers is not None and (workers < 1 or scheduler):
-        raise UsageError("--workers takes a number from 1 up, and does not go with --scheduler")
     workspace_folder = workspace_folder.resolve()
     with transaction(workspace_folder / STORE) as change:
         stored = Snapshot(change.store, list(change.files))
         model = language_model(settings, workspace_folder, Path(change.staging.folder).name)
         total, by_shard = ShardResult(), []
-        for staged in run_shards(Job(settings, model, stored, change.staging), shards, workers, scheduler, progress):
+        job = Job(settings, model, stored, change.staging)
+        for staged in run_shards(job, shards, workers, scheduler, progress, stage_shard):
             total.absorb(staged)
             by_shard.append(staged.files)
         counts = total.counts
