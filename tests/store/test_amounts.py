@@ -4,6 +4,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import altair as alt
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
@@ -30,12 +31,35 @@ def test_amounts_compare_as_numbers(shops, view):
     assert rows(shops, query) == [("186.50", "186.50", "0.0045")]
 
 
-def test_a_frame_sorts_averages_and_draws_them(shops):
-    frame = shops.sql("SELECT title, price FROM records WHERE currency = 'EUR' AND status = 'ok'")
-    assert frame.price.sort_values().tolist() == [0.35, 97, 98.5, 186.5]
-    assert frame.price.mean() == pytest.approx(95.5875)
+@pytest.fixture
+def frame(shops):
+    return shops.sql("SELECT host, price, price_minor FROM records WHERE currency = 'EUR' AND status = 'ok' ORDER BY price")
+
+
+def test_a_frame_has_exact_decimals(frame):
+    price, exact = frame.price, [Decimal(text) for text in ("0.35", "97.00", "98.50", "186.50")]
+    assert [(isinstance(one, Decimal), str(one)) for one in price] == [(True, str(one)) for one in exact]
+    assert (price - 0.34).tolist() == [one - Decimal("0.34") for one in exact]
+    assert (price * 1.19).tolist() == (price * Decimal("1.19")).tolist() == [one * Decimal("1.19") for one in exact]
+    assert (frame.price_minor * price).tolist() == [100 * one * one for one in exact]
+    assert price.apply(lambda one: one * 3).tolist() == [3 * one for one in exact]
+    assert (pd.concat([price[:1]] * 3).sum(), (price + 0.665).round(2)[0]) == (Decimal("1.05"), Decimal("1.02"))
+    assert frame.groupby("host").price.sum().tolist() == [Decimal("97"), Decimal("285.35")]
+    assert [(price == one).sum() for one in (0.35, exact[0], price.min())] == [1, 1, 1]
+    assert (price.isin(exact[:2]).sum(), price.max() * 1.1, price[0] == 0.35) == (2, Decimal("205.15"), True)
+
+
+def test_a_frame_sorts_averages_joins_and_draws_them(frame, tmp_path):
+    assert frame.price.sort_values(ascending=False).tolist() == [186.5, 98.5, 97, 0.35]
+    assert frame.price.mean() == frame.describe().price["mean"] == pytest.approx(95.5875)
+    assert frame.groupby("host").price.describe()["max"].tolist() == [97, 186.5]
+    assert (len(frame.merge(frame, on="price")), frame.groupby("price").size()[0.35]) == (4, 1)
+    frame.loc[1, "price"], frame.loc[2, "price"] = None, Decimal("1.15")
     chart = json.loads(alt.Chart(frame).mark_bar().encode(x="price").to_json())
     assert chart["encoding"]["x"]["type"] == "quantitative"
+    assert [row["price"] for rows in chart["datasets"].values() for row in rows] == [0.35, None, 1.15, 186.5]
+    frame.to_parquet(tmp_path / "own.parquet")
+    assert pd.read_parquet(tmp_path / "own.parquet").price[0] == 0.35
 
 
 def test_parquet_has_decimals_and_the_other_formats_the_records_text(shops, tmp_path):

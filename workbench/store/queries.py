@@ -65,10 +65,12 @@ def frame(table: pa.Table) -> DataFrame:
 
 def records_frame(records: Iterable[Record]) -> DataFrame:
     """With the same columns and types as the `records` view gives."""
+    from workbench.store.amounts import AmountDtype
+
     table = pa.Table.from_pylist([record_cells(record) for record in records], RECORD)
     for name, kind in {"properties": pa.json_(), **dict.fromkeys(AMOUNTS, pa.float64())}.items():
         table = table.set_column(RECORD.get_field_index(name), name, table[name].cast(kind))
-    return frame(table)
+    return frame(table).astype(dict.fromkeys(AMOUNTS, AmountDtype()))
 
 
 def plain_rows(batches: pa.RecordBatchReader) -> Iterator[Row]:
@@ -149,11 +151,13 @@ def _values(column: pa.Array) -> list[Any]:
 def _series(column: pa.ChunkedArray) -> Series[Any]:
     import pandas as pd
 
+    from workbench.store.amounts import AmountDtype
+
     if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
         return pd.Series(_values(column), dtype=object)
     if pa.types.is_decimal(column.type):
-        # Altair cannot draw decimals, and pandas rounds their mean. Cast directly, some miss the nearest float.
-        column = column.cast(pa.string()).cast(pa.float64())
+        nearest = column.cast(pa.string()).cast(pa.float64())  # cast directly, some miss the nearest float
+        return pd.Series(nearest.to_numpy(), dtype=AmountDtype())
     nullable = {pa.bool_(): pd.BooleanDtype(), pa.uint64(): pd.UInt64Dtype()}
     dtype = nullable.get(column.type, pd.Int64Dtype() if pa.types.is_integer(column.type) else None)
     series: Series[Any] = column.to_pandas(types_mapper=lambda _: dtype, date_as_object=False)
