@@ -33,7 +33,9 @@ def test_amounts_compare_as_numbers(shops, view):
 
 @pytest.fixture
 def frame(shops):
-    return shops.sql("SELECT host, price, price_minor FROM records WHERE currency = 'EUR' AND status = 'ok' ORDER BY price")
+    return shops.sql(
+        "SELECT host, price, price_minor FROM records WHERE currency = 'EUR' AND status = 'ok' ORDER BY price"
+    )
 
 
 def test_a_frame_has_exact_decimals(frame):

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from workbench.output import Row, cell_text, write_csv, write_jsonl
-from workbench.progress import counting as counting
 from workbench.wording import for_terminal
 
 _MOST_COLUMNS = 14

@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 from workbench.errors import StoreError, UsageError, WorkbenchError
-from workbench.ingestion.task import Job, ShardResult, Watch, stage_shard
+from workbench.ingestion.task import Job, ShardResult, Watch
 from workbench.model import limits
 from workbench.version import BUILD
 from workbench.wording import Progress
@@ -54,7 +54,7 @@ def run_shards(
     workers: int | None,
     scheduler: str | None,
     progress: Progress | None,
-    task: Callable[[Job, Shard, Mapping[int, str], Watch], Result] = stage_shard,  # type: ignore[assignment]
+    task: Callable[[Job, Shard, Mapping[int, str], Watch], Result],
 ) -> Generator[Result, None, None]:
     """Results in the order of the shards, of which only a few are in flight at a time."""
     if workers is not None and (workers < 1 or scheduler):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from workbench.extraction.masks import mask_description, scrubbed, without_contacts
+from workbench.ingestion.extra import masked_extra
 from workbench.ingestion.extract import reread_or_keep, site_for
 from workbench.ingestion.rows import RowWriter, html_settings, made_by
 from workbench.ingestion.task import Job, ShardResult, Watch
@@ -116,6 +117,7 @@ def _without_product(evidence: Evidence) -> Evidence:
 
 def _without_personal_data(evidence: Evidence, expired: bool) -> Evidence:
     """Blocks are masked as they are read again. Values that outlived theirs and may name a person go."""
+    evidence = replace(evidence, extra=masked_extra(evidence.extra, keeps_personal_data=False))
     if evidence.entity == "Person":
         kept = [] if expired else [each for each in evidence.readings if each.source in GRAPH_SYNTAXES]
         return replace(evidence, headings=[], readings=kept, display=Display())
