@@ -38,7 +38,7 @@ def test_rendering_shows_the_blocks_that_scripts_add(tmp_path, shop, chromium, c
 
     assert result.returncode == 0, result.stderr
     report = (tmp_path / "reports/explore/127.0.0.1/index.html").read_text("utf-8")
-    added = report.partition(">What only rendering adds</h2>")[2].partition("<h2")[0]
+    added = report.rpartition(">What only rendering adds<")[2].partition("<h2")[0]
     assert added.count("json-ld[1]") == 2
     assert "M-2" in added
     assert Workspace(tmp_path).settings.site("127.0.0.1").render

@@ -1,10 +1,9 @@
 import pytest
 
-from tests.exploration.shop import HOST, explore, page, product
+from tests.exploration.cells import Cells
+from tests.exploration.shop import HOST, explore, page, product, save
 from workbench import Workspace
 from workbench.errors import SourceError, UsageError
-from workbench.exploration import site_sections as show
-from workbench.exploration import survey
 from workbench.exploration.exploring import Exploration
 
 
@@ -51,19 +50,44 @@ def test_search_for_what_is_not_there(site, value):
     assert site.find(value).empty
 
 
-def test_the_survey_counts_pages(site):
-    shapes = survey.shape_groups(site.products)
+def notebook(site, *edits):
+    return Cells("explore_site", site.selection.workspace, *edits, targets=["pages"])
+
+
+def test_the_notebook_counts_pages(site):
+    cells = notebook(site)
+    assert cells.names["raw"]["json-ld"][0]["@type"] == "Product"
+    shapes = cells.names["shapes"].reset_index()
     assert shapes["pages"].tolist() == [2, 1, 1]
-    assert sorted(shapes["lacks"]) == [[], ["`color`"], ["the JSON-LD `Product` block"]]
-    matrix = survey.field_matrix(site.products).set_index(["field", "source"])
-    assert matrix.loc["price"].values.tolist() == [[3, 3], [4, 1]]
-    assert survey.agreement(site.products).values.tolist()[0] == ["price", 2, 1, 0, 1]
-    assert survey.unmapped_properties(site.products).values.tolist() == [["json-ld:color", 2, "red"]]
+    assert sorted(shapes["lacks"]) == ["", "color", "the JSON-LD Product block"]
+    fields = cells.names["fields"].set_index(["field", "source"])["label"]
+    assert (fields["price"].tolist(), fields["gtin"].tolist()) == (["3 of 3", "1 of 4"], ["", ""])
+    checks = cells.result("crosstab")["price_check"]
+    assert checks[checks > 0].to_dict() == {"agrees": 2, "disagrees": 1, "not in the markup": 1}
+    assert cells.names["unmapped"].reset_index().values.tolist() == [["json-ld:color", 2, "red"]]
+
+
+def test_the_notebook_takes_an_analysts_edits(site):
+    cells = notebook(
+        site,
+        ('"mismatch"]', '"mismatch", "guessed"]'),
+        ('by = "section"', 'by = "platform"'),
+        ('pages.sort_values("url")', 'pages.sort_values("price")'),
+    )
+    shares = cells.result("alt.Column").data.set_index(["platform", "rate"])["share"]
+    assert (shares["unknown", "guessed"], shares["unknown", "mismatch"]) == (0.25, 0.25)
+    assert cells.column("pages.sort_values", 3) == ["9.00", "12.00", "71.91", "1299.00"]
+
+
+@pytest.mark.parametrize("pages", [[], ["<h1>About us</h1>"], ['{"@type": "Event", "name": "Fair"}']])
+def test_the_notebook_runs_without_a_product(tmp_path, pages):
+    cells = Cells("explore_site", Workspace(tmp_path), targets=[str(save(tmp_path, pages))] * bool(pages))
+    assert ("With 0 product pages" if pages else "There are no pages") in cells.text
 
 
 def test_one_host_is_explored_and_the_others_are_named(site):
     assert (site.host, len(site.pages)) == (HOST, 4)
-    assert "other.example (1)" in show.overview(site)
+    assert "other.example (1)" in site._repr_html_()
     workspace = site.selection.workspace
     assert len(Exploration(workspace, [workspace.path / "pages", "other.example"]).pages) == 1
     assert len(Exploration(workspace, workspace.path / "pages", sample=2).pages) == 2
@@ -97,8 +121,8 @@ VARIANTS = [{"@type": "Product", "sku": sku, "offers": OFFER} for sku in "ab"]
 )
 def test_google_requirements_and_offer_layouts(tmp_path, change, snippet, listing, layout):
     site = explore(tmp_path, [page(1, "5,00 €", product(1, "5.00") | change)])
-    assert survey.eligible_pages(site.products) == {"snippet": snippet, "listing": listing}
-    assert survey.offer_shapes(site.by_variant)["layout"].tolist() == [f"json-ld: {layout}"]
+    assert [(site.google[result] != "required").all() for result in ("snippet", "listing")] == [snippet, listing]
+    assert site.offers["layout"].tolist() == [f"json-ld: {layout}"]
 
 
 @pytest.mark.slow
@@ -107,8 +131,9 @@ def test_expired_markup_is_not_reported_as_missing(tmp_path):
     workspace.ingest(tmp_path / "pages", workers=1)
     workspace.settings_path.write_text("[store]\nretention_days = 0\n")
     workspace.prune()
-    site = Exploration(workspace, HOST)
-    assert all("expired" in section(site) for section in (show.google, show.unmapped, show.offers, show.page))
+    cells = Cells("explore_site", workspace, targets=[HOST])
+    assert "have expired" in cells.text and cells.names["gaps"].empty
+    assert cells.column("site.offers") == ["markup that has expired"]
 
 
 @pytest.mark.parametrize(
@@ -129,4 +154,4 @@ def test_a_wrong_target_is_refused_before_anything_runs(tmp_path, targets, optio
 def test_sibling_products_are_a_layout_of_their_own(tmp_path):
     siblings = [product(1, "5.00", sku=sku, url=f"https://{HOST}/products/mug-1") for sku in ("M-1-S", "M-1-L")]
     site = explore(tmp_path, [page(1, "5,00 €", {"@graph": siblings})])
-    assert survey.offer_shapes(site.by_variant)["layout"].tolist() == ["json-ld: sibling products, each with one Offer"]
+    assert site.offers["layout"].tolist() == ["json-ld: sibling products, each with one Offer"]

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.exploration.cells import Cells
 from tests.exploration.shop import page, product, save
 from workbench import WorkbenchError, Workspace
 from workbench.exploration.triage import Triage
@@ -35,14 +36,38 @@ def test_answers_are_applied_together_and_only_under_their_own_code(workspace):
     triage.path.write_text(HEADER + answers, "cp1252")
     triage.save()
     assert "21.00 EUR to 11.00 EUR" in triage.preview()["effect"][1]
-    assert all("Nothing has been changed" in triage.apply(code) for code in ("", earlier, "true"))
+    assert "x.example, y: No such decision" in triage.next_step and f"-p apply {triage.code}" in triage.next_step
+    for code in ("", earlier, "true"):
+        with pytest.raises(WorkbenchError, match="nothing was applied"):
+            triage.apply(code)
     assert workspace.settings_path.read_text() == settings
 
-    assert "Applied 2 answers" in triage.apply(triage.code)
+    code = triage.code
+    assert triage.apply(code) == "Applied 2 answers. Their hosts had 5 products waiting for a decision, and now have 0."
+    with pytest.raises(WorkbenchError, match="no answer is waiting"):
+        Triage(workspace).apply(code)
     prices = workspace.sql("SELECT DISTINCT host, price_minor FROM records WHERE price_trust <> 'disputed' ORDER BY 1")
     assert prices.values.tolist() == [["euro.example", 500], ["fine.example", 800], ["stale.example", 1100]]
     left = Triage(workspace).decisions[["host", "answer"]]
     assert left.values.tolist() == [["dollar.example", "no"], ["x.example", "Grüße"]]
+
+
+def test_a_wrong_code_fails_the_command(workspace, cli):
+    (workspace.path / "decisions.csv").write_text(f"{HEADER}euro.example;currency;yes")
+    result = cli("run", "triage", "-p", "apply", "000000", "-w", workspace.path)
+    assert result.returncode and "is not the code of the answers" in result.stderr
+    assert not workspace.settings.sites
+
+
+def test_the_notebook_takes_an_analysts_edits(workspace):
+    cells = Cells(
+        "triage",
+        workspace,
+        ("= triage.decisions", "= triage.decisions.query(\"host != 'stale.example'\")"),
+        ('sort_values("products", ascending', 'sort_values("host", ascending'),
+    )
+    assert cells.column("currencies =") == ["euro.example", "dollar.example"]
+    assert "stale.example" not in cells.text and "stale.example" in cells.names["triage"].path.read_text("utf-8")
 
 
 def test_one_bad_answer_is_named_and_stops_all(workspace):

@@ -26,7 +26,7 @@ def test_it_shows_the_verdict_the_sources_the_candidates_and_the_broken_block():
 
     assert shown.select_one("h3").text == "Mug 1"
     assert "This is a product page" in shown.text
-    price = ["price", "json-ld", "1.299,00", "1299.00", "1.499,00 €", "json-ld[1].offers.price", "price_mismatch"]
+    price = ["price", "json-ld", "1.299,00", "1299.00", "1.499,00 €", "taken price_mismatch", "json-ld[1].offers.price"]
     assert price in rows(shown)
     assert [row[:2] for row in rows(shown) if row[1].startswith("Mug")] == [["chosen", "Mug 1"], ["", "Mug 2"]]
     assert "at line 5, column" in shown.select_one(".wb-callout").text
@@ -46,8 +46,8 @@ def test_it_points_at_the_offers_that_the_record_used_and_names_the_field_in_eve
     shown = rows(view(page(1, "10,00 €", product(1, "5") | {"offers": offers})))
     fields = {tuple(row[:2]): row[5:] for row in shown if len(row) == 7}
 
-    assert fields["price", "json-ld"] == ["json-ld[1].offers[1].price", "the lowest of 3 offers"]
-    assert fields["availability", "json-ld"] == ["json-ld[1].offers[2].availability", "the best of 3 offers"]
+    assert fields["price", "json-ld"] == ["taken the lowest of 3 offers", "json-ld[1].offers[1].price"]
+    assert fields["availability", "json-ld"] == ["taken the best of 3 offers", "json-ld[1].offers[2].availability"]
     assert ("price", "visible") in fields and all(field for field, _ in fields)
 
 

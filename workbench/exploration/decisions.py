@@ -1,6 +1,6 @@
 """The workspace's `decisions.csv`: a row for each open decision, with a cell for the user's answer."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from workbench.corpus.files import File
@@ -38,7 +38,8 @@ class Decision:
         return self.answer.lower() not in ("", "no")
 
 
-COLUMNS = [column.name for column in fields(Decision)]
+# The answer comes first, where a text editor needs no counting of commas.
+COLUMNS = ["answer", "host", "decision", "suggested", "products", "evidence", "example", "until"]
 
 
 def read_answers(path: Path) -> dict[tuple[str, str], Decision]:

@@ -1,8 +1,9 @@
 """A new site, from a sample of its pages to settings that were checked on them."""
 
 import logging
+import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,19 +11,24 @@ from statistics import fmean
 
 import pandas as pd
 import tomlkit
+from IPython.core.getipython import get_ipython
+from IPython.display import display
 
 from workbench.errors import UsageError
 from workbench.exploration import proposal as proposing
-from workbench.exploration import survey
+from workbench.exploration.page import extract
 from workbench.exploration.sample import ExploredPage, Selection, select
 from workbench.exploration.search import find_value
 from workbench.exploration.settings_file import Line, settings_with, write_settings
-from workbench.model.urls import UNKNOWN_HOST
-from workbench.present.html import callout, code_block, join, muted, prose, tag
+from workbench.exploration.survey import Survey
+from workbench.model.urls import UNKNOWN_HOST, named_host
+from workbench.present.html import Html, Tone, callout, code_block, join, muted, paragraph, prose, tag
+from workbench.present.session import tell
 from workbench.present.tables import table
+from workbench.running import ACCEPT_VARIABLE
 from workbench.running.targets import sort_targets
-from workbench.settings import Settings
-from workbench.wording import counted, percent
+from workbench.settings import SETTINGS_FILE, Settings
+from workbench.wording import counted, listed, percent
 from workbench.workspace import Workspace
 
 NO_HOST = (
@@ -30,11 +36,14 @@ NO_HOST = (
     "List them in a CSV file with the columns url and file, and explore and ingest that file."
 )
 
+_MOST_HOSTS = 8
+_ENOUGH_PRODUCTS = 3
+
 _log = logging.getLogger(__name__)
 
 
-class Exploration:
-    """Several pages of one host, under the workspace's settings. Nothing is stored."""
+class Exploration(Survey):
+    """A sample of a stored host, saved pages or a live site, with the frames of `Survey`. Nothing is stored."""
 
     def __init__(
         self,
@@ -46,56 +55,66 @@ class Exploration:
         if sample and sample < 0:
             raise UsageError(f"a sample cannot be {sample} pages")
         asked = sort_targets([targets] if isinstance(targets, str | Path) else targets, [Path(), workspace.path])
-        self.selection = select(workspace, asked, sample or None, render)
-        self.host = self.selection.host
-        self._settings = workspace.settings
-        self.pages = self.selection.extracted(self._settings)
-        self.products = [page for page in self.pages if page.is_product]
+        super().__init__(select(workspace, asked, sample or None, render))
 
     def __repr__(self) -> str:
         return f"<Exploration of {self.host}: {counted(len(self.pages), 'page')}>"
 
-    @cached_property
-    def by_variant(self) -> list[ExploredPage]:
-        """The same pages at variant grain."""
-        return self.selection.extracted(self._settings.overridden(grain="variant"))
+    def _repr_html_(self) -> str:
+        title = tag("h1", f"Exploring {'a new site' if self.host in (None, UNKNOWN_HOST) else self.host}")
+        return join(
+            title, muted(self._origin()), (callout(told, tone="warn") for told in self._cautions())
+        )._repr_html_()
 
-    @property
-    def expired(self) -> int:
-        """How many of the product pages had markup whose raw blocks are gone."""
-        return sum(page.evidence.has_expired for page in self.products)
+    def _origin(self) -> str:
+        """What the sample is, and what the sources hold beyond it."""
+        selection, urls = self.selection, self.selection.urls_by_host
+        notes = [f"{counted(len(self.pages), 'page')}, {'from the store' if selection.kept else 'not stored'}."]
+        if platforms := sorted({page.evidence.platform for page in self.pages if page.evidence.platform}):
+            notes.append(f"The shop runs on {listed(platforms)}.")
+        if (total := urls[self.host or ""]) > len(selection.saved):
+            notes.append(f"This is a sample of the host's {total:,} URLs.")
+        notes += [f"Skipped {count:,}: {reason}." for reason, count in selection.skipped.items()]
+        if others := [f"{host} ({count:,})" for host, count in urls.most_common() if host != self.host]:
+            notes.append(f"The sources also hold {listed(others, _MOST_HOSTS)}. Add a host's name to explore that one.")
+        return " ".join(notes)
 
-    @property
-    def platforms(self) -> Counter[str]:
-        return Counter(page.evidence.platform for page in self.pages if page.evidence.platform)
+    def _cautions(self) -> Iterator[str]:
+        if not self.pages:
+            yield "There are no pages here. Set targets to a stored host, saved pages, or a URL with https://."
+        elif len(self.products) < _ENOUGH_PRODUCTS:
+            found = counted(len(self.products), "product page")
+            yield f"With {found}, the figures can mislead. Ten from different categories are safer."
+        if self.host == UNKNOWN_HOST:
+            yield NO_HOST
+        if expired := sum(page.evidence.has_expired for page in self.products):
+            yield f"The raw blocks of {counted(expired, 'page')} have expired. Explore saved or live pages to see them."
 
-    @property
-    def typical(self) -> ExploredPage | None:
-        """A product page of the commonest markup shape, with a price if any has one."""
+    def page(self, part_of_url: str = "") -> ExploredPage:
+        """By default a product page of the commonest markup shape, with a price if any has one."""
+        if part_of_url:
+            if found := next((page for page in self.pages if part_of_url in page.name), None):
+                return found
+            raise UsageError(f"none of the {len(self.pages)} pages has {part_of_url!r} in its URL")
         shapes = Counter(tuple(page.evidence.shape) for page in self.products)
-        priced = [page for page in self.products if page.record.price]
-        pages = priced or self.products or self.pages
-        return max(pages, key=lambda page: shapes[tuple(page.evidence.shape)], default=None)
-
-    def page(self, part_of_url: str) -> ExploredPage:
-        for page in self.pages:
-            if part_of_url in page.name:
-                return page
-        raise UsageError(f"none of the {len(self.pages)} pages has {part_of_url!r} in its URL")
+        pages = [page for page in self.products if page.record.price] or self.products or self.pages
+        if not pages:  # an empty one, so that a notebook still runs to its end
+            blank = extract("")
+            return ExploredPage(blank.evidence, blank.outcome, blank.site, blank.page)
+        return max(pages, key=lambda page: shapes[tuple(page.evidence.shape)])
 
     def find(self, value: str) -> pd.DataFrame:
-        """Every JSON path and a selector where the value occurs, each tried on the other pages."""
+        """A row per JSON path or selector (`place`) at which the value occurs, each tried on the `other_pages`:
+        `found` counts those with a value there, and `agree` those where it is their own value of `field`."""
         return find_value(self.pages, str(value))
 
-    @cached_property
-    def rendering(self) -> pd.DataFrame:
-        return survey.rendering(self.selection)
-
-    def propose(self, selectors: Mapping[str, str] | None = None) -> "Proposal":
-        """Settings that the host lacks. `selectors` adds your own, by field, in place of the proposed ones."""
-        host, pages, own = self.host or UNKNOWN_HOST, self.by_variant, dict(selectors or {})
+    def propose(self, selectors: Mapping[str, str] | None = None, *, host: str = "") -> "Proposal":
+        """Settings that the host lacks. `selectors` are your own, by field; with a `host`, only for that one."""
+        own = dict(selectors or {}) if not host or named_host(host) == self.host else {}
+        is_unclaimed = bool(own and not host)
+        host, pages = self.host or UNKNOWN_HOST, self.by_variant
         Settings.checked({"defaults": {"selectors": own}}, "your selectors")
-        site = self._settings.site(host)
+        site = self.settings.site(host)
         lines = [proposing.pattern_line(pages)]
         if site.sells_products:
             lines = [
@@ -105,16 +124,36 @@ class Exploration:
                 *lines,
             ]
             lines += [proposing.selector_line(pages, field) for field in proposing.SELECTED_FIELDS if field not in own]
-        if gains := self.rendering["page"][self.rendering["adds_price"].astype(bool)].nunique():
+        if gains := self.rendering["url"][self.rendering["adds_price"].astype(bool)].nunique():
             lines.append(
                 Line("render", True, f"markup with a price exists only after rendering on {counted(gains, 'page')}")
             )
         lines += [proposing.SelectorTrial.of(pages, field, selector).line for field, selector in own.items()]
-        settled = self._settings.sites[host].model_fields_set if host in self._settings.sites else set()
+        settled = self.settings.sites[host].model_fields_set if host in self.settings.sites else set()
         settled = settled | {"grain"} if site.grain == "variant" else settled
         new = [line for line in lines if line and line.key not in settled]
         currency = None if site.currency else proposing.currency_line(pages, host, self._stored_currencies())
-        return Proposal(self.selection, host, new, currency)
+        return Proposal(self.selection, host, new, currency, is_unclaimed)
+
+    def conclude(self, proposal: "Proposal") -> Html:
+        """Tell what was found and how to accept it. Only `workbench explore --accept` makes this accept anything."""
+        tell(f"{self.host or 'No host'}: {counted(len(self.pages), 'page')}, {_recognised(self.pages)}.")
+        if (answer := os.environ.get(ACCEPT_VARIABLE, "no")) != "no":
+            if proposal.is_unclaimed:
+                _announce("The notebook's own selectors name no `host`, so they are left out.", "warn")
+                proposal = self.propose()
+            proposal.accept(None if answer == "yes" else answer, host=proposal.host)
+            return join()
+        if not proposal.toml:
+            return join()
+        if self.host == UNKNOWN_HOST:
+            tell(f"\n{proposal.toml}\n{NO_HOST}")
+            return callout(NO_HOST, tone="warn")
+        code = str(proposal.currency.value) if proposal.currency else ""
+        command = f"repeat the command with `--accept{f' --currency {code}' if code else ''}`"
+        tell(f"\n{proposal.toml}\nTo add this to {SETTINGS_FILE}, {command}.")
+        advice = f"To add this to `{SETTINGS_FILE}`, {command}, or run `{proposal.call(code)}` in a new cell."
+        return callout(prose(advice), " Leave the currency out unless you know that it is right." * bool(code))
 
     def _stored_currencies(self) -> Counter[str]:
         workspace = self.selection.workspace
@@ -131,6 +170,7 @@ class Proposal:
     host: str
     lines: list[Line]
     currency: Line | None  # apart from the lines, since only the user can vouch for it
+    is_unclaimed: bool = False  # it has the user's own selectors, which may have been meant for another host
 
     def _lines(self, currency: str | None) -> list[Line]:
         if not currency:
@@ -169,16 +209,42 @@ class Proposal:
         lines = self._lines(currency)
         return proposing.shortfalls(self.selection.extracted(self._settings(lines)[1]), lines) if lines else []
 
-    def accept(self, currency: str | None = None) -> list[Line]:
-        """Add the lines to `workbench.toml`, keeping its comments. A currency is written only if it is named here."""
+    def call(self, currency: str | None) -> str:
+        """The cell that accepts this proposal, and no other host's."""
+        return f'proposal.accept(host="{self.host}"' + (f', currency="{currency}")' if currency else ")")
+
+    def accept(self, currency: str | None = None, *, host: str = "") -> list[Line]:
+        """Add the lines to `workbench.toml`, keeping its comments. A currency is written only if it is named here.
+
+        A notebook is run again on other sites, so there the call must name the host that it is meant for.
+        """
+        if refusal := self._refusal(host, currency):
+            _announce(f"Nothing was accepted for {self.host}: {refusal}", "warn")
+            return []
         if self.host == UNKNOWN_HOST:
             raise UsageError(NO_HOST)
-        lines = self._lines(currency)
-        if lines:
-            write_settings(self.selection.workspace.settings_path, self._settings(lines)[0])
-        for shortfall in self.shortfalls(currency):
-            _log.warning("%s", shortfall)
+        if not (lines := self._lines(currency)):
+            _announce(f"There is nothing to add for {self.host}.", "good")
+            return []
+        text, settings = self._settings(lines)
+        write_settings(self.selection.workspace.settings_path, text)
+        pages = self.selection.extracted(settings)
+        afterwards = (
+            "`workbench reprocess` redoes the stored" if self.selection.kept else "`workbench ingest` stores the"
+        )
+        told = [f"Added to `{SETTINGS_FILE}` for {self.host}:", *(f"  `{line.toml}`" for line in lines)]
+        _announce("\n".join([*told, f"With these settings: {_recognised(pages)}. {afterwards} pages."]), "good")
+        for shortfall in proposing.shortfalls(pages, lines):
+            _announce(shortfall, "warn")
         return lines
+
+    def _refusal(self, host: str, currency: str | None) -> str:
+        if host and named_host(host) != self.host:
+            return f"that decision is about {named_host(host)}."
+        if not host and get_ipython():
+            call = self.call(currency and "...")  # that code is the very thing not to carry over
+            return f"the cell names no host, and may have been saved for another. If you mean this one, write `{call}`."
+        return "the command was run without `--accept`." if os.environ.get(ACCEPT_VARIABLE) == "no" else ""
 
     def __repr__(self) -> str:
         return "\n".join([*(line.toml for line in self.lines), *(f"# {told}" for told in self.shortfalls())])
@@ -195,6 +261,23 @@ class Proposal:
         )
         unmet = (callout(prose(told), tone="warn") for told in self.shortfalls())
         return join(code_block(join(lines, separator="\n")), unmet, effect)._repr_html_()
+
+
+def _announce(message: str, tone: Tone) -> None:
+    """Under the cell and in the terminal. A script hears only of what went wrong."""
+    if get_ipython():
+        tell(message)
+        lines = (paragraph(prose(line)) for line in message.splitlines())
+        display(callout(lines, tone=tone))  # type: ignore[no-untyped-call]
+    elif tone == "warn":
+        _log.warning("%s", message)
+
+
+def _recognised(pages: Sequence[ExploredPage]) -> str:
+    products = [page for page in pages if page.is_product]
+    usable = sum(page.record.null_reason is None for page in products)
+    is_priced = products and products[0].site.sells_products
+    return f"{len(products)} recognised" + (f", {usable} with a usable price" if is_priced else "")
 
 
 def _rates(pages: list[ExploredPage], before: list[ExploredPage]) -> dict[str, float]:

@@ -1,43 +1,80 @@
-"""Questions about stored pages, narrowed to a host, some weeks, a rate and a URL. Each answer is a DataFrame."""
+"""Questions about stored pages, narrowed to some hosts and weeks, a rate and a URL. Each answer is a DataFrame."""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote
 
 import pandas as pd
 
-from workbench.analysis.metrics import WARNING_CODES
-from workbench.analysis.pages import failing_pages, named_rate
+from workbench.analysis.findings import Finding
+from workbench.analysis.metrics import ACCESS_METRICS, MISSING_PRODUCTS, WARNING_CODES
+from workbench.analysis.pages import classify_pages, failing_pages, named_rate
+from workbench.analysis.rates import pooled
 from workbench.analysis.review import WeeklyReview, review_week
 from workbench.analysis.shapes import changed_paths
+from workbench.analysis.values import ORDINARY, text_of, watched_fields
+from workbench.errors import UsageError
 from workbench.exploration.page import Extraction
 from workbench.exploration.sample import kept_pages
 from workbench.model.url_secrets import without_secrets
-from workbench.model.urls import host_of, named_host, normalise_url
-from workbench.model.weeks import named_week, week_of
+from workbench.model.urls import bare_url, is_web_url, named_host
+from workbench.model.weeks import named_week, shift_week, week_of
+from workbench.present.html import callout, join, muted, tag
+from workbench.present.session import tell
 from workbench.store import EmptyStore
+from workbench.wording import listed, suggestion
 from workbench.workspace import Workspace
 
 MAIN_RATES = ("null_price", "failed", "mismatch", "markup_null_price", "quarantined", "warnings", "coverage")
+_MOST_WEEKS = 52  # of a trend
 
-_OF_HOST = "host = coalesce($host, host)"
+# The first half lets DuckDB skip other hosts' rows unread.
+_OF_HOST = "host = coalesce($host, host) AND (len($hosts::VARCHAR[]) = 0 OR list_contains($hosts, host))"
 
 _LAST_WEEK = "SELECT coalesce(max(week), '') AS week FROM pages WHERE week <= $now"
 
-_PAGES = """
-    SELECT source_url AS url, week, status,
+_SPELLINGS = f"""SELECT host, url_key, arg_max(source_url, fetched_at) AS url FROM pages
+    WHERE {_OF_HOST} AND contains(url_key, $part) GROUP BY ALL ORDER BY max(fetched_at) DESC, url_key"""
+
+_PAGES = f"""
+    SELECT host, source_url AS url, week, status,
         coalesce(if(status IN ('failed', 'ambiguous'), status_reason, null_reason), markup_null_reason) AS reason,
         price, displayed_price, currency, field_sources['price'] AS price_source, warning_codes AS warnings, page_key
-    FROM latest WHERE week BETWEEN $first AND $last AND page_key IN (SELECT unnest($keys::VARCHAR[]))
+    FROM latest WHERE {_OF_HOST} AND week BETWEEN $first AND $last AND page_key IN (SELECT unnest($keys::VARCHAR[]))
     QUALIFY week = max(week) OVER (PARTITION BY url_key) ORDER BY week DESC, url
+"""
+
+_SEGMENTS = f"""
+    SELECT host, coalesce(platform, 'unknown') AS platform,
+        '/' || regexp_extract(url_key, '^[^/]*//[^/]*/([^/?]+)/[^?]', 1) AS section,
+        count(*) AS pages, count(*) FILTER (page_key IN (SELECT unnest($keys::VARCHAR[]))) AS behind
+    FROM classified WHERE {_OF_HOST} AND week = $week AND list_contains($roles, role) GROUP BY ALL ORDER BY ALL
+"""
+
+_KEYS = f"SELECT source_url AS url, fetched_at, page_key FROM latest WHERE {_OF_HOST} AND week = ANY($weeks::VARCHAR[])"
+
+_MOVED = f"""
+    WITH stated AS (
+        SELECT url_key, page_key, week, {{value}} AS value, price::DOUBLE AS amount
+        FROM stored.latest WHERE {_OF_HOST} AND week IN ($before, $after))
+    SELECT new.page_key, old.value AS before, new.value AS after FROM stated old JOIN stated new USING (url_key)
+    WHERE old.week = $before AND new.week = $after AND old.value <> new.value AND {{condition}}
+"""
+
+# Of products that did not come again, all there is to see is their last page.
+_GONE = f"""
+    SELECT page_key FROM latest WHERE {_OF_HOST} AND week IN ($before, $after) AND page_kind = 'product'
+    QUALIFY max(week) OVER (PARTITION BY url_key) < $after
 """
 
 _HISTORY = """
     SELECT week, fetched_at, status, price, price_minor, currency, displayed_price,
         field_sources['price'] AS price_source, availability, warning_codes AS warnings, page_key
-    FROM pages WHERE url_key = $url_key ORDER BY fetched_at
+    FROM pages WHERE url_key IN (SELECT unnest($url_keys::VARCHAR[])) ORDER BY fetched_at
 """
 
 _CHANGES = f"""
@@ -98,12 +135,13 @@ class Investigation:
     def __init__(self, workspace: Workspace, host: str = "", weeks: str = "", warning: str = "", url: str = "") -> None:
         self.workspace = workspace
         self._store = workspace.store if workspace.store.exists() else EmptyStore(workspace.store.path)
-        self._url = without_secrets(url.strip())
-        self.host = named_host(host) if host.strip() else host_of(self._url) if self._url else None
-        self._warning = named_rate(warning) if warning.strip() else ""
+        self.hosts = list(dict.fromkeys(named_host(name) for name in re.split(r"[,;\s]+", host) if name))
+        self._url = self._whole(url) if url.strip() else ""
+        self.hosts = self.hosts or ([named_host(self._url)] if self._url else [])
+        self._warning = self._named_metric(warning) if warning.strip() else ""
         asked = sorted({named_week(week) for week in re.split(r"[,;\s]+|\.\.", weeks) if week})
         self._until = max(asked, default="")
-        stored = self.sql(f"SELECT DISTINCT week FROM pages WHERE {_OF_HOST} ORDER BY week", host=self.host)
+        stored = self._ask(f"SELECT DISTINCT week FROM pages WHERE {_OF_HOST} ORDER BY week")
         self.stored_weeks: list[str] = list(stored["week"])
         first, last = (asked[0], asked[-1]) if asked else ("", week_of(datetime.now(UTC)))
         chosen = [week for week in self.stored_weeks if first <= week <= last]
@@ -111,6 +149,64 @@ class Investigation:
         self.last_week = self.weeks[-1] if self.weeks else ""
         earlier = [week for week in self.stored_weeks if week < self.last_week]
         self.first_week = self.weeks[0] if len(self.weeks) > 1 else earlier[-1] if earlier else self.last_week
+        self._cautions = list(self._what_is_absent())
+        for caution in self._cautions:
+            tell(caution)
+
+    @property
+    def host(self) -> str | None:
+        """The host, where there is just one."""
+        return self.hosts[0] if len(self.hosts) == 1 else None
+
+    def _repr_html_(self) -> str:
+        title = tag("h1", f"Investigating {listed(self.hosts, 3) or 'all hosts'}")
+        weeks = " to ".join(dict.fromkeys([self.first_week, self.last_week]))
+        cautions = (callout(caution, tone="warn") for caution in self._cautions)
+        return join(title, muted(weeks, " · ", self.rate) if self.weeks else None, cautions)._repr_html_()
+
+    def _what_is_absent(self) -> Iterator[str]:
+        known = list(self.sql("SELECT DISTINCT host FROM pages")["host"]) if self.hosts else []
+        if not self.weeks:
+            stored = self.stored_weeks
+            why = f"Those stored run from {stored[0]} to {stored[-1]}." if stored else f"Looked in {self._store.path}."
+            yield f"No pages fit this selection. {why}"
+        for host in (host for host in self.hosts if known and host not in known):
+            yield f"{host} is not in the store" + (f"; {close}" if (close := suggestion(host, known)) else ".")
+        if self.weeks and self._url and not (self.history()["week"] <= self.last_week).any():
+            yield f"The store has no fetch of {self._url} up to {self.last_week}."
+
+    def _named_metric(self, text: str) -> str:
+        """A column of the rates, or what only a finding is about."""
+        sites = (self.workspace.settings.defaults, *self.workspace.settings.sites.values())
+        changes = (f"{field}_change" for site in sites for field in watched_fields(site))
+        if text.strip() in {"price_jump", "silent", MISSING_PRODUCTS, *changes}:
+            return text.strip()
+        name = named_rate(text)
+        return f"warning_{name}" if name in WARNING_CODES else name
+
+    def _whole(self, url: str) -> str:
+        """A URL as it was stored, also from one without its scheme, or from a path as tables print it."""
+        url = without_secrets(url.strip())
+        if self.hosts and not url.startswith("/") and (other := named_host(url)) not in self.hosts:
+            raise UsageError(
+                f"{url} is a page of {other}, not of {listed(self.hosts)}; change or empty `url` or `host`"
+            )
+        stored = self._spellings(url)
+        if stored["host"].nunique() > 1:
+            raise UsageError(f"{url} is a page of {listed(sorted(set(stored['host'])), 3)}; name its `host`")
+        if len(stored):
+            return str(stored["url"].iloc[0])
+        if url.startswith("/") and not self.host:
+            raise UsageError(f"no stored page has the path {url}")
+        return f"https://{self.host}{url}" if url.startswith("/") else _with_scheme(url)
+
+    def _spellings(self, url: str) -> pd.DataFrame:
+        """The stored URLs that differ from it at most by scheme, `www.`, port, escapes and the last slash."""
+        path = _path(url if not url.startswith("/") else f"any{url}")
+        # Stored URLs escape some characters and not others, so only a plain part can narrow the search.
+        stored = self._ask(_SPELLINGS, part=max(re.findall("[A-Za-z0-9-]*", path), key=len))
+        is_same = stored["url_key"].map(_path) == path
+        return stored[is_same if url.startswith("/") else is_same & (stored["host"] == named_host(url))]
 
     def sql(self, query: str, **parameters: Any) -> pd.DataFrame:
         """Query the store's views. Values are passed as `$name` parameters."""
@@ -124,15 +220,29 @@ class Investigation:
         return review_week(self._store, self.workspace.settings, week, self.host)
 
     @cached_property
+    def _findings(self) -> list[Finding]:
+        return [one for one in self.review.findings if self.weeks and one.host in (self.hosts or [one.host])]
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """A row per finding of the weekly report, the most harmful first, with its `summary` and `cause`."""
+        columns = ["host", "state", "metric", "since", "summary", "cause"]
+        return pd.DataFrame([[getattr(one, name) for name in columns] for one in self._findings], columns=columns)
+
+    @cached_property
     def rates(self) -> pd.DataFrame:
         """A row per host and week, for all history up to the last chosen week."""
-        return self.review.rates if self.weeks else self.review.rates.head(0)
+        rates = self.review.rates if self.weeks else self.review.rates.head(0)
+        return rates[rates["host"].isin(self.hosts)] if self.hosts else rates
 
     @cached_property
     def rate(self) -> str:
-        """The column of `rates` under investigation."""
+        """What is under investigation: a column of `rates`, or the metric of a finding that is no rate."""
         if self._warning:
-            return f"warning_{self._warning}" if self._warning in WARNING_CODES else self._warning
+            return self._warning
+        leading = next((one.metric for one in self._findings if one.is_open and self.hosts), None)
+        if leading and (named := self._named_metric(leading)) not in self.rates:
+            return named
         chosen = self.rates[self.rates["week"].isin(self.weeks)]
         faults = chosen[[name for name in MAIN_RATES if name != "coverage"]].mul(chosen["pages_tried"], axis=0).sum()
         # Any warning at all is the vaguest lead, so it is followed only when nothing else is wrong.
@@ -140,11 +250,70 @@ class Investigation:
         return str(specific.idxmax() if specific.any() or not faults.any() else "warnings")
 
     @cached_property
+    def trend(self) -> pd.DataFrame:
+        """A row per `week` and `rate`, with the chosen hosts together: its `share`, of so many `pages`, and whether
+        the week is `chosen`. A week without pages has no share."""
+        weeks = [shift_week(self.review.week, -back) for back in reversed(range(_MOST_WEEKS))] if self.weeks else []
+        rates = self.rates if self.rate in self.rates else self.rates.assign(**{self.rate: self._shares()})
+        wide = pooled(rates).set_index("week").reindex([week for week in weeks if week >= self.stored_weeks[0]])
+        wide["silent"] = wide["pages_seen"].isna()
+        counts = ["pages", "pages_tried"]
+        trend = wide.drop(columns=["pages_seen", "hosts"]).astype(float).reset_index()
+        trend = trend.melt(["week", *counts], var_name="rate", value_name="share").astype({"week": "str"})
+        trend["pages"] = trend["pages_tried"].where(trend["rate"].isin(ACCESS_METRICS), trend["pages"]).fillna(0)
+        trend["chosen"] = trend["week"].between(self.first_week, self.review.week)
+        return trend[["week", "rate", "share", "pages", "chosen"]].astype({"pages": int})
+
+    def _shares(self) -> list[float]:
+        """For each row of `rates`, of a metric that is no rate: its finding's share, or else that of `pages`."""
+        findings = {one.host: one for one in self._findings if one.metric == self.rate}
+        counts = Counter(self.pages["host"])
+        return [
+            findings[host].shares.get(week, findings[host].before)
+            if host in findings
+            else min(1, counts[host] / max(pages, 1)) * (week == self.last_week)
+            for host, week, pages in self.rates[["host", "week", "pages"]].itertuples(index=False)
+        ]
+
+    @cached_property
     def pages(self) -> pd.DataFrame:
-        """Each URL behind the rate in the chosen weeks, by its last such fetch."""
-        store, settings = self._store, self.workspace.settings
-        keys = list(failing_pages(store, settings, self.rate, self.host, self.weeks)["page_key"]) if self.weeks else []
-        return self.sql(_PAGES, keys=keys, first=self.first_week, last=self.last_week)
+        """Each URL behind the rate in the chosen weeks, by its last such fetch. Where the rate is a change of a
+        value, such as `price_jump`, that value is in `before` and `after`."""
+        if self.rate not in self.rates:
+            behind = self._behind_a_finding()
+        elif self.weeks:
+            behind = failing_pages(self._store, self.workspace.settings, self.rate, self.host, self.weeks)[["page_key"]]
+        else:
+            behind = pd.DataFrame({"page_key": []}, dtype="str")
+        pages = self._ask(_PAGES, keys=list(behind["page_key"]), first=self.first_week, last=self.last_week)
+        return pages.merge(behind.astype({"page_key": "str"}), on="page_key") if "before" in behind else pages
+
+    @property
+    def segments(self) -> pd.DataFrame:
+        """A row per `host`, `platform` and URL `section` of the last week: its `pages`, and those `behind` the rate."""
+        others = ACCESS_METRICS if self.rate in ACCESS_METRICS else ["other"] * (self.rate == MISSING_PRODUCTS)
+        chosen = {"host": self.host, "hosts": self.hosts, "week": self.last_week, "roles": ["product", *others]}
+        with self._store.connect() as connection:
+            classify_pages(connection, self.workspace.settings, self.last_week, self.hosts)
+            return connection.execute(_SEGMENTS, chosen | {"keys": list(self.pages["page_key"])}).df()
+
+    def _behind_a_finding(self) -> pd.DataFrame:
+        """The finding's own pages. With no finding, those on which the two weeks differ."""
+        rows = [row for one in self._findings if one.metric == self.rate for row in one.failing]
+        keys = self._ask(_KEYS, weeks=self.weeks if rows else []).set_index(["url", "fetched_at"])["page_key"].to_dict()
+        found = [(keys[fetch], row) for row in rows if (fetch := (row["url"], row["fetched_at"])) in keys]
+        if self.rate in ("silent", MISSING_PRODUCTS):
+            before = self.last_week if self.last_week < self.review.week else self.first_week
+            gone = self._ask(_GONE, before=before, after=self.review.week)["page_key"]
+            return pd.DataFrame({"page_key": [*gone, *(key for key, _ in found)]})
+        field = "price" if self.rate == "price_jump" else self.rate.removesuffix("_change")
+        before, after = ("price_before", "price") if field == "price" else ("value_before", "value")
+        if found:
+            values = [(key, row[before], row[after]) for key, row in found]
+            return pd.DataFrame(values, columns=["page_key", "before", "after"])
+        least = {"price_jump": ORDINARY, "price_change": 1}.get(self.rate)
+        moved = f"greatest(new.amount, old.amount) > {least} * least(new.amount, old.amount)" if least else "true"
+        return self._between(_MOVED.format(value=text_of(field), condition=moved))
 
     @cached_property
     def url(self) -> str | None:
@@ -154,11 +323,12 @@ class Investigation:
         if changed := list(self.changed_pages()["url"].dropna()):
             return str(changed[0])
         query = f"SELECT source_url FROM latest WHERE {_OF_HOST} AND week = $week ORDER BY status <> 'ok', 1 LIMIT 1"
-        return next(iter(self.sql(query, host=self.host, week=self.last_week)["source_url"].dropna()), None)
+        return next(iter(self._ask(query, week=self.last_week)["source_url"].dropna()), None)
 
     def history(self, url: str | None = None) -> pd.DataFrame:
-        """Every stored fetch of a URL."""
-        return self.sql(_HISTORY, url_key=normalise_url(url or self.url or ""))
+        """A row per stored fetch of a URL, however that was spelt."""
+        url = self._whole(url) if url else self.url
+        return self.sql(_HISTORY, url_keys=list(self._spellings(url)["url_key"]) if url else [])
 
     def page(self, url: str | None = None, week: str | None = None) -> Extraction | None:
         """A URL's evidence in a week. By default the fetch that is behind the rate, else the last one chosen."""
@@ -166,7 +336,7 @@ class Investigation:
         fetches = history[history["week"] <= (named_week(week) if week else self.last_week)]
         failing = fetches[fetches["page_key"].isin(self.pages["page_key"])]
         keys = list((fetches if week or failing.empty else failing)["page_key"])
-        return kept_pages(self._store, keys[-1:])[0].extraction(self.workspace.settings) if keys else None
+        return kept_pages(self._store, keys[-1:])[keys[-1]].extraction(self.workspace.settings) if keys else None
 
     def shape_changes(self) -> pd.DataFrame:
         """The markup paths whose share of pages differs by five points or more between the two weeks."""
@@ -186,15 +356,30 @@ class Investigation:
 
     def outliers(self) -> pd.DataFrame:
         """The last week's prices that are far from the URL's own past, or from the host's other prices."""
-        return self.sql(_OUTLIERS, host=self.host, week=self.last_week)
+        return self._ask(_OUTLIERS, week=self.last_week)
 
     def duplicates(self) -> pd.DataFrame:
         """SKUs and GTINs that several of a host's URLs state in the last week."""
-        return self.sql(_DUPLICATES, host=self.host, week=self.last_week)
+        return self._ask(_DUPLICATES, week=self.last_week)
 
     def quarantine(self) -> pd.DataFrame:
         """The last week's pages whose price cannot be used."""
-        return self.sql(_QUARANTINE, host=self.host, week=self.last_week)
+        return self._ask(_QUARANTINE, week=self.last_week)
 
     def _between(self, query: str) -> pd.DataFrame:
-        return self.sql(query, host=self.host, before=self.first_week, after=self.last_week)
+        return self._ask(query, before=self.first_week, after=self.last_week)
+
+    def _ask(self, query: str, **parameters: Any) -> pd.DataFrame:
+        return self.sql(query, host=self.host, hosts=self.hosts, **parameters)
+
+
+def _with_scheme(url: str) -> str:
+    return url if is_web_url(url) else f"https://{url}"
+
+
+def _path(url: str) -> str:
+    """
+    >>> _path("http://www.shop.example:80/caf%C3%A9/?utm_source=x&id=1"), _path("shop.example/café?id=1")
+    ('/café?id=1', '/café?id=1')
+    """
+    return unquote(re.sub("^[^/?]*", "", bare_url(_with_scheme(url))))

@@ -1,11 +1,15 @@
 """One page, extracted in Python, with everything that led to its record."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import UsageError
+from workbench.exploration.raw import Raw, is_beyond_extruct, masked
+from workbench.extraction.document import Document, parse_document
 from workbench.extraction.markup.graph import Graph, Node
 from workbench.extraction.markup.graph_builder import build_graph
 from workbench.extraction.merge.readings import with_decimal_marks
@@ -21,6 +25,7 @@ from workbench.workspace import Workspace
 
 if TYPE_CHECKING:
     from workbench.answers.fixtures import SavedFixture
+    from workbench.present.html import Html
 
 _DEFAULTS = Settings()
 
@@ -60,7 +65,35 @@ class Extraction:
                 return subject.head if subject.head.properties else subject.variants[0]
         return None
 
-    def raw(self) -> dict[str, list[Any]]:
+    @cached_property
+    def document(self) -> Document | None:
+        if self.page is None or self.evidence.failure or self.evidence.gated:
+            return None
+        return parse_document(decoded(self.page), self.evidence.served_url)
+
+    @property
+    def html(self) -> str:
+        """The page as text, for extruct. Empty where there is none to show, or extruct would hang on it."""
+        return "" if self._why_no_html() or not self.page else re.sub(r"^\s*<\?xml[^>]*>", "", decoded(self.page))
+
+    def _why_no_html(self) -> str:
+        if self.page is None:
+            return "The store and Shopify's JSON have no HTML. Explore saved or live pages to see extruct's output."
+        if self.document is None or (self.site.entity == "Person" and not self.site.keep_personal_data):
+            return "The page is not given to extruct: it failed, is gated or is about a person."
+        return "The page's microdata is too long or too deep for extruct." * is_beyond_extruct(self.document)
+
+    def masked(self, raw: Mapping[str, list[Any]]) -> Raw:
+        """extruct's output for this page, without personal data and the secrets of URLs."""
+        return masked(raw, self.site, self.evidence.served_url)
+
+    def beside(self, raw: Mapping[str, list[Any]]) -> "Html":
+        """Each syntax of extruct's output, masked, beside what the record takes from it and why."""
+        from workbench.present.page_view import syntaxes_html
+
+        return syntaxes_html(self.masked(raw), self._why_no_html(), self.evidence, self.outcome)
+
+    def raw(self) -> Raw:
         """Every syntax as extruct reads it, microformats and Dublin Core too. Nothing in it is masked or checked."""
         import extruct
 
@@ -86,9 +119,11 @@ class Extraction:
         return f"<Extraction {record.status}: {record.title!r}, {price}, {len(record.warnings)} warnings>"
 
     def _repr_html_(self) -> str:
-        from workbench.present.page_view import page_html  # late, since `extract` alone needs no display code
+        from workbench.present.html import join, muted  # late, since `extract` alone needs no display code
+        from workbench.present.page_view import page_html
 
-        return page_html(self.evidence, self.outcome)._repr_html_()
+        stored = None if self.page else muted(f"Fetched {self.evidence.fetched_at:%Y-%m-%d %H:%M} UTC")
+        return join(stored, page_html(self.evidence, self.outcome))._repr_html_()
 
 
 def extract(

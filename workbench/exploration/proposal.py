@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
+from babel.core import get_global
 from babel.numbers import get_territory_currencies
 
 from workbench.exploration.sample import ExploredPage
@@ -78,14 +79,14 @@ def currency_line(pages: Pages, host: str, stored: Counter[str]) -> Line | None:
     shown = [price.text for page in lacking for price in page.evidence.display.prices if price.role == "current"]
     shown += [page.record.provenance["price"].raw for page in lacking]
     stated = Counter(page.record.currency for page in products if page.record.currency) | stored
-    possible, _ = _possible_currencies(shown)
+    possible, _ = possible_currencies(shown)
     if len(stated) > 1 or (stated and possible is not None and possible.isdisjoint(stated)):
         return None
     if stated:
         [(code, count)] = stated.items()
         found: tuple[str, str] | None = code, f"{code} has been stated on {counted(count, 'page')}"
     else:
-        found = _likely_currency(host, filter(None, (page.evidence.language for page in lacking)), shown)
+        found = _likely_currency(host, [page.evidence.language or "" for page in lacking], shown)
     if found is None:
         return None
     return Line("currency", found[0], f"no currency code on {_share(len(lacking), products)}; {found[1]}")
@@ -97,20 +98,25 @@ def _needs_currency(page: ExploredPage) -> bool:
     return price is not None and any(warning.code == "missing_currency" for warning in price.warnings)
 
 
-def _likely_currency(host: str, languages: Iterable[str], shown: Sequence[str]) -> tuple[str, str] | None:
+def _likely_currency(host: str, languages: Sequence[str], shown: Sequence[str]) -> tuple[str, str] | None:
     """A currency and the signs for it, from what is written beside the shown prices and from the site's country.
 
     >>> _likely_currency("shop.ca", ["en-US"], ["$5"])
     ('CAD', 'prices are shown with $, and the domain .ca points to CAD')
     >>> _likely_currency("shop.de", ["en"], ["$5"]), _likely_currency("shop.de", [], ["5 €", "£4"])
     (None, None)
+    >>> _likely_currency("shop.com", ["ru"], ["99 ₽"])[0], _likely_currency("shop.com", ["fr"], ["5 $"])
+    ('RUB', None)
     """
-    possible, signs = _possible_currencies(shown)
+    possible, signs = possible_currencies(shown)
     if possible and len(possible) == 1:
         return possible.pop(), f"prices are shown with {signs}"
     domain = host.rpartition(".")[2]
     places = [("GB" if domain == "uk" else domain.upper(), f"the domain .{domain}")] * (domain not in _GENERIC_DOMAINS)
     places += [(tag[-2:].upper(), f"the language {tag}") for tag in sorted(set(languages)) if tag[2:3] in {"-", "_"}]
+    # Without a region a language only narrows what a sign allows, and English is spoken with any currency.
+    spoken = sorted(set(languages) - {"en"}) if possible else []
+    places += [(get_global("likely_subtags").get(tag, "")[-2:], f"the language {tag}") for tag in spoken]
     for country, hint in places:
         for code in get_territory_currencies(country)[:1]:
             if possible is None or code in possible:
@@ -118,7 +124,7 @@ def _likely_currency(host: str, languages: Iterable[str], shown: Sequence[str]) 
     return None
 
 
-def _possible_currencies(shown: Sequence[str]) -> tuple[set[str] | None, str]:
+def possible_currencies(shown: Sequence[str]) -> tuple[set[str] | None, str]:
     """The codes that fit the sign beside every shown price, and those signs. None where no sign is written."""
     signs = {amount.code or amount.sign for text in shown for amount in find_amounts(region_of_text(text))}
     written = sorted(filter(None, signs))

@@ -2,16 +2,17 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from workbench.corpus import ReadOptions, read_pages
 from workbench.exploration.page import Extraction
-from workbench.extraction.document import Document, parse_document
 from workbench.extraction.markup.graph import Node
-from workbench.extraction.pipeline import decoded, gather, resolve
+from workbench.extraction.pipeline import gather, resolve
 from workbench.extraction.shopify import shopify_key
 from workbench.ingestion.extract import stored_companion
 from workbench.ingestion.preview import preview
@@ -22,6 +23,7 @@ from workbench.model.urls import host_of, normalise_url
 from workbench.running.targets import Targets
 from workbench.settings import ARCHIVES, Settings
 from workbench.store import Store
+from workbench.store.snapshot import pinned
 from workbench.workspace import Workspace
 
 SAMPLE = 40  # of saved or stored pages
@@ -47,12 +49,6 @@ class ExploredPage(Extraction):
     @property
     def is_product(self) -> bool:
         return self.outcome.facts.page_kind == "product"
-
-    @cached_property
-    def document(self) -> Document | None:
-        if self.page is None or self.evidence.failure or self.evidence.gated:
-            return None
-        return parse_document(decoded(self.page), self.evidence.served_url)
 
     @cached_property
     def subjects(self) -> list[Node]:
@@ -82,15 +78,23 @@ class KeptPage:
         return Extraction(self.evidence, resolve(self.evidence, site, context), site)
 
 
-def kept_pages(store: Store, page_keys: list[str]) -> list[KeptPage]:
-    query = "SELECT page_key, field_sources, provenance FROM pages WHERE page_key IN (SELECT unnest($keys::VARCHAR[]))"
-    kept = {}
-    for key, sources, provenance in store.query(query, {"keys": page_keys}).itertuples(index=False):
-        evidence = store.evidence(key)
-        learned = {field: provenance[field]["pointer"] for field, source in sources.items() if source == "selector"}
-        companion = stored_companion(store, evidence) if "shopify" in sources.values() else None
-        kept[key] = KeptPage(evidence, Context(learned, companion))
-    return [kept[key] for key in page_keys if key in kept]
+def kept_pages(store: Store, page_keys: Sequence[str]) -> dict[str, KeptPage]:
+    """By key, in the order given. Each week's files are read once, however many of the pages they hold."""
+    query = """SELECT week, page_key, field_sources, provenance FROM pages
+        WHERE page_key IN (SELECT unnest($keys::VARCHAR[]))"""
+    weeks, kept = store.query(query, {"keys": list(page_keys)}).groupby("week"), {}
+    with pinned(store.path) as snapshot:
+        for week, rows in weeks:
+            keys = list(rows["page_key"])
+            pages, blocks = snapshot.pages(keys, str(week)), snapshot.blocks(keys, str(week))
+            for _, key, sources, origins in rows[rows["page_key"].isin(list(pages))].itertuples(index=False):
+                evidence = replace(pages[key].evidence, blocks=blocks.get(key, []))
+                learned = {
+                    field: origins[field]["pointer"] for field, source in sources.items() if source == "selector"
+                }
+                companion = stored_companion(store, evidence) if "shopify" in sources.values() else None
+                kept[key] = KeptPage(evidence, Context(learned, companion))
+    return {key: kept[key] for key in page_keys if key in kept}
 
 
 @dataclass
@@ -144,7 +148,7 @@ def _from_store(workspace: Workspace, host: str | None, size: int) -> Selection:
         return Selection(workspace, host)
     host = host or next(iter(workspace.sql(_WEAKEST_HOST)["host"]), None)
     keys = workspace.sql(_STORED_KEYS, {"host": host, "size": size})["page_key"]
-    return Selection(workspace, host, kept=kept_pages(workspace.store, list(keys)))
+    return Selection(workspace, host, kept=list(kept_pages(workspace.store, list(keys)).values()))
 
 
 def _sample(selection: Selection, everything: Callable[[], Iterable[Page | Skipped]], size: int) -> None:

@@ -89,8 +89,7 @@ class Wanted:
 
 
 def find_value(pages: Sequence[ExploredPage], value: str) -> pd.DataFrame:
-    """A row per place. `found` counts the other product pages that have a value there, and `agree` those where it is
-    their own value of `field`, the field that the wanted value fills on the page where it was met."""
+    """`field` is the one that the wanted value fills on the page where it was met."""
     wanted = Wanted(value)
     leaves = [_leaves_of(page) for page in pages] if wanted.text else []
     rows: dict[tuple[str, str], Sequence[object]] = {}

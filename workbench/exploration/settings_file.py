@@ -21,7 +21,7 @@ from workbench.wording import for_terminal, listed
 Tables = MutableMapping[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Line:
     """One setting, and why it is proposed."""
 
@@ -36,6 +36,9 @@ class Line:
     @property
     def toml(self) -> str:
         return f"{self.key} = {_item(self.value).as_string()}"
+
+    def __repr__(self) -> str:
+        return self.toml
 
 
 def _item(value: str | bool | list[str]) -> Any:

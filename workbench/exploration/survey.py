@@ -1,21 +1,23 @@
-"""What a sample of pages has in common. Each function answers one question with a DataFrame."""
+"""A sample of pages as tidy DataFrames. All but `pages` hold product pages only, and each has the page's `url`."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
 from workbench.analysis.shapes import changed_paths, path_name
-from workbench.exploration.google import RULES, unmet_rules
+from workbench.exploration.google import unmet_rules
 from workbench.exploration.sample import ExploredPage, Selection
 from workbench.extraction.markup.graph import Literal, Node
 from workbench.extraction.pipeline import gather, resolve
 from workbench.model.evidence import Offer, Reading, Value
 from workbench.model.record import FIELDS, LEADING_FIELDS
 from workbench.model.sources import SOURCES, STRUCTURED_SOURCES
-
-Pages = Sequence[ExploredPage]
+from workbench.model.urls import path_of
+from workbench.wording import listed
 
 # These steer the choice of subject, variant or price, although no field points at them.
 _CONSULTED = re.compile(
@@ -25,75 +27,176 @@ _CONSULTED = re.compile(
 )
 _FOLLOWED = {"offers", "hasvariant", "pricespecification", "itemoffered"}
 _MOST_MEMBERS = 50
+_MOST_PATHS = 6
 
 
-def page_list(pages: Pages) -> pd.DataFrame:
-    rows = [
-        (
-            page.name,
-            page.outcome.facts.page_kind,
-            page.record.status,
-            page.record.price,
-            page.record.currency,
-            page.record.field_sources.get("price"),
-            sorted({warning.code for warning in page.record.warnings}),
-        )
-        for page in pages
-    ]
-    return pd.DataFrame(rows, columns=["page", "kind", "status", "price", "currency", "price_source", "warnings"])
+class Survey:
+    """Several pages of one host, under the workspace's settings."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection, self.host = selection, selection.host
+        self.settings = selection.workspace.settings
+        self.pages = selection.extracted(self.settings)
+        self.products = [page for page in self.pages if page.is_product]
+
+    @cached_property
+    def by_variant(self) -> list[ExploredPage]:
+        """The same pages at variant grain."""
+        return self.selection.extracted(self.settings.overridden(grain="variant"))
+
+    @property
+    def records(self) -> pd.DataFrame:
+        """A row per page: its `kind`, `platform`, URL `section`, and the record's status, price and `warnings`.
+
+        `null_price`, `markup_null_price`, `quarantined`, `mismatch` and `guessed` are flags, so their mean is a rate.
+        `price_check` and `stock_check` say how the markup compares with what the page shows.
+        """
+        columns: dict[str, Any] = dict.fromkeys(["url", "kind", "platform", "section", "status"], "str")
+        columns |= {"price": float}
+        columns |= dict.fromkeys(["currency", "price_source", "price_trust", "price_check", "stock_check"], "str")
+        columns |= dict.fromkeys(["null_price", "markup_null_price", "quarantined", "mismatch", "guessed"], bool)
+        columns |= {"coverage": float, "warnings": object}
+        return pd.DataFrame(map(_record, self.pages), columns=list(columns)).astype(columns)
+
+    @property
+    def warnings(self) -> pd.DataFrame:
+        """A row per warning: its `code`, `field` and `message`."""
+        rows = [
+            (page.name, warning.code, warning.field or "", warning.message)
+            for page in self.products
+            for warning in page.record.warnings
+        ]
+        return pd.DataFrame(rows, columns=["url", "code", "field", "message"])
+
+    @property
+    def shapes(self) -> pd.DataFrame:
+        """A row per page: its markup's `shape`, numbered from the commonest, its `blocks`, and what it `lacks` and
+        `adds` against shape 1. Pages have one shape where their syntaxes, types and property paths are the same."""
+        shapes = [shape for shape, _ in Counter(tuple(page.evidence.shape) for page in self.products).most_common()]
+        rows = []
+        for page in self.products:
+            shape = tuple(page.evidence.shape)
+            changes = changed_paths({shapes[0]: 1}, {shape: 1}, 1)
+            blocks = dict.fromkeys(
+                "opengraph" if path.startswith("opengraph:") else path.split(".")[0] for path in shape
+            )
+            lacks, adds = (
+                listed([path_name(one.path).replace("`", "") for one in changes if one.is_loss == loss], _MOST_PATHS)
+                for loss in (True, False)
+            )
+            rows.append((page.name, shapes.index(shape) + 1, ", ".join(blocks) or "none", lacks, adds))
+        return pd.DataFrame(rows, columns=["url", "shape", "blocks", "lacks", "adds"])
+
+    @property
+    def claims(self) -> pd.DataFrame:
+        """A row per page, `field` and `source` that states it: the `raw` value, whether that is `usable`, and whether
+        it is `taken` for the record. The categories of `field` also hold those that no page states."""
+        rows = [
+            (page.name, field, claim.source, claim.value.raw, claim.parsed is not None, claim.fate == "used")
+            for page in self.products
+            for field, claims in page.outcome.trace.items()
+            for claim in claims
+        ]
+        claims = pd.DataFrame(rows, columns=["url", "field", "source", "raw", "usable", "taken"])
+        site = self.settings.site(self.host or "")
+        fields = [*([*LEADING_FIELDS, *FIELDS] if site.sells_products else ()), *site.tracked, *claims["field"]]
+        sources = [source for source in (*SOURCES, "settings") if source in set(claims["source"])]
+        orders = {"field": list(dict.fromkeys(fields)), "source": sources}
+        return claims.astype({name: pd.CategoricalDtype(order) for name, order in orders.items()})
+
+    @property
+    def offers(self) -> pd.DataFrame:
+        """A row per page: the `layout` of its offers, its `variants`, whether those `differ` in price or stock, and
+        the names of their `options`."""
+        rows = [
+            (
+                page.name,
+                "; ".join(f"{node.syntax}: {_layout(node, page)}" for node in page.subjects)
+                or ("markup that has expired" if page.evidence.has_expired else "no schema.org product"),
+                len(page.records),
+                len({(record.price, record.availability) for record in page.records}) > 1,
+                ", ".join(sorted({name for record in page.records for name in record.options})),
+            )
+            for page in self.by_variant
+            if page.is_product
+        ]
+        return pd.DataFrame(rows, columns=["url", "layout", "variants", "differ", "options"])
+
+    @property
+    def unmapped(self) -> pd.DataFrame:
+        """A row per page and `property` of its product that no record of the sample holds, with its first `value`."""
+        mapped, rows = set(), []
+        for page in self.products:
+            readings = page.evidence.readings
+            pointers = {pointer for reading in readings for pointer in _pointers(reading)}
+            options = {name.lower() for each in readings for offer in each.offers for name in offer.options}
+            for subject in page.subjects:
+                for path, member in _properties(subject, f"{subject.syntax}:", {subject}):
+                    is_option = re.split("[.:]", path)[-1].lower() in options
+                    if member.pointer in pointers or is_option or _is_read(member, pointers):
+                        mapped.add(path)
+                    elif text := _example(member):
+                        rows.append((page.name, path, text))
+        frame = pd.DataFrame([row for row in rows if row[1] not in mapped], columns=["url", "property", "value"])
+        return frame.drop_duplicates(["url", "property"], ignore_index=True)
+
+    @property
+    def google(self) -> pd.DataFrame:
+        """A row per page and `property` that Google asks for and the page lacks. For a product `snippet` and for a
+        merchant `listing`, it is `required`, `recommended` or neither. Pages whose blocks have expired are left out."""
+        pages = [page for page in self.products if page.site.sells_products and not page.evidence.has_expired]
+        marked = (page for page in pages if page.subjects)
+        rows = [(page.name, *rule[:3]) for page in marked for rule in unmet_rules(page.subjects, page.graph)]
+        rows += [(page.name, "a schema.org product", "required", "required") for page in pages if not page.subjects]
+        return pd.DataFrame(rows, columns=["url", "property", "snippet", "listing"])
+
+    @cached_property
+    def rendering(self) -> pd.DataFrame:
+        """A row per `block` that a page has only after its scripts ran, with its `text` and whether it `adds_price`;
+        and a row per page that could not be rendered."""
+        site, rows = self.settings.site(self.host or ""), list[tuple[object, ...]]()
+        for page in self.selection.saved:
+            if (rendered := self.selection.rendered.get(page.url or "")) is None:
+                continue
+            before, after = (gather(version, self.settings)[0] for version in (page, rendered))
+            has_price = [resolve(evidence, site).facts.markup_null_reason is None for evidence in (before, after)]
+            served = {(block.syntax, block.text) for block in before.blocks}
+            rows += [
+                (before.url, f"{block.syntax}[{block.number}]", has_price == [False, True], block.text)
+                for block in after.blocks
+                if (block.syntax, block.text) not in served
+            ]
+            rows += [(before.url, "not rendered", False, after.failure)] if after.failure else []
+        return pd.DataFrame(rows, columns=["url", "block", "adds_price", "text"])
 
 
-def shape_groups(pages: Pages) -> pd.DataFrame:
-    """Pages with the same syntaxes, types and property paths, and how each group differs from the largest."""
-    groups: dict[tuple[str, ...], list[ExploredPage]] = defaultdict(list)
-    for page in pages:
-        groups[tuple(page.evidence.shape)].append(page)
-    shapes = sorted(groups, key=lambda shape: -len(groups[shape]))
-    rows = []
-    for shape in shapes:
-        changes = changed_paths({shapes[0]: 1}, {shape: 1}, 1)
-        blocks = dict.fromkeys("opengraph" if path.startswith("opengraph:") else path.split(".")[0] for path in shape)
-        lacks, adds = (
-            [path_name(change.path) for change in changes if change.is_loss == loss] for loss in (True, False)
-        )
-        rows.append((len(groups[shape]), list(blocks), lacks, adds, groups[shape][0].name))
-    return pd.DataFrame(rows, columns=["pages", "blocks", "lacks", "adds", "example"])
+def _record(page: ExploredPage) -> dict[str, object]:
+    record, facts = page.record, page.outcome.facts
+    codes = sorted({warning.code for warning in record.warnings})
 
+    def check(field: str, mismatch: str) -> str:
+        if mismatch in codes:
+            return "disagrees"
+        if record.field_sources.get(field) not in STRUCTURED_SOURCES and not getattr(record, f"markup_{field}", None):
+            return "not in the markup"
+        return "agrees" if getattr(record, f"displayed_{field}") else "not found on the page"
 
-def field_matrix(pages: Pages) -> pd.DataFrame:
-    """For each field and source: the pages on which it gives a usable value, and those whose record takes it."""
-    claims = [(field, claim) for page in pages for field, each in page.outcome.trace.items() for claim in each]
-    offered = Counter((field, claim.source) for field, claim in claims if claim.parsed is not None)
-    used = Counter((field, claim.source) for field, claim in claims if claim.fate == "used")
-    products = [*LEADING_FIELDS, *FIELDS] if pages and pages[0].site.sells_products else []
-    fields = dict.fromkeys([*products, *(pages[0].site.tracked if pages else ()), *(field for field, _ in claims)])
-    sources = [source for source in (*SOURCES, "settings") if any(claim.source == source for _, claim in claims)]
-    rows = [(field, source, offered[field, source], used[field, source]) for field in fields for source in sources]
-    return pd.DataFrame(rows, columns=["field", "source", "offered", "used"])
-
-
-def offer_shapes(pages: Pages) -> pd.DataFrame:
-    """How the pages lay out offers and variants. The pages must have been extracted at variant grain."""
-    rows = [
-        (
-            "; ".join(f"{node.syntax}: {_layout(node, page)}" for node in page.subjects)
-            or ("markup that has expired" if page.evidence.has_expired else "no schema.org product"),
-            len(page.records),
-            len({(record.price, record.availability) for record in page.records}) > 1,
-            tuple(sorted({name for record in page.records for name in record.options})),
-            page.name,
-        )
-        for page in pages
-    ]
-    frame = pd.DataFrame(rows, columns=["layout", "variants", "differ", "options", "page"])
-    groups = frame.groupby("layout").agg(
-        pages=("page", "size"),
-        most_variants=("variants", "max"),
-        differing=("differ", "sum"),
-        options=("options", lambda names: ", ".join(sorted(set().union(*names)))),
-        example=("page", "first"),
-    )
-    return groups.sort_values("pages", ascending=False).reset_index()
+    *folders, _ = path_of(page.evidence.url).split("/")[:-1] or [""]
+    return {name: getattr(record, name) for name in ("status", "price", "currency", "price_trust", "coverage")} | {
+        "url": page.name,
+        "kind": facts.page_kind,
+        "platform": page.evidence.platform or "unknown",
+        "section": f"/{''.join(folders[:1])}",
+        "price_source": record.field_sources.get("price"),
+        "price_check": check("price", "price_mismatch"),
+        "stock_check": check("availability", "stock_mismatch"),
+        "null_price": page.site.sells_products and record.null_reason is not None,
+        "markup_null_price": page.site.sells_products and facts.markup_null_reason is not None,
+        "quarantined": record.status == "quarantined",
+        "mismatch": "price_mismatch" in codes,
+        "guessed": record.field_sources.get("price") in ("visible", "llm"),
+        "warnings": codes,
+    }
 
 
 def _layout(product: Node, page: ExploredPage) -> str:
@@ -116,53 +219,6 @@ def _offers_layout(product: Node) -> str:
         return "an AggregateOffer" + " that lists its offers" * bool(aggregate.nodes("offers"))
     specified = any(offer.nodes("priceSpecification") for offer in offers)
     return ("one Offer" if len(offers) == 1 else "a list of Offers") + " with priceSpecification" * specified
-
-
-def agreement(pages: Pages) -> pd.DataFrame:
-    """How often the markup's price and stock are what the page shows."""
-    rows = []
-    for field, code in (("price", "price_mismatch"), ("availability", "stock_mismatch")):
-        stated = [page.record for page in pages if page.record.field_sources.get(field) in STRUCTURED_SOURCES]
-        compared = [record for record in stated if getattr(record, f"displayed_{field}")]
-        differ = sum(any(warning.code == code for warning in record.warnings) for record in compared)
-        rows.append((field, len(compared) - differ, differ, len(stated) - len(compared), len(pages) - len(stated)))
-    return pd.DataFrame(rows, columns=["field", "agree", "disagree", "not_shown", "not_in_markup"])
-
-
-def warnings(pages: Pages) -> pd.DataFrame:
-    rows = [
-        (warning.code, warning.field or "", warning.message, page.name)
-        for page in pages
-        for warning in page.record.warnings
-    ]
-    groups = pd.DataFrame(rows, columns=["code", "field", "message", "page"]).groupby(["code", "field"])
-    counted = groups.agg(pages=("page", "nunique"), message=("message", "first"), example=("page", "first"))
-    return counted.sort_values("pages", ascending=False).reset_index()
-
-
-def unmapped_properties(pages: Pages) -> pd.DataFrame:
-    """What the markup says of the product that no field of a record holds, on any of the pages."""
-    mapped: set[str] = set()
-    examples: dict[str, list[str]] = defaultdict(list)
-    for page in pages:
-        pointers = {pointer for reading in page.evidence.readings for pointer in _pointers(reading)}
-        options = {name.lower() for each in page.evidence.readings for offer in each.offers for name in offer.options}
-        published: dict[str, str] = {}
-        for subject in page.subjects:
-            for path, member in _properties(subject, f"{subject.syntax}:", {subject}):
-                if (
-                    member.pointer in pointers
-                    or re.split("[.:]", path)[-1].lower() in options
-                    or _is_read(member, pointers)
-                ):
-                    mapped.add(path)
-                elif text := _example(member):
-                    published.setdefault(path, text)
-        for path, text in published.items():
-            examples[path].append(text)
-    rows = [(path, len(texts), texts[0]) for path, texts in sorted(examples.items()) if path not in mapped]
-    frame = pd.DataFrame(rows, columns=["property", "pages", "example"])
-    return frame.sort_values("pages", ascending=False, kind="stable", ignore_index=True)
 
 
 def _pointers(reading: Reading) -> Iterator[str]:
@@ -194,39 +250,3 @@ def _example(member: Literal | Node) -> str:
         return str(member.value).lower() if isinstance(member.value, bool) else member.text
     texts = (f"{member.spellings.get(key, key)}: {text}" for key in member.properties if (text := member.text(key)))
     return ", ".join(texts) or ", ".join(member.types) or member.written_id or ""
-
-
-def google_gaps(pages: Pages) -> pd.DataFrame:
-    """A row per rule: what Google asks for a product snippet and a merchant listing, and the pages that lack it."""
-    unmet = [(page.name, unmet_rules(page.subjects)) for page in pages]
-    lacking = {rule: [name for name, rules in unmet if rule in rules] for rule in RULES}
-    rows = [(*rule[:3], len(names), next(iter(names), None)) for rule, names in lacking.items()]
-    return pd.DataFrame(rows, columns=["property", "snippet", "listing", "missing", "example"])
-
-
-def eligible_pages(pages: Pages) -> dict[str, int]:
-    """How many pages have all that is required for each of Google's two kinds of result."""
-    unmet = [unmet_rules(page.subjects) for page in pages]
-    return {
-        kind: sum(all(getattr(rule, kind) != "required" for rule in rules) for rules in unmet)
-        for kind in ("snippet", "listing")
-    }
-
-
-def rendering(selection: Selection) -> pd.DataFrame:
-    """A row per block that a page has only after its scripts ran, and per page that could not be rendered."""
-    settings = selection.workspace.settings
-    rows: list[tuple[object, ...]] = []
-    for page in selection.saved:
-        if (rendered := selection.rendered.get(page.url or "")) is None:
-            continue
-        before, after = (gather(version, settings)[0] for version in (page, rendered))
-        site = settings.site(selection.host or "")
-        has_price = [resolve(evidence, site).facts.markup_null_reason is None for evidence in (before, after)]
-        served = {(block.syntax, block.text) for block in before.blocks}
-        added = [block for block in after.blocks if (block.syntax, block.text) not in served]
-        rows += [
-            (page.url, f"{block.syntax}[{block.number}]", has_price == [False, True], block.text) for block in added
-        ]
-        rows += [(page.url, "not rendered", False, after.failure)] if after.failure else []
-    return pd.DataFrame(rows, columns=["page", "block", "adds_price", "text"])

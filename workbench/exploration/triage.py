@@ -22,7 +22,7 @@ from workbench.exploration.decisions import (
     read_answers,
     write_decisions,
 )
-from workbench.exploration.proposal import currency_line, shortfalls
+from workbench.exploration.proposal import currency_line, possible_currencies, shortfalls
 from workbench.exploration.sample import ExploredPage, Selection, kept_pages
 from workbench.exploration.settings_file import Line, settings_with_all, write_settings
 from workbench.model.money import EXPONENTS
@@ -33,6 +33,9 @@ from workbench.workspace import Workspace
 
 SAMPLE = 5  # pages behind each decision's evidence and preview
 LEAST_DISPUTES, LEAST_DISPUTED_SHARE = 2, 0.25  # of a host's products; fewer are no pattern
+
+_NAMED_CODES = 4
+_NOT_OPEN = "No such decision is open, so this answer is ignored."
 
 # Each product URL counts by its latest fetch.
 _UNSETTLED = f"""
@@ -60,20 +63,24 @@ class Triage:
         self.workspace, self.path = workspace, workspace.path / DECISIONS_FILE
         self._settings = workspace.settings
         self._samples: dict[tuple[str, str], Selection] = {}
-        self._open = [*self._open_settings(), *self._open_alerts()] if workspace.store.exists() else []
+        self._open: list[Decision] = []
+        if workspace.store.exists():
+            self._unsettled = workspace.sql(_UNSETTLED)
+            self._open = [*self._open_settings(), *self._open_alerts()]
 
     def __repr__(self) -> str:
         return f"<Triage of {counted(len(self._open), 'decision')}>"
 
     @property
     def decisions(self) -> pd.DataFrame:
-        """Settings by the products that they would put right, then alerts by their harm."""
+        """A row per decision, with the columns of `decisions.csv` and its `kind`. Settings come first, by the
+        `products` that they would put right, then alerts by their harm."""
         rows = [asdict(row) | {"kind": row.kind} for row in self._rows()]
         return pd.DataFrame(rows, columns=[*COLUMNS, "kind"])
 
     @property
     def disputes(self) -> pd.DataFrame:
-        """A sample of the pages behind each `prefer page`."""
+        """A row per sampled page behind a `prefer page`: the `markup`'s price, the `page`'s, and their `pattern`."""
         rows = [
             (host, page.record.title, page.record.price, page.record.displayed_price, _dispute(page), page.name)
             for (host, decision), sample in self._samples.items()
@@ -99,25 +106,43 @@ class Triage:
         answers = sorted((*row.key, row.answer, row.until, self._code_of(row)) for row in self._agreed())
         return hashlib.sha256(repr(answers).encode()).hexdigest()[:6] if answers else ""
 
-    def apply(self, code: str = "") -> str:
-        """Apply all answers if the code is theirs, or else none. Returns what happened, and what to do next."""
-        agreed, rows = self._agreed(), self._rows()
-        if not agreed:
-            waiting = sum(not row.answer for row in rows)
-            advice = f"Fill in `answer` in {self.path}, and run this again to see what would change."
-            return f"{counted(waiting, 'open decision')}. {advice}" if waiting else "There is nothing to decide."
-        if code != self.code:
-            outdated = f"`{code}` is not the code of these answers. " if code else ""
+    @property
+    def next_step(self) -> str:
+        rows, agreed = self._rows(), self._agreed()
+        strays = [f"{row.host}, {row.decision}: {row.evidence}" for row in rows if row.evidence == _NOT_OPEN]
+        if agreed:
             how = f"run this again with `-p apply {self.code}`, or set `apply` to that code in the notebook"
-            return f"{outdated}Nothing has been changed. To apply {counted(len(agreed), 'answer')}, {how}."
+            step = f"Nothing has been changed. To apply {counted(len(agreed), 'answer')}, {how}."
+        elif waiting := sum(not row.answer for row in rows):
+            advice = f"Fill in `answer` in {self.path}, and run this again to see what would change."
+            step = f"{counted(waiting, 'open decision')}. {advice}"
+        else:
+            step = "There is nothing to decide."
+        return "\n".join([*strays, step])
+
+    def apply(self, code: str) -> str:
+        """Apply all answers if the code is theirs, or else none and fail. Returns what happened."""
+        agreed, rows = self._agreed(), self._rows()
+        if not agreed or code.strip().lower() != self.code:
+            why = "is not the code of the answers in" if agreed else "is the code of nothing: no answer is waiting in"
+            raise UsageError(
+                f"{code!r} {why} {self.path}, so nothing was applied. "
+                "Run this without `apply` to see what is open, what the answers would change, and their code"
+            )
         text = self._settings_with(agreed)[0]
         if entries := [entry for row in agreed if row.kind == ACKNOWLEDGE for entry in self._entries(row)]:
             add_acknowledgements(self.workspace.path, entries)
-        if any(row.kind != ACKNOWLEDGE for row in agreed):
+        if hosts := [row.host for row in agreed if row.kind != ACKNOWLEDGE]:
             write_settings(self.workspace.settings_path, text)
         self._open = [row for row in self._open if row.key not in {done.key for done in agreed}]
         write_decisions(self.path, [row for row in rows if row not in agreed])
-        return f"Applied {counted(len(agreed), 'answer')}. The next command that reads the records redoes them."
+        return f"Applied {counted(len(agreed), 'answer')}.{self._outcome(hosts) if hosts else ''}"
+
+    def _outcome(self, hosts: list[str]) -> str:
+        """Asking redoes the records under the new settings."""
+        before = self._unsettled.query("host in @hosts")["products"].sum()
+        after = self.workspace.sql(_UNSETTLED).query("host in @hosts")["products"].sum()
+        return f" Their hosts had {counted(before, 'product')} waiting for a decision, and now have {after:,}."
 
     @cached_property
     def _review(self) -> WeeklyReview:
@@ -125,13 +150,14 @@ class Triage:
 
     def _open_settings(self) -> Iterator[Decision]:
         stated: dict[str, Counter[str]] = {}
-        for host, currency, count in self.workspace.sql(_STATED_CURRENCIES).itertuples(index=False):
+        for host, currency, count in self.workspace.store.query(_STATED_CURRENCIES).itertuples(index=False):
             stated.setdefault(host, Counter())[currency] = count
-        for host, decision, products, keys in self.workspace.sql(_UNSETTLED).itertuples(index=False):
+        kept = kept_pages(self.workspace.store, [key for keys in self._unsettled["page_keys"] for key in keys])
+        for host, decision, products, keys in self._unsettled.itertuples(index=False):
             site = self._settings.site(host)
             if not site.collect or (site.currency if decision == CURRENCY else "price" in site.sources):
                 continue
-            sample = Selection(self.workspace, host, kept=kept_pages(self.workspace.store, list(keys)))
+            sample = Selection(self.workspace, host, kept=[kept[key] for key in keys])
             self._samples[host, decision], pages = sample, sample.extracted(self._settings)
             if decision == CURRENCY:
                 suggested, evidence = _currency_evidence(pages, host, stated.get(host, Counter()))
@@ -155,7 +181,7 @@ class Triage:
         answers = read_answers(self.path)
         rows = {row.key: row for row in self._open}
         for key, given in answers.items():
-            row = rows.get(key) or replace(given, evidence="No such decision is open, so this answer is ignored.")
+            row = rows.get(key) or replace(given, evidence=_NOT_OPEN)
             rows[key] = replace(row, answer=given.answer, until=given.until)
         return list(rows.values())
 
@@ -217,8 +243,10 @@ def _currency_evidence(pages: list[ExploredPage], host: str, stated: Counter[str
         return str(line.value), line.evidence.partition("; ")[2]
     evidence = pages[0].evidence
     shown = next((price.text for price in evidence.display.prices if price.role == "current"), pages[0].record.price)
+    possible, _ = possible_currencies([shown or ""])
     facts = [
         f"a price reads {quoted(shown or '')}",
+        0 < len(possible or ()) <= _NAMED_CODES and f"that can be {' or '.join(sorted(possible or ()))}",
         evidence.language and f"the language is {quoted(evidence.language)}",
         stated and f"other pages state {', '.join(sorted(stated))}",
     ]

@@ -1,7 +1,10 @@
 """One page's extraction, laid out so that an analyst can check it by eye."""
 
+import json
 import re
+from collections.abc import Mapping
 from decimal import Decimal
+from typing import Any
 from urllib.parse import unquote
 
 import pandas as pd
@@ -10,11 +13,13 @@ from workbench.extraction.markup.blocks import ParsedBlock, as_list
 from workbench.extraction.markup.graph import Graph, Literal, Node
 from workbench.extraction.markup.graph_builder import build_graph
 from workbench.model.evidence import Block, Evidence
+from workbench.model.money import amount_text
 from workbench.model.record import LEADING_FIELDS, Outcome, Record
-from workbench.model.trace import Claim
+from workbench.model.sources import MARKUP_SOURCES
+from workbench.model.trace import Claim, used_claim
 from workbench.present import html
 from workbench.present.html import Html, Tone, badge, code, join, muted, tag
-from workbench.present.tables import table
+from workbench.present.tables import Format, table
 
 STATUS_TONES: dict[str, Tone] = {"ok": "good", "quarantined": "warn", "ambiguous": "warn", "failed": "bad"}
 
@@ -39,6 +44,11 @@ _SHOWN_MEMBERS = 50  # of one list, so that a page of 5,000 variants does not st
 _SHOWN_NODES = 2_000
 _SHOWN_DEPTH = 20
 _SHOWN_CHARACTERS = 160
+_SHOWN_VALUE = 66  # characters; the rest is in its tooltip
+_SHOWN_RAW = 40_000  # characters of one syntax
+_SAME, _UNUSABLE = tag("span", "the same", class_="wb-key"), badge("unusable", "warn")
+_OF_OTHER_SOURCES = ("field", "source", "raw", "why", "where")
+_UNREAD_SYNTAXES = ("microformat", "dublincore")
 
 
 def page_html(evidence: Evidence, outcome: Outcome) -> Html:
@@ -57,6 +67,62 @@ def page_html(evidence: Evidence, outcome: Outcome) -> Html:
     return tag("div", _verdict(evidence, outcome), parts, class_="wb-page")
 
 
+def syntaxes_html(raw: Mapping[str, list[Any]], why_no_html: str, evidence: Evidence, outcome: Outcome) -> Html:
+    """Each syntax as extruct gave it, beside the claims that were read from it. The other sources come last."""
+    rows = _claim_rows(evidence, outcome)
+    parts, absent = [_verdict(evidence, outcome), html.callout(why_no_html) if why_no_html else None], []
+    for syntax in (*MARKUP_SOURCES, *_UNREAD_SYNTAXES):
+        items = [item for item in raw.get(syntax, ()) if syntax != "dublincore" or item["elements"] or item["terms"]]
+        blocks = [block for block in evidence.blocks if block.syntax == syntax]
+        if not items and not blocks:
+            absent.append(syntax)
+            continue
+        own = [row for source, row in rows if source == syntax]
+        found = _as_extruct_gave(items) if items else _as_read(blocks, bool(why_no_html), syntax in raw)
+        made = join(muted("The workbench"), _verdict_on(syntax, evidence), _faults(blocks), _brief(own))
+        parts += [tag("h4", syntax), html.side_by_side(found, made)]
+    if absent and not why_no_html:
+        parts.append(muted(f"Neither finds any {', '.join(absent)}."))
+    if others := [
+        {name: row[name] for name in _OF_OTHER_SOURCES} for source, row in rows if source not in MARKUP_SOURCES
+    ]:
+        parts += [tag("h4", "Beyond the markup"), _plain_table(others)]
+    return tag("div", parts, class_="wb-raw")
+
+
+def _as_extruct_gave(items: list[Any]) -> Html:
+    return join(muted("extruct"), _json(items))
+
+
+def _as_read(blocks: list[Block], had_no_html: bool, was_finished: bool) -> Html:
+    why = "extruct finds none" if was_finished else "extruct gives up, since one fault costs it the whole syntax"
+    title = "The blocks as they are stored" if had_no_html else f"{why}. These are the blocks that we can read:"
+    return join(muted(title), _json([json.loads(block.text) for block in blocks if not block.error]))
+
+
+def _json(data: Any) -> Html:
+    text = json.dumps(data, indent=2, ensure_ascii=False)
+    rest = len(text) - _SHOWN_RAW
+    return html.code_block(text[:_SHOWN_RAW], f"\n… and {rest:,} more characters" if rest > 0 else None)
+
+
+def _verdict_on(syntax: str, evidence: Evidence) -> Html:
+    if syntax in _UNREAD_SYNTAXES:
+        return html.paragraph("It does not read this syntax.")
+    reading = next((each for each in evidence.readings if each.source == syntax and each.reason), None)
+    if reading is None:
+        return html.paragraph(f"It finds no {evidence.entity} here.", " OpenGraph is read apart." * (syntax == "rdfa"))
+    chosen = next((each.pointer for each in reading.candidates if each.chosen), None)
+    return html.paragraph(["It reads ", code(chosen), ": "] if chosen else "It finds that ", reading.reason, ".")
+
+
+def _brief(rows: list[dict[str, object]]) -> Html | None:
+    values = ((row, row["raw"] if row["parsed"] in (None, _SAME, _UNUSABLE) else row["parsed"]) for row in rows)
+    return _plain_table(
+        [{"field": row["field"], "value, and why": join(value, tag("div", row["why"]))} for row, value in values]
+    )
+
+
 def status_badge(status: str) -> Html:
     return badge(status, STATUS_TONES.get(status, "neutral"))
 
@@ -68,6 +134,11 @@ def page_link(url: str) -> Html:
 
 def shortened(text: str, limit: int = _SHOWN_CHARACTERS) -> Html:
     return join(text) if len(text) <= limit else tag("span", f"{text[: limit - 1]}…", title=text[:2000])
+
+
+# For `table`, where all pages are of one host.
+PAGE_FORMATS: dict[str, Format] = dict.fromkeys(["url", "example"], page_link) | {"status": status_badge}
+PAGE_FORMATS |= dict.fromkeys(["price", "displayed_price"], amount_text)
 
 
 def _verdict(evidence: Evidence, outcome: Outcome) -> Html:
@@ -97,7 +168,11 @@ def _verdict(evidence: Evidence, outcome: Outcome) -> Html:
 
 
 def _fields(evidence: Evidence, outcome: Outcome) -> Html | None:
-    """Each row stands alone, since the table can be sorted."""
+    return _plain_table([row for _, row in _claim_rows(evidence, outcome)])
+
+
+def _claim_rows(evidence: Evidence, outcome: Outcome) -> list[tuple[str, dict[str, object]]]:
+    """Each with its source. A row stands alone, since tables can be sorted, and in words, since styles can be lost."""
     prices, trace = evidence.display.prices, outcome.trace
     displayed: dict[str, str | None] = {
         field: claim.value.raw for field in trace for claim in trace[field] if claim.source == "visible"
@@ -105,26 +180,28 @@ def _fields(evidence: Evidence, outcome: Outcome) -> Html | None:
     displayed["title"] = evidence.display.heading
     displayed["price"] = next((each.text for each in prices if each.amount == outcome.summary.displayed_price), None)
     displayed["list_price"] = next((each.text for each in prices if each.role == "former"), None)
-    rows: list[dict[str, object]] = [
-        {
-            "field": tag("strong", field) if claim.fate == "used" else field,
-            "source": badge(claim.source, "good") if claim.fate == "used" else claim.source,
-            "raw": shortened(claim.value.raw, 110),
-            "parsed": _parsed(field, claim),
-            "displayed": _beside(displayed.get(field), claim.value.raw),
-            "where": tag("span", shortened(claim.value.pointer, 90), class_="wb-key"),
-            "why": _why(claim),
-        }
+    return [
+        (
+            claim.source,
+            {
+                "field": tag("strong", field) if claim.fate == "used" else field,
+                "source": claim.source,
+                "raw": shortened(claim.value.raw, _SHOWN_VALUE),
+                "parsed": _parsed(field, claim),
+                "displayed": _beside(displayed.get(field), claim.value.raw),
+                "why": _why(claim, used_claim(trace[field])),
+                "where": tag("span", shortened(claim.value.pointer, _SHOWN_VALUE), class_="wb-key"),
+            },
+        )
         for field in dict.fromkeys([*LEADING_FIELDS, *trace])
         for claim in trace.get(field, ())
     ]
-    return join(muted("The record takes the marked source."), _plain_table(rows)) if rows else None
 
 
 def _parsed(field: str, claim: Claim) -> Html | None:
     match field, claim.parsed:
         case _, None:
-            return None if claim.fate == "unused" else badge("unusable", "warn")
+            return None if claim.fate == "unused" else _UNUSABLE
         case "price", (Decimal() as low, Decimal() as high):
             return join(f"{low:f}" if low == high else f"{low:f} to {high:f}")
         case "rating", (float(rating), best, _):
@@ -132,16 +209,18 @@ def _parsed(field: str, claim: Claim) -> Html | None:
     return _beside(str(claim.parsed), claim.value.raw)
 
 
-def _why(claim: Claim) -> Html:
+def _why(claim: Claim, used: Claim | None) -> Html:
+    fate = {"used": badge(tag("strong", "taken"), "good"), "refused": badge("refused", "warn")}.get(claim.fate)
+    rank = f"{used.source} is preferred" if used and not fate and not claim.why else None
     codes = dict.fromkeys(warning.code for warning in (*claim.warnings, claim.conflict) if warning)
     confirms = badge("confirms", "good") if claim.confirms else None
-    return join([claim.why or None, confirms, *(badge(name, "warn") for name in codes)], separator=" ")
+    return join([fate, claim.why or rank, confirms, *(badge(name, "warn") for name in codes)], separator=" ")
 
 
 def _beside(text: str | None, raw: str) -> Html | None:
     if text is None:
         return None
-    return tag("span", "the same", class_="wb-key") if text == raw and len(text) > 24 else shortened(text, 110)
+    return _SAME if text == raw and len(text) > 24 else shortened(text, _SHOWN_VALUE)
 
 
 def _plain_table(rows: list[dict[str, object]]) -> Html | None:
@@ -176,12 +255,15 @@ def _blocks(evidence: Evidence, graph: Graph) -> Html:
         }
         for block in evidence.blocks
     ]
-    faults = [
+    return join(table(pd.DataFrame(rows, dtype=object)), _faults(evidence.blocks))
+
+
+def _faults(blocks: list[Block]) -> Html:
+    return join(
         html.callout(code(_name(block)), " ", block.error, html.code_block(block.text), tone="bad")
-        for block in evidence.blocks
+        for block in blocks
         if block.error
-    ]
-    return join(table(pd.DataFrame(rows, dtype=object)), faults)
+    )
 
 
 def _name(block: Block) -> str:

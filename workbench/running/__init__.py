@@ -11,6 +11,8 @@ from pathlib import Path
 ASSETS = Path(__file__).with_name("assets")
 OUTPUT_VARIABLE = "WORKBENCH_OUTPUT"  # names the folder whose files are published with the page
 MESSAGE_FILE = ".message"  # in that folder, for the terminal
+# What `workbench explore` accepts: `no`, `yes`, or a currency. It is no parameter, since those can be saved.
+ACCEPT_VARIABLE = "WORKBENCH_ACCEPT"
 EMPTY_CLASS = "wb-empty"  # of an output that only says that there is nothing to show
 
 

@@ -18,7 +18,7 @@ from papermill.iorw import load_notebook_node
 
 from workbench.errors import UsageError, WorkbenchError
 from workbench.model.url_secrets import without_secrets_in
-from workbench.running import MESSAGE_FILE, OUTPUT_VARIABLE
+from workbench.running import ACCEPT_VARIABLE, MESSAGE_FILE, OUTPUT_VARIABLE
 from workbench.running.copies import advice_on, find_notebook, packaged_notebooks, update_copies
 from workbench.running.kernel import execute
 from workbench.running.pages import PAGE, notebook_page
@@ -52,26 +52,35 @@ class NotebookRun:
 
 
 def run_notebook(
-    workspace: Path, notebook: str | Path, parameters: Mapping[str, Any], destination: Path | None = None
+    workspace: Path,
+    notebook: str | Path,
+    parameters: Mapping[str, Any],
+    destination: Path | None = None,
+    **environment: str,
 ) -> NotebookRun:
     """Execute a notebook into a folder, by default `reports/<its name>`. A `workspace` parameter is filled in."""
     stand_ins = update_copies(workspace)
     path = find_notebook(workspace, notebook)
     path = stand_ins.get(path.resolve(), path)
     try:
-        return _run(workspace, path, parameters, destination or workspace / REPORTS / slug(path.stem))
+        return _run(workspace, path, parameters, destination or workspace / REPORTS / slug(path.stem), environment)
     except (NotebookError, UsageError) as error:
         raise type(error)(f"{error}{advice_on(path, workspace)}") from None
 
 
-def explore_notebook(workspace: Path, targets: Sequence[str | Path], **parameters: Any) -> NotebookRun:
+def explore_notebook(
+    workspace: Path, targets: Sequence[str | Path], accept: bool = False, currency: str | None = None, **parameters: Any
+) -> NotebookRun:
     """Execute `explore_site` into `reports/explore/<target>`. A parameter that is None keeps its default."""
     checked, name = checked_targets(targets, workspace, parameters.get("render", False))
     given = {"targets": checked} | {key: value for key, value in parameters.items() if value is not None}
-    return run_notebook(workspace, "explore_site", given, workspace / REPORTS / "explore" / slug(name))
+    decision = {ACCEPT_VARIABLE: currency or "yes" if accept else "no"}
+    return run_notebook(workspace, "explore_site", given, workspace / REPORTS / "explore" / slug(name), **decision)
 
 
-def _run(workspace: Path, path: Path, parameters: Mapping[str, Any], destination: Path) -> NotebookRun:
+def _run(
+    workspace: Path, path: Path, parameters: Mapping[str, Any], destination: Path, environment: Mapping[str, str]
+) -> NotebookRun:
     node = _read(path)
     own = {"workspace": str(workspace)} if "workspace" in declared_parameters(node, path.name) else {}
     inject_parameters(node, path.name, own | dict(parameters))
@@ -84,7 +93,7 @@ def _run(workspace: Path, path: Path, parameters: Mapping[str, Any], destination
         _sweep(reports)
         with tempfile.TemporaryDirectory(prefix=_STAGING, dir=reports) as temporary:
             staged = Path(temporary)
-            fault = execute(node, folder, {OUTPUT_VARIABLE: temporary})
+            fault = execute(node, folder, {**environment, OUTPUT_VARIABLE: temporary})
             hide_secrets(node)
             if fault:
                 _write(node, failed)
