@@ -1,9 +1,11 @@
 import base64
 import gzip
+import io
 import random
 import shutil
 import subprocess
 import zlib
+from unittest.mock import Mock
 
 import brotlicffi
 import pytest
@@ -11,9 +13,13 @@ import zstandard
 
 from tests.conftest import skip_outside_ci
 from tests.corpus.samples import (
+    WHEN,
+    folder_of,
     gzipped_each,
     har_entry,
     har_text,
+    inline_rows,
+    json_lines,
     pages_in,
     product_markup,
     product_page,
@@ -22,10 +28,12 @@ from tests.corpus.samples import (
     warc_record,
     warc_records,
     written,
+    zipped,
 )
 from tests.fetch.shops import Answer, redirect
 from workbench.corpus import plan_shards
 from workbench.corpus.readers import warc_records as splitting
+from workbench.corpus.tables import json_events
 from workbench.model import limits
 from workbench.model.page import Page
 
@@ -202,3 +210,78 @@ def test_har_bodies_and_entries_without_one(tmp_path):
         "not a page",
     )
     assert "entry 6: not a HAR entry (no 'response')" in broken.failure
+
+
+def skippable(first, content):
+    return bytes([first]) + b"\x2a\x4d\x18" + len(content).to_bytes(4, "little") + content
+
+
+@pytest.mark.parametrize("pack", [bytes, zstandard.compress])
+def test_zstandard_with_a_dictionary(tmp_path, pack):
+    dictionary = zstandard.train_dictionary(4000, warc_records(300))
+    frames = map(zstandard.ZstdCompressor(dict_data=dictionary).compress, warc_records(5))
+    content = skippable(0x5D, pack(dictionary.as_bytes())) + b"".join(frames)
+    pages = read(written(tmp_path / "a.warc.zst", content))
+    assert [(page.url, page.body.decode()) for page in pages] == [(url_of(n), product_page(n)) for n in range(5)]
+    assert "cut off" in read(written(tmp_path / "cut" / "a.warc.zst", content[:300]).parent)[0].failure
+
+
+@pytest.mark.parametrize("first", [0x50, 0x5D, 0x5F])
+def test_zstandard_behind_a_frame_to_pass_over(tmp_path, first):
+    content = skippable(first, b"note") + zstandard.compress(json_lines(inline_rows(2)).encode())
+    assert [page.url for page in read(written(tmp_path / "pages.jsonl.zst", content))] == [url_of(0), url_of(1)]
+
+
+@pytest.mark.parametrize("interim", [100, 103])
+def test_the_answer_behind_interim_ones(tmp_path, interim):
+    final = b"HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + BODY
+    page = only(tmp_path, url_of(1), final, interim, {"Content-Type": "text/css"})
+    assert (page.status, page.content_type, page.body) == (200, "text/html", BODY)
+    assert only(tmp_path, url_of(1), b"", interim).reason == "response with no content"
+
+
+@pytest.mark.parametrize("target", [{}, {"Refers_To_Target_URI": url_of(1)}])
+@pytest.mark.parametrize(
+    ("own", "referred"), [("00.250Z", "00Z"), ("00Z", "00.000Z"), ("00.000Z", "00Z"), ("00.25Z", "00.250Z")]
+)
+def test_a_revisit_names_its_originals_time_in_any_precision(tmp_path, target, own, referred):
+    minute = "2026-03-01T10:00:"
+    other = warc_record(url_of(1), product_page(2), Date=f"{minute}01Z")
+    revisit = warc_record(
+        url_of(1), kind="revisit", Profile="server-not-modified", Refers_To_Date=minute + referred, **target
+    )
+    content = other + warc_record(url_of(1), BODY, Date=minute + own) + revisit
+    assert read(written(tmp_path / "a.warc", content))[2].body == BODY
+
+
+def continuation(number, block, total=None):
+    head = f"WARC-Type: continuation\r\nWARC-Target-URI: {url_of(1)}\r\nWARC-Segment-Origin-ID: <urn:uuid:1>\r\n"
+    head += f"WARC-Segment-Number: {number}\r\n" + (f"WARC-Segment-Total-Length: {total}\r\n" if total else "")
+    return f"WARC/1.1\r\n{head}Content-Length: {len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n"
+
+
+def test_segments_are_joined_across_files(tmp_path):
+    start = warc_record(url_of(1), BODY[:50], Record_ID="<urn:uuid:1>", Segment_Number=1)
+    first = written(tmp_path / "a.warc", start + continuation(2, BODY[50:99]))
+    revisit = warc_record(url_of(2), kind="revisit", Refers_To="<urn:uuid:1>")
+    second = written(tmp_path / "b.warc", continuation(3, BODY[99:], total=999) + revisit)
+    assert [(page.url, page.body) for page in read(first, second)] == [(url_of(1), BODY), (url_of(2), BODY)]
+    assert read(first)[0].failure == "the body is split into segments, of which number 3 is not among the sources"
+    assert read(second)[0].reason == "segment of a record whose start is not among the sources"
+
+
+def test_bodies_that_playwright_attaches(tmp_path):
+    entries = [har_entry(url_of(1), None, _file="ab.html"), har_entry(url_of(2), None, _file="gone.html")]
+    files = {"ab.html": BODY, "har.har": har_text(entries)}
+    folder = folder_of(tmp_path / "unpacked", files)
+    for source in (folder, folder / "har.har", written(tmp_path / "a.zip", zipped(files))):
+        page, missing = read(source)
+        assert (page.url, page.fetched_at, page.status, page.body) == (url_of(1), WHEN, 200, BODY)
+        assert missing.failure.endswith("gone.html: no such file")
+
+
+def test_a_long_string_is_parsed_in_few_pieces():
+    """Each piece costs as much as all before it."""
+    stream = Mock(wraps=io.BytesIO(b'["' + b"x" * 2**22 + b'"]'))
+    assert [event for _, event, _ in json_events(stream, buffer_size=1024)] == ["start_array", "string", "end_array"]
+    assert stream.read.call_count < 20

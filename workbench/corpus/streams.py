@@ -149,5 +149,5 @@ def explained(error: Exception) -> str:
     if isinstance(error, OverLimit):
         return str(error)
     if isinstance(error, OSError) and not isinstance(error, gzip.BadGzipFile):
-        return (error.strerror or str(error)).lower()
+        return error.strerror.lower() if error.strerror else str(error)
     return f"damaged ({error})"

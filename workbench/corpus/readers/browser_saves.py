@@ -15,14 +15,14 @@ from email.parser import HeaderParser
 from typing import Any, NamedTuple
 from xml.parsers.expat import ExpatError
 
-from workbench.corpus.files import File
+from workbench.corpus.files import HEAD_BYTES, File
 from workbench.corpus.streams import Stream, chunks_of, read_limited
 from workbench.corpus.times import parse_time
 from workbench.model import limits
 from workbench.model.urls import is_web_url
 
 _WITH_ASSETS = 8  # how many times the limit of a page such a file may take
-MHTML = rb"(?:\xef\xbb\xbf)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){0,40}?(?i:content-type:\s*multipart/related)"
+MHTML = rb"(?:\xef\xbb\xbf)?\s*(?:[\w-]+:.*\n(?:[ \t].*\n)*){0,40}?(?i:content-type:\s*multipart/related)"
 WEB_ARCHIVE = rb"(?s)(?:bplist00|<\?xml.{0,300}<plist).{0,8000}?Web(?:MainResource|Subresources)"
 
 _COMMENT_BYTES = 8192
@@ -43,7 +43,8 @@ def read_saved(file: File) -> Saved:
     with file.open() as stream:
         head = stream.peek(_COMMENT_BYTES)[:_COMMENT_BYTES]
         if re.match(MHTML, head) or (file.suffix in {".mhtml", ".mht"} and not head.lstrip().startswith(b"<")):
-            return _mhtml(stream)
+            with file.open_utf8() as text:
+                return _mhtml(text)
         if head.startswith(b"bplist") or re.match(WEB_ARCHIVE, head) or file.suffix == ".webarchive":
             return _web_archive(read_limited(chunks_of(stream), _WITH_ASSETS * limits.PAGE_BYTES))
         if re.search(rb"<html[^<>]* data-sfz", head[:200]):
@@ -73,7 +74,7 @@ def _zipped_page(content: bytes) -> bytes:
 
 def _mhtml(stream: Stream) -> Saved:
     """The `email` package reads the headers. It would take longer over the parts than extraction does."""
-    top = _headers(b"".join(iter(lambda: _header_line(stream), b"")))
+    top = _headers(_top_lines(stream))
     if not (boundary := top.get_boundary()):
         parts = iter([(top, read_limited(chunks_of(stream)))])
     else:
@@ -95,15 +96,19 @@ def _mhtml(stream: Stream) -> Saved:
     raise OSError("an MHTML file with no HTML part")
 
 
-def _header_line(stream: Stream) -> bytes:
-    line = stream.readline(limits.PAGE_BYTES)
-    if not line.endswith(b"\n"):
+def _top_lines(stream: Stream) -> bytes:
+    lines = bytearray()
+    while (line := stream.readline(HEAD_BYTES)).strip() or not lines:
+        if not line or len(lines) > HEAD_BYTES:
+            break
+        lines += line if line.strip() else b""
+    if not line:
         raise EOFError
-    return line if line.strip() else b""
+    return bytes(lines)
 
 
 def _headers(text: bytes) -> Message:
-    return HeaderParser().parsestr(text.decode("utf-8-sig", "replace"))
+    return HeaderParser().parsestr(text.decode(errors="replace"))
 
 
 def _parts(stream: io.BufferedIOBase, delimiter: bytes) -> Iterator[tuple[Message, bytes]]:

@@ -1,7 +1,10 @@
 """What extruct made of a page, uniform or not, as the blocks that extraction would have found in it."""
 
+import ast
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from decimal import Decimal
 from typing import Any
 
 _OPENGRAPH = {"http://ogp.me/ns#": "og:", "http://ogp.me/ns/product#": "product:", "product:": "product:"}
@@ -10,32 +13,37 @@ _PAGE_FURNITURE = "http://www.w3.org/1999/xhtml/vocab#"
 
 def markup_body(cells: Mapping[str, Any]) -> bytes:
     """The body of a `MARKUP_ONLY` page. Raises ValueError for what extruct cannot have written."""
-    syntax = ""
+    with _reading("json-ld", cells) as found:
+        blocks = [("json-ld", data) for data in found]
+    with _reading("microdata", cells) as found:
+        blocks += [("microdata", _item(item)) for item in found if item]
+    with _reading("rdfa", cells) as found:
+        blocks += [("rdfa", node) for node in found if _says_something(node)]
+        tags = _grouped(_rdfa_tags(found))  # extruct's `opengraph` has only those in the head
+    with _reading("opengraph", cells) as found:
+        tags |= _grouped(_tags(found))
+    text = json.dumps([*blocks, ("opengraph", tags)] if tags else blocks, default=_plain)
+    if "NaN" in text or "Infinity" in text:  # Python's parser lets them through, so extruct does
+        text = json.dumps(json.loads(text, parse_constant=lambda _: None))
+    return text.encode()
+
+
+@contextmanager
+def _reading(syntax: str, cells: Mapping[str, Any]) -> Iterator[list[Any]]:
     try:
-        found = {syntax: _listed(cells.get(syntax)) for syntax in ("json-ld", "microdata", "rdfa", "opengraph")}
-        blocks = [("json-ld", data) for data in found["json-ld"]]
-        syntax = "microdata"
-        blocks += [(syntax, _item(item)) for item in found[syntax] if item]
-        syntax = "rdfa"
-        blocks += [(syntax, node) for node in found[syntax] if _says_something(node)]
-        syntax = "opengraph"
-        # extruct looks for these tags only in the head, and its RDFa has the others.
-        if tags := _grouped(_rdfa_tags(found["rdfa"])) | _grouped(_tags(found[syntax])):
-            blocks.append((syntax, tags))
-        syntax = ""
-        text = json.dumps(blocks, default=_plain)
-        # Python's parser lets NaN through, so extruct does.
-        return (json.dumps(json.loads(text, parse_constant=lambda _: None)) if _has_constant(text) else text).encode()
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
-        raise ValueError(f"its {syntax or 'markup'} is not as extruct writes it ({str(error)[:80]})") from None
+        value = _parsed(cell) if isinstance(cell := cells.get(syntax, []), str) else cell
+        if not isinstance(value, list | dict):
+            raise TypeError(f"{value!r} is no list")
+        yield value if isinstance(value, list) else [value]
+    except (AttributeError, KeyError, TypeError, ValueError, SyntaxError, RecursionError, MemoryError) as error:
+        raise ValueError(f"its {syntax} is not as extruct writes it ({str(error)[:80]})") from None
 
 
-def _listed(cell: Any) -> list[Any]:
-    """A CSV or Parquet file holds it as JSON text."""
-    value = json.loads(cell) if isinstance(cell, str) else cell
-    if isinstance(value, list | dict | None):
-        return [value] if isinstance(value, dict) else value or []
-    raise TypeError(f"{value!r} is no list")
+def _parsed(text: str) -> Any:
+    """A CSV or Parquet file holds it as JSON or, from pandas, as Python prints it."""
+    with suppress(ValueError):
+        return json.loads(text)
+    return ast.literal_eval(text)
 
 
 def _item(value: Any) -> Any:
@@ -81,10 +89,6 @@ def _grouped(pairs: Iterator[tuple[str, Any]]) -> dict[str, Any]:
     return {name: contents[0] if len(contents) == 1 else contents for name, contents in tags.items()}
 
 
-def _has_constant(text: str) -> bool:
-    return "NaN" in text or "Infinity" in text
-
-
 def _plain(value: Any) -> Any:
     """A DataFrame may hold arrays, and a streaming parser gives decimals."""
-    return value.tolist() if hasattr(value, "tolist") else float(value)
+    return value.tolist() if hasattr(value, "tolist") else float(value) if isinstance(value, Decimal) else str(value)

@@ -1,0 +1,146 @@
+import gzip
+import plistlib
+from datetime import UTC, datetime, timedelta
+from email.message import EmailMessage
+from email.utils import format_datetime
+from urllib.parse import quote
+
+import pytest
+
+from tests.corpus import samples
+from tests.corpus.samples import WHEN, folder_of, json_lines, mhtml, pages_in, read, saved_from, web_archive, written
+from tests.fetch.shops import Answer, redirect
+from workbench import Workspace
+from workbench.model import limits
+
+URL, PAGE = samples.url_of(1), samples.product_page(1)
+
+
+def as_mail(url, html):
+    """As the `email` package writes it: the page is not the first part, and its URL is folded."""
+    message = EmailMessage()
+    message["Date"] = format_datetime(WHEN)
+    message.add_related("<p>A frame", subtype="html", cid="<frame>")
+    message.add_related(html, subtype="html", charset="latin-1", cid="<root>", headers=[f"Content-Location: {url}"])
+    message.set_param("start", "<root>")
+    return message.as_bytes().replace(b"example/p", b"example\n /p")
+
+
+def self_extracting(url, html):
+    return (
+        b"<!DOCTYPE html><html data-sfz><!--" + samples.zipped({"index.html": samples.single_file(url, html)}) + b"-->"
+    )
+
+
+SAVED_AS = {
+    "mug.mhtml": mhtml,
+    "base64.mht": lambda url, html: mhtml(url, html, "base64"),
+    "binary.mhtml.gz": lambda url, html: gzip.compress(mhtml(url, html, "binary")),
+    "unix.mhtml": lambda url, html: mhtml(url, html).replace(b"\r\n", b"\n"),
+    "marked.mhtml": lambda url, html: b"\xef\xbb\xbf\r\n" + mhtml(url, html),
+    "utf16.mhtml": lambda url, html: mhtml(url, html).decode().encode("utf-16"),
+    "mail.mht": as_mail,
+    "misnamed.html": mhtml,
+    "no-suffix": mhtml,
+    "mug.webarchive": web_archive,
+    "legacy.webarchive": lambda url, html: web_archive(
+        url, html.encode("cp1252"), WebResourceTextEncodingName="cp1252"
+    ),
+    "xml.webarchive": lambda url, html: web_archive(url, html, plistlib.FMT_XML),
+    "safari": web_archive,
+    "single.html": samples.single_file,
+    "single.zip.html": self_extracting,
+}
+
+
+@pytest.mark.parametrize("name", SAVED_AS)
+def test_it_gives_the_record_of_the_plain_page(tmp_path, name):
+    workspace, path = Workspace(tmp_path), written(tmp_path / "saved" / name, SAVED_AS[name](URL, PAGE))
+    [expected] = workspace.records(written(tmp_path / "plain.html", PAGE), url=URL, fetched_at=WHEN)
+    assert expected.title == "Café mug 1"
+    for source in (path, path.parent, written(tmp_path / "a.zip", samples.zipped({name: path.read_bytes()}))):
+        assert list(workspace.records(source, url=samples.url_of(2), fetched_at="2026-01-01")) == [expected]
+
+
+def test_a_manifest_outranks_the_file(tmp_path):
+    rows = [{"url": samples.url_of(2), "file": "a.mhtml", "crawl": "x"} | more for more in ({"date": "2026-01-01"}, {})]
+    pages = read(folder_of(tmp_path, {"a.mhtml": mhtml(URL, PAGE), "m.jsonl": json_lines(rows)}))
+    assert [(page.url, page.fetched_at.month, page.body, page.extra) for page in pages] == [
+        (samples.url_of(2), month, PAGE.encode(), {"crawl": "x"}) for month in (1, 3)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("written_url", "url"),
+    [(URL, URL), (f"{URL}-%2Dblue?token=", f"{URL}--blue?token="), ("about:internet", None), ("file:///a.html", None)],
+)
+def test_the_saved_from_comment(tmp_path, written_url, url):
+    path = written(tmp_path / "a.html", saved_from(written_url, PAGE))
+    assert [(page.url, page.time_source) for page in read(path)] == [(url, "file")]
+    assert read(path, url=samples.url_of(2))[0].url == samples.url_of(2)
+
+
+@pytest.mark.parametrize("suffix", ["_files", "-Dateien", "_fichiers", "_archivos", ".files", "_ファイル", "_файлы"])
+def test_the_folder_of_assets_in_any_language(tmp_path, suffix):
+    page = PAGE if suffix.isascii() else f'{PAGE}<iframe src="./my%20mug{quote(suffix)}/frame.html">'
+    files = {"my mug.html": page, f"my mug{suffix}/frame.html": saved_from("https://ads.example/", "<p>")}
+    for source in (folder_of(tmp_path / "saved", files), written(tmp_path / "a.zip", samples.zipped(files))):
+        first, second = sorted(read(source), key=lambda item: type(item).__name__)
+        assert (first.body, second.reason) == (page.encode(), "assets of a saved page")
+
+
+@pytest.mark.parametrize("links", ["", '<a href="mugs-sale/1.html"><img src="mugs-sale/1.jpg"></a>'])
+def test_a_mirrors_folder_is_no_folder_of_assets(tmp_path, links):
+    assert len(pages_in(folder_of(tmp_path, {"mugs.html": PAGE + links, "mugs-sale/1.html": PAGE}))) == 2
+
+
+@pytest.mark.parametrize("name", [name for name in SAVED_AS if name not in {"single.html", "safari", "no-suffix"}])
+def test_a_cut_never_gives_a_shorter_page(tmp_path, name):
+    content = SAVED_AS[name](URL, PAGE)
+    [whole] = read(written(tmp_path / name, content))
+    for cut in range(300, len(content), 41):
+        [page] = read(written(tmp_path / name, content[:cut]))
+        assert page.body == whole.body or (
+            name in page.failure and ("cut" in page.failure or "damaged" in page.failure)
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.mhtml", mhtml(URL, PAGE).replace(b"Type: text/html", b"Type: image/png"), "no HTML part"),
+        ("a.mhtml", mhtml(URL, PAGE, "base64").replace(b"PCFE", b"P?FE"), "damaged MHTML"),
+        ("a.mhtml", mhtml(URL, PAGE).replace(b"Mar 2026", b"Mar 2076"), "in the future"),
+        ("a.mhtml", b"\x89PNG\n\n", "no HTML part"),
+        ("a.webarchive", plistlib.dumps({"WebMainResource": 7}), "Safari web archive"),
+        ("a.webarchive", b"junk", "Safari web archive"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_damage_names_its_cause_and_costs_one_page(tmp_path, name, content, cause):
+    damaged, sound = read(folder_of(tmp_path, {name: content, "b.html": PAGE}))
+    assert (cause in damaged.failure, name in damaged.failure, sound.failure) == (True, True, None)
+
+
+def test_assets_do_not_count_towards_the_size_of_a_page(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "PAGE_BYTES", 30_000)
+    assert read(written(tmp_path / "a.mhtml", mhtml(URL, PAGE, assets=bytes(500_000))))[0].body == PAGE.encode()
+
+
+def test_what_chromium_itself_saves(tmp_path, shop, browser):
+    offer = '<p itemprop="offers" itemscope itemtype="https://schema.org/Offer"><b itemprop="price">12.50</b>'
+    html = (
+        '<!DOCTYPE html><meta charset="utf-8"><main itemscope itemtype="https://schema.org/Product">'
+        f'<h1 itemprop="name">Café mug</h1>{offer} <i itemprop="priceCurrency">EUR</i></main>'
+    )
+    shop.routes = {"/old": redirect("/p/1"), "/p/1": Answer(html.encode("utf-8"))}
+    context = browser.new_context(record_har_path=tmp_path / "session.zip")
+    tab = context.new_page()
+    tab.goto(f"{shop.url}/old")
+    written(tmp_path / "mug.mhtml", context.new_cdp_session(tab).send("Page.captureSnapshot")["data"])
+    context.close()
+    records = list(Workspace(tmp_path).records(tmp_path / "mug.mhtml", tmp_path / "session.zip"))
+    assert [(record.source_url, record.title, record.price_minor) for record in records] == [
+        (shop.url + path, "Café mug", 1250) for path in ("/p/1", "/old")
+    ]
+    assert all(datetime.now(UTC) - record.fetched_at < timedelta(hours=1) for record in records)
