@@ -35,15 +35,17 @@ def product(host, number):
 
 def html(item):
     offer = {"@type": "Offer", "price": f"{item['price']:.2f}", "priceCurrency": "GBP"}
-    offer["availability"] = f"https://schema.org/{item['stock']}"
+    if not item["host"].startswith("shown-stock"):
+        offer["availability"] = f"https://schema.org/{item['stock']}"
     markup = {"@type": "Product", "name": item["title"], "sku": item["sku"], "brand": item["brand"], "offers": offer}
     block = "" if item.get("bare") else f'<script type="application/ld+json">{json.dumps(markup)}</script>'
     canonical = f'<link rel="canonical" href="{item["canonical"]}">' if "canonical" in item else ""
     former = f"<del>£{item['former']:.2f}</del> " if "former" in item else ""
+    stock = f"""<p class="stock">{"Sold out" if item["stock"] == "OutOfStock" else "In stock"}</p>
+<form action="/cart"><button>Add to basket</button></form>"""
     return f"""<html><head><title>{item["title"]}</title>{canonical}{block}</head><body><main><h1>{item["title"]}</h1>
 <p>{former}<span class="price">{item["price"]:.2f} {item.get("sign", "GBP")}</span></p>
-<p class="stock">{"Sold out" if item["stock"] == "OutOfStock" else "In stock"}</p>
-<form action="/cart"><button>Add to basket</button></form></main></body></html>"""
+{stock if item["stock"] else ""}</main></body></html>"""
 
 
 def scaled(factor, **more):
@@ -93,6 +95,7 @@ ALERTS = {
     "one-price": (same(price=49.99), ("price_change", "same_value", "Every product now has the same price, 49.99 GBP")),
     "sold-out": (same(stock="OutOfStock"), ("availability_change", "same_value", "Every product is now out of stock")),
     "never-sold-out": (same(stock="InStock"), ("availability_change", "same_value", "now in stock")),
+    "shown-stock": (same(stock=None), ("availability_change", "fallback_lost", "The availability is gone")),
     "bare-host": (cents_at(lambda item: item["url"].replace("www.", "")), ("price_jump", "price_factor", "by 100, as")),
     "slash": (cents_at(lambda item: item["url"] + "/"), ("price_jump", "price_factor", "by 100, as")),
     "sid": (cents_at(lambda item: item["url"] + "?sid=8f3a"), ("price_jump", "price_factor", "by 100, as")),

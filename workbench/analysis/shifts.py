@@ -8,6 +8,7 @@ import numpy as np
 from workbench.analysis.detection import (
     BASELINE_PERIODS,
     LEAST_PAIRED_SHARE,
+    LEAST_RISE,
     SIGNIFICANCE,
     Episode,
     Restarts,
@@ -15,12 +16,15 @@ from workbench.analysis.detection import (
     chance,
 )
 from workbench.analysis.values import (
+    ABSENT,
     DEEPEST_UNMARKED,
+    FALLBACK,
     FAR,
     IN_STOCK,
     LEAST_URLS,
     ORDINARY,
     OUT_OF_STOCK,
+    STEEP,
     Comparison,
     Extent,
     Kind,
@@ -37,7 +41,7 @@ from workbench.analysis.values import (
 # The least shares of a host's products. docs/alerts.md gives the reasons.
 FEW, SOME, MANY, MOST = 0.05, 0.25, 0.4, 0.55
 COMPARABLE = 0.5  # with fewer of its products fetched before, a host is also judged by its spread alone
-STEEP = 1.13  # a smaller common factor is a new price list, and gets a note
+UNUSUAL = 0.03  # a chance
 SETTLED_PERIODS = 5  # before so many, a rise may be the end of a sale that began before our data
 
 _SHARED_BY_NATURE = ("brand", "category")
@@ -47,6 +51,8 @@ def shift_episodes(
     values: Values, periods: Sequence[str], fields: Sequence[str], restarts: Restarts = ()
 ) -> tuple[list[Episode], list[Step]]:
     watches = [(_PriceWatch if field == "price" else _Watch)(values, field) for field in fields]
+    origins = {field: values.columns.get(f"{field} origin", np.zeros(0)) for field in fields}
+    watches += [_FallbackWatch(values, field, " origin") for field in fields if FALLBACK in origins[field]]
     for watch in watches:
         for period, rows in zip(periods, values.periods, strict=True):
             watch.look(period, rows)
@@ -58,8 +64,9 @@ def shift_episodes(
 class _Watch:
     """Follows one field of one host. Nothing is learnt during an incident, so it lasts until the values are back."""
 
-    def __init__(self, values: Values, field: str) -> None:
-        self.values, self.field, self.column = values, field, values.columns[field]
+    def __init__(self, values: Values, field: str, aspect: str = "") -> None:
+        self.values, self.field, self.name = values, field, field + aspect
+        self.column = values.columns[self.name]
         self.trusted = np.full(len(values.products), -1)  # each product's last row outside an incident
         self.healthy: list[tuple[str, Rows]] = []
         self.counts: dict[Kind, list[tuple[int, int]]] = {"changed": [], "scattered": []}  # of so many products
@@ -104,7 +111,7 @@ class _Watch:
         return rows if len(rows) - len(new) < COMPARABLE * len(rows) else None
 
     def _matched(self, old: Rows, new: Rows) -> Comparison:
-        return Comparison(self.field, self.values.columns, old, new, is_matched=True)
+        return Comparison(self.name, self.values.columns, old, new, is_matched=True)
 
     def _learn(self, period: str, rows: Rows, matched: Comparison) -> None:
         self.trusted[self.values.products[rows]] = rows
@@ -210,9 +217,22 @@ class _Watch:
             yield Shift("same_value", SOME if self.field != "price" else 0.3 if usual <= 0.15 else 0.5, value)
 
     def _is_repair(self, comparison: Comparison) -> bool:
-        """Of a fault that is older than our data: products that shared one value now have their own."""
+        """Of a fault that is older than our data: those that shared one value, and no others, now have their own."""
         old, new = comparison.sides()
-        return self.field not in _SHARED_BY_NATURE and commonest(old)[1] >= 0.5 > 2 * commonest(new)[1]
+        value, share = commonest(old)
+        others = comparison.changed[old != value] if comparison.is_matched else np.zeros(0)
+        spreads = share >= 0.5 > 2 * commonest(new)[1] and 2 * others.sum() <= len(others)
+        return spreads and self.field not in _SHARED_BY_NATURE
+
+
+class _FallbackWatch(_Watch):
+    """A value that the markup never had is in no rate, so its loss would pass unseen."""
+
+    def _unmatched(self, rows: Rows, new: Rows) -> None:
+        return None
+
+    def _candidates(self, comparison: Comparison) -> Iterator[Shift]:
+        yield Shift("lost", MANY, ABSENT)
 
 
 class _PriceWatch(_Watch):
@@ -223,7 +243,7 @@ class _PriceWatch(_Watch):
         self.highest = np.zeros(len(values.products))
         self.former = np.zeros(len(values.products))
         self.steep: list[float] = []  # the share of prices that moved steeply, in each period in which any moved
-        self.cuts: dict[int, float] = {}  # the factors of the host's earlier sales, by healthy period
+        self.unlike_sales: list[tuple[int, int]] = []  # such moves in each healthy period, of so many products
 
     def restart(self, period: str, rows: Rows) -> None:
         self.highest[:] = self.former[:] = 0
@@ -254,7 +274,7 @@ class _PriceWatch(_Watch):
         if (common := self._widespread_factor(comparison)) and not self._is_shops_factor(comparison, *common):
             yield Shift("factor", SOME, common[0])
         if (moved := comparison.moved(ORDINARY)).any() and not self._is_shops_repricing(comparison, moved):
-            yield Shift("scattered", MANY)
+            yield Shift("scattered", SOME)
 
     def _widespread_factor(self, comparison: Comparison) -> tuple[float, Mask] | None:
         common = comparison.common_factor(ORDINARY, tolerance=0.006)
@@ -269,9 +289,12 @@ class _PriceWatch(_Watch):
             return True
         if cut < DEEPEST_UNMARKED:
             return False
-        is_rounded = is_round_discount(cut) or not comparison.is_exact(factor, moved)
+        # A sale may follow another, or come with a new price list.
+        cuts = [cut, cut / np.median(comparison.ratios[~moved]) if not moved.all() else cut]
+        cuts.append(1 / np.median(comparison.depths[moved]) if factor < 1 else cut)
+        is_rounded = any(map(is_round_discount, cuts)) or not comparison.is_exact(factor, moved)
         if factor > 1:
-            return self._may_end_a_sale(factor, is_rounded)
+            return is_rounded and self._may_end_a_sale(factor)
         old_list, new_list = comparison.sides("list price")
         is_struck_out = np.mean(((new_list > 0) & (new_list >= old_list))[moved]) > 0.5
         return bool(is_rounded or is_struck_out)
@@ -280,17 +303,16 @@ class _PriceWatch(_Watch):
         """The same, with a factor for each product."""
         if _has_lesser_source(comparison, moved):
             return False
-        ratios = comparison.ratios[moved]
-        steep = ratios[beyond(ratios, STEEP**2)]
-        if len(steep) < SOME * len(comparison.new) or np.mean((steep < 1) & (steep >= DEEPEST_UNMARKED)) >= 0.8:
+        odd, past = np.count_nonzero(comparison.unlike_sales), self.unlike_sales[-BASELINE_PERIODS:]
+        usual, total = sum(count for count, _ in past), sum(among for _, among in past)
+        # The moves as a whole are tested later, so this is only asked to be unusual.
+        if odd < LEAST_RISE * len(moved) or chance(odd, len(moved), usual, total) >= UNUSUAL:
             return True
-        return bool(np.mean(steep > 1) >= 0.8) and self._may_end_a_sale(float(np.median(steep)))
+        steep = comparison.ratios[comparison.moved(STEEP**2)]
+        return bool(np.mean(steep > 1) >= 0.9) and self._may_end_a_sale(float(np.median(steep)))
 
-    def _may_end_a_sale(self, factor: float, is_rounded: bool = True) -> bool:
-        """Products that were first fetched during a sale have no earlier price to return to, so ask the others."""
-        now = len(self.healthy)
-        is_young = now < SETTLED_PERIODS and is_rounded and factor * DEEPEST_UNMARKED <= 1
-        return is_young or any(cut * factor <= 1.25 for then, cut in self.cuts.items() if now - then <= SETTLED_PERIODS)
+    def _may_end_a_sale(self, factor: float) -> bool:
+        return len(self.healthy) < SETTLED_PERIODS and factor * DEEPEST_UNMARKED <= 1
 
     def _learn(self, period: str, rows: Rows, matched: Comparison) -> None:
         moved, products = 0, self.values.products
@@ -305,13 +327,15 @@ class _PriceWatch(_Watch):
                 self.steps.append(Step("price_change", period, "frozen", least / among, 0))
         if len(matched.new):
             self.counts["scattered"].append((moved, len(matched.new)))
+            self.unlike_sales.append((int(matched.unlike_sales.sum()), len(matched.new)))
+            # Products that are first fetched during a sale have no earlier price to return to, so ask the others.
+            first = rows[self.trusted[products[rows]] < 0]
+            self.highest[products[first]] = self.column[first] * np.quantile(matched.depths, 0.8, method="higher")
         self.highest[products[rows]] = np.maximum(self.highest[products[rows]], self.column[rows])
         super()._learn(period, rows, matched)
 
     def _note_moves(self, period: str, matched: Comparison) -> None:
         ratios, moved = matched.ratios, matched.moved(ORDINARY)
-        if np.count_nonzero(cuts := ratios <= 1 / STEEP) >= max(2, SOME * len(ratios)):
-            self.cuts[len(self.healthy)] = float(np.median(ratios[cuts]))
         # Earlier sales and small weekly revisions raise the usual share of moves, but not the median of steep ones.
         usual, steep = np.median(self.steep[-BASELINE_PERIODS:] or [0]), float(np.mean(matched.moved(STEEP**2)))
         self.steep.append(steep)

@@ -15,6 +15,8 @@ def shift_cause(change: Change) -> Cause:
     assert episode.shift
     if episode.field == "currency":
         kind, text = "currency_changed", _currency(change)
+    elif episode.shift.kind == "lost":
+        kind, text = "fallback_lost", f"The {episode.field} is gone: the markup has none, and no fallback finds it now."
     elif episode.shift.kind == "same_value":
         kind, text = "same_value", _same_value(change)
     elif episode.metric == "price_jump":

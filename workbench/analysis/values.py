@@ -22,15 +22,17 @@ from workbench.settings import Settings, Site
 PAGE_LIMIT = 20_000  # per host and period, chosen by product so that two periods hold the same ones
 SAMPLE_ORDER = "product % 1024"
 IN_STOCK, OUT_OF_STOCK = (1 + get_args(Availability).index(state) for state in ("in_stock", "out_of_stock"))
+FALLBACK, ABSENT = 1, 2  # in a field's `origin`, where 0 is the markup, or a page with no product
 
 LEAST_URLS = 3
 FAR = 8  # no ordinary sale starts or ends with such a factor, unless a list price says so
 DEEPEST_SALE = 20  # even with one
 DEEPEST_UNMARKED = 0.19  # the least that a sale leaves of a price, where no former price is shown
+STEEP = 1.13  # a smaller common factor is a new price list, and gets a note
 ORDINARY = 1.06  # a price that moves by less has only been revised
 
 # Gravest first.
-Kind = Literal["same_value", "far", "form", "factor", "scattered", "changed"]
+Kind = Literal["same_value", "far", "form", "factor", "scattered", "changed", "lost"]
 Mask = NDArray[np.bool_]
 
 # The first that fits is a text's form.
@@ -70,8 +72,11 @@ def watched_fields(site: Site) -> list[str]:
 
 
 def text_fields(settings: Settings) -> list[str]:
-    sites = (settings.defaults, *settings.sites.values())
-    return sorted({field for site in sites for field in watched_fields(site)} - _PRICE_COLUMNS.keys())
+    return sorted(_all_fields(settings) - _PRICE_COLUMNS.keys())
+
+
+def _all_fields(settings: Settings) -> set[str]:
+    return {field for site in (settings.defaults, *settings.sites.values()) for field in watched_fields(site)}
 
 
 def text_of(field: str) -> str:
@@ -91,6 +96,10 @@ def host_values(connection: DuckDBPyConnection, periods: pd.DataFrame, settings:
         forms = " ".join(f"WHEN {test.format(text)} THEN {number}" for number, test in enumerate(FORMS.values()))
         columns[field] = f"if({text} IS NULL, 0, hash({text}) % 4294967295 + 1)::UINTEGER"
         columns[f"{field} form"] = f"(CASE {forms} END)::UTINYINT"
+    for field in sorted(_all_fields(settings) - {"price", "currency"}):  # the loss of these two is a null price
+        name = sql_text(field)
+        columns[f"{field} origin"] = f"""(CASE WHEN status <> 'ok' OR list_contains(structured_fields, {name}) THEN 0
+            WHEN list_contains(filled_fields, {name}) THEN {FALLBACK} ELSE {ABSENT} END)::UTINYINT"""
     query = f"""
         SELECT row::INT AS row, {", ".join(columns.values())}
         FROM classified JOIN (
@@ -197,11 +206,23 @@ class Comparison:
     def moved(self, factor: float) -> Mask:
         return beyond(self.ratios, factor) & ~self.explained
 
+    @cached_property
+    def unlike_sales(self) -> Mask:
+        """Steep rises, and falls that are too deep."""
+        return self.moved(STEEP**2) & ((self.ratios > 1) | (self.ratios < DEEPEST_UNMARKED))
+
+    @cached_property
+    def depths(self) -> NDArray[np.float64]:
+        """Each product's highest price over its new one."""
+        assert self.highest is not None
+        return np.asarray(self.highest / self.sides()[1])
+
     def common_factor(self, least: float, tolerance: float) -> tuple[float, Mask] | None:
         """The factor beyond the least that most prices share, and those prices."""
         old, new = self.sides()
         # In a shop with a few price points, products that go from one to another share a factor too.
-        logs = np.sort(np.log(self.ratios[self.moved(least) & ~np.isin(new, old)]))
+        points = np.r_[old, new[~self.moved(least)]]
+        logs = np.sort(np.log(self.ratios[self.moved(least) & ~np.isin(new, points)]))
         ends = np.searchsorted(logs, logs + 2 * tolerance, side="right")
         counts = ends - np.arange(len(logs))
         if counts.max(initial=0) < LEAST_URLS:
@@ -218,8 +239,8 @@ class Comparison:
     def extent(self, shift: Shift) -> Extent | None:
         """None where heaps cannot show it."""
         before = 0.0
-        if shift.kind == "same_value" or (shift.kind == "form" and self.field != "price"):
-            old, new = self.sides("" if shift.kind == "same_value" else f"{self.field} form")
+        if shift.kind in ("same_value", "lost") or (shift.kind == "form" and self.field != "price"):
+            old, new = self.sides(f"{self.field} form" if shift.kind == "form" else "")
             hit, before = new == shift.value, float(np.mean(old == shift.value))
         elif shift.kind == "far" or (shift.kind == "factor" and self.is_matched):
             # Sales come and go meanwhile, so a price counts once it is more than halfway to the factor.
