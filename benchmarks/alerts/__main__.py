@@ -22,13 +22,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.alerts.breaks import BREAKS, HELD_ASIDE, UNSEEN
+from benchmarks.alerts.breaks import BREAKS
+from benchmarks.alerts.held_aside import HELD_ASIDE
 from benchmarks.alerts.pages import REAL_FOLDERS, invented_templates, real_pages, real_template
 from benchmarks.alerts.scoring import LEAST_PAGES, LEAST_SHARE, Score, simulate
 from benchmarks.alerts.shops import plan_hosts
 from benchmarks.alerts.templates import Template
 
-REPORTED_SEED = 103  # the rules are tuned on seeds below 100
+REPORTED_SEED = 104  # the rules are tuned on seeds below 100
 REPEATS = {5: 1, 10: 1, 20: 8, 50: 3, 200: 1}  # by pages a week
 QUICK_REPEATS = {20: 1, 40: 1}
 HEALTHY = 24  # hosts beside each set of breaks
@@ -55,7 +56,7 @@ def _measured(incidents: pd.DataFrame, by: list[str], measures: list[str] = MEAS
     counts = {
         "breaks": incidents["caught"].notna(),
         "missed": missed,
-        "of_those_not_steady": missed & ~incidents["steady"],
+        "missed_and_steady": missed & incidents["steady"],
     }
     totals = dict.fromkeys(counts, "sum") | dict.fromkeys(measures, "mean")
     return groups.assign(**counts).groupby(by).agg(totals)
@@ -89,11 +90,8 @@ def print_score(score: Score) -> None:
     )
     _show(f"By shops, {scope}", _measured(score.in_scope, ["kinds", "shops"]))
     _show(f"In all, {scope}", _measured(score.in_scope, ["kinds"]))
-    unseen = score.in_scope[score.in_scope["fault"].isin([fault.name for fault in UNSEEN])]
     for by in (["kinds", "fault"], ["kinds", "shops"], ["kinds"]):
         _show(f"Caught in the first week, {scope}", catch_rates(score.in_scope, by))
-    for by in (["shops"], ["kinds"]):
-        _show("Of those, the kinds that were written last", catch_rates(unseen, by))
     large = score.healthy_in_scope
     parts = [
         *((f"{pages} pages", weeks) for pages, weeks in score.healthy.groupby("pages")),

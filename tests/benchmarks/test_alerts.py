@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from benchmarks.alerts.__main__ import catch_rates
-from benchmarks.alerts.breaks import BREAKS, HELD_ASIDE, Break
+from benchmarks.alerts.breaks import BREAKS, Break
 from benchmarks.alerts.edits import Edit, rewritten, setting
+from benchmarks.alerts.held_aside import HELD_ASIDE
 from benchmarks.alerts.pages import invented_templates, real_template
 from benchmarks.alerts.rows import Fetch, state_of, table_of
 from benchmarks.alerts.scoring import Alert, Said, Score, outcome, simulate
@@ -119,7 +120,7 @@ def test_breaks_of_every_page_do_not_make_up_for_misses_on_the_least_share():
 
 
 def test_cents_are_cut_off_only_in_shops_whose_prices_have_them():
-    [fault] = [fault for fault in HELD_ASIDE if fault.needs_cents]
+    fault = KINDS["cents cut off in markup"]
     for seed in range(20):
         fetches = Shop(Host("a.example", TEMPLATES[0], 20, fault, 1.0, range(1)), Random(seed)).crawl(0)
         assert all(fetch.product.price % 100 for fetch in fetches if fetch.product)
