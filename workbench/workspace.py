@@ -193,7 +193,8 @@ class Workspace:
 
     def unacknowledge(self, host: str, metric: str | None = None) -> DataFrame:
         """Undo the host's acknowledgements. Returns the entries that were removed."""
-        from workbench.analysis.acknowledgements import acknowledgements_frame, remove_acknowledgements
+        from workbench.analysis.acknowledgements import acknowledgements_frame
+        from workbench.store.acknowledgements import remove_acknowledgements
 
         return acknowledgements_frame(remove_acknowledgements(self.path, host, metric))
 

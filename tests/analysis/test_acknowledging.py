@@ -1,13 +1,13 @@
 import pytest
 
 from tests.analysis.crawls import GOOD, LISTING, broken, week
-from workbench.analysis.acknowledgements import (
-    ACKNOWLEDGED_FILE,
+from workbench.errors import SettingsError, UsageError
+from workbench.model.folders import ACKNOWLEDGED_FILE
+from workbench.store.acknowledgements import (
     add_acknowledgements,
     read_acknowledgements,
     remove_acknowledgements,
 )
-from workbench.errors import SettingsError, UsageError
 
 HEALTHY = [1, 2, 3, 4]
 REMOVED = broken("markup removed")

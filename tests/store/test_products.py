@@ -8,6 +8,7 @@ from tests.ingestion.shops import MONDAY, add, product, rows
 from tests.store.generated_rows import append_generated
 from workbench import Workspace
 from workbench.model.weeks import week_of
+from workbench.store.acknowledgements import Acknowledgement, add_acknowledgements
 from workbench.store.products import PRODUCT_VIEWS
 from workbench.store.schema import SCHEMAS
 
@@ -16,6 +17,7 @@ GONE = NO_PRICE | {"status": "failed", "http_status": 404, "page_kind": "other"}
 DOWN = GONE | {"http_status": 503}
 SOLD = {"availability": "out_of_stock"}
 SHOWN = {"field_sources": {"price": "visible", "availability": "visible"}}
+SINGLE = {"price_trust": "single_source"}
 
 
 def at(cents, **more):
@@ -24,6 +26,10 @@ def at(cents, **more):
 
 def market(name, cents):
     return at(cents, market=name, path=f"{name}/p")
+
+
+def led(name):
+    return {"final_url": f"https://redirected.example/{name}/p/0"}
 
 
 def steady(count, weeks=3):
@@ -44,6 +50,28 @@ STORIES = {
     "twice": [[at(1000), at(100000), at(1000), at(90000)]],
     "tenfold": [[at(cents), at(10 * cents), at(max(cents, 1100))] for cents in range(1000, 1600, 100)],
     "clearance": [*steady(5), [at(5000), at(500)]],
+    "marked-down": [
+        [at(5000 + 100 * n), at(500, list_price_minor=5000 + 100 * n), at(5000 + 100 * n)] for n in range(4)
+    ],
+    "in-break": [[at(cents), at(100 * cents), at(110 * cents), at(cents + 100)] for cents in (1000, 2000)],
+    "still-broken": [
+        *([at(cents), at(cents), at(100 * cents), at(110 * cents)] for cents in (1000, 2000, 3000)),
+        [None, None, at(250000), at(260000)],
+    ],
+    "newcomer": [*([at(cents), at(100 * cents), at(cents)] for cents in (1000, 2000)), [None, at(150000), at(1500)]],
+    "born-broken": [*steady(5), *([at(100 * cents), at(cents), at(cents)] for cents in (1000, 1200))],
+    "born-flat": [[at(100), at(cents), at(cents)] for cents in (1000, 2000, 3000, 4000)],
+    "minority": [*steady(16), *([first, at(2999), at(2999)] for first, *_ in steady(4)), [at(2999)] * 3],
+    "fee": [*steady(9), [at(4000), at(495), at(495)], [at(5000), at(495), at(4500)]],
+    "lone-fee": [[at(4000, **SINGLE), at(495, **SINGLE)]],
+    "fallback-fee": [[at(4000), at(495, **SINGLE, **SHOWN)]],
+    "vouched": [[at(495, **SINGLE, **SHOWN), at(40000)]],
+    "redirected": [[at(1000, **led("de")), at(1200, **led("fr")), at(900, **led("de"))]],
+    "euro": [[at(1000, currency="GBP"), at(1200), at(1300)]],
+    "rise": [[at(cents), at(round(1.04 * cents))] for cents in range(1000, 1600, 100)],
+    "price-points": [[at(100 * (20 + n) - 1), at(1000 * (1 + n // 5) - 1)] for n in range(15)],
+    "for-good": [[at(100000), *[at(1000)] * 13], [*[at(100000)] * 8, *[at(1000)] * 6]],
+    "accepted": [[at(100 * cents), at(cents), at(cents)] for cents in (1000, 2000)],
     "currency": [[at(1000), at(1200, currency="USD")]],
     "tax": [[at(1190, tax_included=True), at(1000, tax_included=False)]],
     "disputed": [[at(1000), at(1500, price_trust="disputed")]],
@@ -79,6 +107,9 @@ def views(tmp_path_factory):
     ]
     schema = pa.schema(SCHEMAS["records"].field(name) for name in {name for page in pages for name in page})
     append_generated(workspace.store, [pa.Table.from_pylist(pages, schema)])
+    add_acknowledgements(
+        workspace.path, [Acknowledgement("accepted", "price_jump", "2026-W12", "Mended", {"price_jump": 1})]
+    )
     return {view: workspace.sql(f"FROM {view}") for view in PRODUCT_VIEWS}
 
 
@@ -87,10 +118,18 @@ def cells(frame, *columns):
 
 
 def test_price_changes_are_those_that_a_shop_made(views):
-    assert cells(views["price_changes"], "host", "week", "price_before", "price") == [
+    changes = views["price_changes"]
+    whole_shops = changes.host.isin(["marked-down", "price-points", "rise"])
+    assert changes[whole_shops].host.value_counts().to_dict() == {"marked-down": 8, "price-points": 14, "rise": 6}
+    assert cells(changes[~whole_shops], "host", "week", "price_before", "price") == [
         ("clearance", "2026-W11", 50, 5),
+        ("euro", "2026-W12", 12, 13),
         ("fallback", "2026-W12", 10, 11),
+        ("fee", "2026-W12", 50, 45),
+        ("in-break", "2026-W13", 10, 11),
+        ("in-break", "2026-W13", 20, 21),
         ("moved", "2026-W11", 10, 11),
+        ("redirected", "2026-W12", 10, 9),
         ("repaired", "2026-W12", 10, 9),
         ("sale", "2026-W11", 10, 7.99),
         ("sale", "2026-W13", 7.99, 10),
@@ -107,6 +146,30 @@ def test_a_product_has_its_latest_trusted_price_in_each_market(views):
     assert (disputed.priced_at, disputed.last_seen) == (MONDAY, MONDAY + timedelta(weeks=1))
     assert disputed.age_days == pytest.approx((datetime.now(UTC) - MONDAY).days, abs=1)
     assert prices.loc["never", ["price", "age_days"]].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("host", "prices", "doubted"),
+    [
+        ("still-broken", [10, 20, 30], [1100, 2200, 2600, 3300]),
+        ("worse", [10], [100000]),
+        ("newcomer", [10, 15, 20], []),
+        ("born-broken", [10, 10, 11, 12, 12, 13, 14], []),
+        ("born-flat", [10, 20, 30, 40], []),
+        ("minority", sorted([*range(10, 26), *range(10, 14), 29.99]), [29.99] * 4),
+        ("fee", [*range(10, 19), 40, 45], [4.95]),
+        ("lone-fee", [40], [4.95]),
+        ("fallback-fee", [40], [4.95]),
+        ("vouched", [400], []),
+        ("redirected", [9, 12], []),
+        ("euro", [13], []),
+        ("for-good", [10, 1000], [10]),
+        ("accepted", [10, 20], []),
+    ],
+)
+def test_a_break_leaves_the_last_sound_price_standing(views, host, prices, doubted):
+    own = views["current_prices"].query("host == @host")
+    assert (sorted(own.price.dropna()), sorted(own.doubted_price.dropna())) == (prices, doubted)
 
 
 def test_assortment_changes_are_not_those_of_the_crawl(views):

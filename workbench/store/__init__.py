@@ -49,7 +49,7 @@ class Store:
         """A query's rows in Arrow batches, for a result of any size."""
         from workbench.store.queries import answer
 
-        with self.connect() as connection, answer(connection, sql, parameters) as batches:
+        with self.connect() as connection, answer(connection, self.path.parent, sql, parameters) as batches:
             yield batches
 
     def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> DataFrame:

@@ -3,6 +3,7 @@
 from duckdb import DuckDBPyConnection
 
 RECOGNISED = "(status IN ('ok', 'quarantined', 'ambiguous') OR status = 'no_product' AND page_kind = 'product')"
+NAMED = "host, market, product, source_url, title, sku, gtin14"  # how each view over products begins
 
 # A product outlives its URL, so a break cannot hide behind new ones.
 _SESSION = r"(?i)[?&;](?:[a-z]{0,5}sid|[a-z_-]*sess(?:ion)?[_-]?(?:id)?|zenid|ref|source|aff[a-z_]*|_|cb|ts)=[^&?]*"

@@ -1,81 +1,22 @@
-"""The views over products, not URLs. docs/store.md has their rules."""
+"""The views over products, not URLs. docs/prices.md has their rules."""
+
+from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
 from workbench.model.codes import SOLD_OUT
-from workbench.store.identity import RECOGNISED, match_products
+from workbench.store.acknowledgements import read_acknowledgements
+from workbench.store.identity import NAMED, RECOGNISED, match_products
+from workbench.store.prices import CURRENT_PRICES, PRICE_CHANGES, judge_prices
 
-_NO_SALE = 20  # a factor beyond any sale, as when cents are read as whole units
 _MANY = 5  # products that must fare alike before that is put down to a break
 _SAME_CRAWL = 0.8  # the least share of each other's products in two crawls that cover the same ground
-
-_TRUSTED = "price_trust IN ('confirmed', 'single_source')"
 
 # Each view sorts only numbers, and then looks up the text of the few fetches that it keeps.
 _FETCHES = """
     CREATE TEMP VIEW product_fetches AS
     SELECT pages.*, product, hash(page_key) AS fetch_id, hash(host, market) AS shop
     FROM pages JOIN url_products USING (url_key)
-"""
-_NAMED = "host, market, product, source_url, title, sku, gtin14"
-
-_CURRENT_PRICES = f"""
-    WITH chosen AS (
-        SELECT arg_max(fetch_id, (coalesce({_TRUSTED}, false), fetched_at, fetch_id)) AS fetch_id,
-            max(fetched_at) AS last_seen
-        FROM product_fetches WHERE {RECOGNISED} GROUP BY product
-    )
-    SELECT {_NAMED}, brand, if({_TRUSTED}, price, NULL) AS price, currency, price_trust, availability,
-        if({_TRUSTED}, fetched_at, NULL) AS priced_at,
-        floor((epoch(now()) - epoch(priced_at)) / 86400)::BIGINT AS age_days, last_seen, page_key
-    FROM product_fetches JOIN chosen USING (fetch_id)
-"""
-
-_FACTOR = "greatest(amount / amount_before, amount_before / amount)"
-_SLIPPED = f"({_FACTOR} >= {_NO_SALE} OR {_FACTOR} > 5 AND (shop, crawl) IN (FROM tenfold))"
-
-# A price is held against the last from its own source, so a change during a break shows once the source is back.
-_PRICE_CHANGES = f"""
-    WITH priced AS NOT MATERIALIZED (
-        SELECT product, shop, fetch_id, fetched_at, hash(week) AS crawl, price_minor AS amount, tax_included,
-            hash(market, currency, field_sources['price']) AS basis
-        FROM product_fetches WHERE {_TRUSTED} AND price_minor > 0
-    ), moves AS (
-        SELECT *, lag(amount) OVER own AS amount_before, lag(fetched_at) OVER own AS before_at,
-            lag(tax_included) OVER own AS tax_before
-        FROM priced WINDOW own AS (PARTITION BY product, basis ORDER BY fetched_at, fetch_id)
-        QUALIFY amount <> amount_before
-    ), crawls AS (
-        SELECT shop, crawl, count(DISTINCT product) AS products FROM priced GROUP BY ALL
-    ), takeovers AS (  -- most of a shop's products go to one price, or come back from it
-        SELECT shop, crawl, is_new, shared FROM (
-            SELECT shop, crawl, true AS is_new, amount AS shared, amount_before AS other FROM moves
-            UNION ALL SELECT shop, crawl, false, amount_before, amount FROM moves
-        ) JOIN crawls USING (shop, crawl)
-        GROUP BY ALL HAVING count(DISTINCT other) >= {_MANY} AND 2 * count(*) > max(products)
-    ), tenfold AS (  -- the decimal mark moves by one place in most of a shop's prices
-        SELECT shop, crawl FROM moves JOIN crawls USING (shop, crawl) WHERE {_FACTOR} = 10
-        GROUP BY ALL HAVING count(*) >= {_MANY} AND 2 * count(*) > max(products)
-    ), spans AS (  -- every second slip is a repair, whose price is held against the last before the break
-        FROM moves WHERE NOT {_SLIPPED}
-        UNION ALL
-        SELECT * REPLACE (lag(amount_before) OVER own AS amount_before, lag(before_at) OVER own AS before_at,
-            lag(tax_before) OVER own AS tax_before)
-        FROM moves WHERE {_SLIPPED} WINDOW own AS (PARTITION BY product, basis ORDER BY fetched_at, fetch_id)
-        QUALIFY row_number() OVER own % 2 = 0
-    ), changes AS (
-        SELECT fetch_id, amount_before, before_at FROM spans
-        WHERE amount <> amount_before AND NOT {_SLIPPED}
-            AND coalesce(tax_included = tax_before, true) AND fetched_at > before_at
-            AND (shop, crawl, true, amount) NOT IN (FROM takeovers)
-            AND (shop, crawl, false, amount_before) NOT IN (FROM takeovers)
-        -- or another source has told of it already
-        QUALIFY coalesce(lag(fetched_at) OVER (PARTITION BY product ORDER BY fetched_at, fetch_id) <= before_at, true)
-    )
-    SELECT {_NAMED}, week,
-        (amount_before * pow(0.1, currency_exponent)::DECIMAL(5, 4))::DECIMAL(38, 8) AS price_before, price, currency,
-        price_minor / amount_before - 1 AS change, before_at, fetched_at AS changed_at, price_trust, page_key
-    FROM product_fetches JOIN changes USING (fetch_id)
 """
 
 _GONE = """http_status IN (404, 410) OR page_kind = 'not_found'
@@ -131,23 +72,25 @@ _ASSORTMENT_CHANGES = f"""
         WHERE is_listed AND crawl_after IS NULL AND last_asked = states.crawl
             AND is_like_previous AND products >= products_before
     )
-    SELECT {_NAMED}, strftime(crawl, '%G-W%V') AS week, event, seen_by, page_key
+    SELECT {NAMED}, strftime(crawl, '%G-W%V') AS week, event, seen_by, page_key
     FROM product_fetches JOIN events USING (fetch_id)
 """
 
 PRODUCT_VIEWS = {
-    "current_prices": _CURRENT_PRICES,
-    "price_changes": _PRICE_CHANGES,
+    "current_prices": CURRENT_PRICES,
+    "price_changes": PRICE_CHANGES,
     "assortment_changes": _ASSORTMENT_CHANGES,
 }
 
 
-def create_product_views(connection: DuckDBPyConnection, query: str) -> None:
+def create_product_views(connection: DuckDBPyConnection, query: str, workspace: Path) -> None:
     """Only those that the query names, since matching products reads every week."""
     named = [name for name in PRODUCT_VIEWS if name in query.lower()]
     if named:
         connection.execute("CREATE TEMP VIEW in_scope AS SELECT *, week AS period FROM stored.latest")
         match_products(connection)
         connection.execute(_FETCHES)
+    if {"current_prices", "price_changes"} & {*named}:
+        judge_prices(connection, read_acknowledgements(workspace))
     for name in named:
         connection.execute(f"CREATE VIEW {name} AS {PRODUCT_VIEWS[name]}")

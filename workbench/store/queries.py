@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -33,11 +34,11 @@ _ARROW_TYPES = {"JSON": pa.json_(), "INTERVAL": pa.duration("us")}
 
 @contextmanager
 def answer(
-    connection: DuckDBPyConnection, sql: str, parameters: Mapping[str, Any] | None
+    connection: DuckDBPyConnection, workspace: Path, sql: str, parameters: Mapping[str, Any] | None
 ) -> Iterator[pa.RecordBatchReader]:
     try:
         _refuse_writing(connection, sql)
-        create_product_views(connection, sql)
+        create_product_views(connection, sql, workspace)
         connection.execute("SET lock_configuration = true")  # or a table function could aim a log at a file
         relation = connection.sql(sql, params=dict(parameters) if parameters else None)
         if relation is None:

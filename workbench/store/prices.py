@@ -1,0 +1,201 @@
+"""Which of a product's prices are sound, and the two views that show only those. docs/prices.md has the rules.
+
+A page's trust cannot see a break that moves the markup and the page alike. The product's past and its shop can."""
+
+from duckdb import DuckDBPyConnection
+
+from workbench.model.markets import _LOCALE as LOCALE
+from workbench.store.acknowledgements import Acknowledgement
+from workbench.store.identity import NAMED, RECOGNISED
+
+_DEEPEST_UNMARKED = 5.3  # as a factor: a little over 80% off, with no former price shown
+_DEEPEST_SALE = 20
+_NEAR = 1.25  # prices within this factor are one price, revised
+_RARE = 0.02  # of a shop's products
+_MANY = 4  # different prices that must meet in one before that is put down to a break
+_LAPSE = "INTERVAL 12 WEEK"
+
+_TRUSTED = "price_trust IN ('confirmed', 'single_source')"
+
+# A price belongs to the market where its fetch ended.
+_LANDED = rf"""coalesce(
+    nullif(concat_ws('/',
+        nullif(regexp_extract(lower(final_url), '^\w+://[^/]+/({LOCALE}(?:/{LOCALE})?)/', 1), ''),
+        nullif(regexp_extract(lower(final_url), '[?&]country=([a-z]{{2}})\b', 1), '')), ''),
+    market, nullif(regexp_extract(lower(final_url), '^\w+://(?:www\.)?([^/:?]+)', 1), host))"""
+
+_FETCHES = f"""
+    CREATE TEMP VIEW priced_fetches AS
+    SELECT * REPLACE (if(final_url IS NULL, market, {_LANDED}) AS market) FROM product_fetches WHERE {RECOGNISED};
+    CREATE TEMP MACRO apart(one, other, factor) AS one > factor * other OR other > factor * one;
+    CREATE TEMP MACRO is_sale(old, old_list, new, new_list) AS NOT apart(old, new, {_DEEPEST_SALE})
+        AND if(new < old, new_list >= 0.9 * old, new <= 1.1 * old_list);
+    CREATE TEMP MACRO is_far(old, old_list, new, new_list) AS
+        apart(old, new, {_DEEPEST_UNMARKED}) AND NOT is_sale(old, old_list, new, new_list)
+"""
+
+# A run is the fetches in a row that gave a product one price from one source.
+_RUNS = f"""
+    CREATE TEMP TABLE price_runs AS
+    WITH priced AS (
+        SELECT product, hash(host, market, currency) AS shop, hash(host) AS site, fetch_id, fetched_at,
+            price_minor::DOUBLE AS amount, coalesce(list_price_minor, 0)::DOUBLE AS list, tax_included,
+            hash(field_sources['price']) AS source, price_trust = 'confirmed' AS is_confirmed
+        FROM priced_fetches WHERE {_TRUSTED}
+    ), starts AS (
+        SELECT *, lag((fetched_at, fetch_id)) OVER own AS fetch_before,
+            max((fetched_at, fetch_id)) OVER (PARTITION BY product, shop) AS final_fetch
+        FROM priced WINDOW own AS (PARTITION BY product, shop ORDER BY fetched_at, fetch_id)
+        QUALIFY hash(amount, list, source, tax_included)
+            IS DISTINCT FROM lag(hash(amount, list, source, tax_included)) OVER own
+    )
+    SELECT * EXCLUDE (fetch_before, final_fetch), row_number() OVER own AS number,
+        date_trunc('week', fetched_at::DATE) AS crawl, first(fetched_at) OVER own AS first_at,
+        coalesce(lead(fetch_before) OVER own, final_fetch)[1] AS last_at,
+        coalesce(lead(fetch_before) OVER own, final_fetch)[2] AS last_id,
+        lag(amount) OVER own AS previous, lead(amount) OVER own AS next, lead(fetched_at) OVER own AS next_at,
+        coalesce(is_far(previous, lag(list) OVER own, amount, list), false) AS is_leap,
+        coalesce(is_sale(previous, lag(list) OVER own, amount, list), false) AS is_on_sale,
+        row_number() OVER (PARTITION BY product, shop, amount ORDER BY fetched_at, fetch_id) = 1 AS is_new_amount
+    FROM starts WINDOW own AS (PARTITION BY product, shop ORDER BY fetched_at, fetch_id)
+"""
+
+# A fee, a placeholder or another product's price gathers products that had nothing in common. In a shop with price
+# points, several amounts gather as many. Where that is older than our data, it shows as they part.
+_FLATS = f"""
+    CREATE TEMP TABLE flat_runs AS
+    WITH meetings AS (
+        SELECT shop, crawl, true AS is_arrival, amount, previous AS other, fetched_at, last_at FROM price_runs
+        WHERE number > 1 AND is_new_amount AND NOT is_on_sale
+        UNION ALL
+        SELECT shop, date_trunc('week', next_at::DATE), false, amount, next, fetched_at, last_at FROM price_runs
+        WHERE number = 1 AND next <> amount
+    ), flats AS (
+        SELECT shop, amount, min(fetched_at) AS since, max(last_at) AS until, count(DISTINCT other) AS others
+        FROM meetings GROUP BY shop, crawl, is_arrival, amount
+        QUALIFY others >= {_MANY} AND others > 2 * coalesce(nth_value(others, 3) OVER (
+                PARTITION BY shop, crawl, is_arrival ORDER BY others DESC
+                ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING), 0)
+            AND if(is_arrival, bool_or(apart(amount, other, {_NEAR})), apart(min(other), max(other), 2))
+    )
+    SELECT DISTINCT product, shop, amount FROM price_runs JOIN flats USING (shop, amount)
+    WHERE fetched_at BETWEEN since AND until AND is_new_amount AND NOT is_on_sale
+"""
+
+# The products that leap in one crawl tell more than any one of them.
+_LEAPS = f"""
+    CREATE TEMP TABLE shops AS
+    SELECT shop, quantile_disc(amount, 0.5) FILTER (crawl = first_crawl) AS usual, count(*) AS products
+    FROM (SELECT *, min(crawl) OVER (PARTITION BY shop) AS first_crawl FROM price_runs WHERE number = 1) GROUP BY shop;
+    CREATE TEMP TABLE leaps AS
+    SELECT shop, crawl, amount > previous AS is_rise, count(*) < greatest(2, {_RARE} * products) AS is_lone,
+        apart(median(previous), usual, {_DEEPEST_UNMARKED})
+            AND NOT apart(median(amount), usual, {_DEEPEST_UNMARKED}) AS is_homeward,
+        bool_or(NOT apart(amount / previous, pow(10, round(log10(amount / previous))), {_NEAR})) AS is_slip
+    FROM price_runs JOIN shops USING (shop)
+    WHERE is_leap AND amount > 0 AND previous > 0 GROUP BY shop, crawl, is_rise, usual, products
+"""
+
+# Each run is held against the product's last sound one, so a break lasts until the price is back.
+_DOUBTS = f"""
+    CREATE TEMP TABLE judged_runs AS
+    WITH RECURSIVE suspect AS MATERIALIZED (
+        SELECT runs.*, flat_runs.amount IS NOT NULL AS is_flat, is_leap AND is_homeward AND is_slip AS is_repair,
+            is_confirmed AND coalesce(is_lone, true) AS is_vouched, accepted.since AS accepted_since
+        FROM price_runs runs
+            SEMI JOIN (SELECT product, shop FROM price_runs WHERE is_leap UNION SELECT product, shop FROM flat_runs)
+                USING (product, shop)
+            LEFT JOIN flat_runs USING (product, shop, amount)
+            LEFT JOIN leaps ON (leaps.shop, leaps.crawl, is_rise) = (runs.shop, runs.crawl, runs.amount > previous)
+            LEFT JOIN accepted USING (site)
+    ), walk(product, shop, number, is_sound, is_step, sound) AS (
+        SELECT product, shop, number, NOT is_flat, true,
+            if(is_flat, NULL, {{amount: amount, list: list, is_confirmed: is_confirmed, last_at: last_at}})
+        FROM suspect WHERE number = 1
+        UNION ALL
+        SELECT product, shop, number, is_sound, is_step,
+            if(is_sound, {{amount: amount, list: list, is_confirmed: is_confirmed, last_at: last_at}}, sound)
+        FROM (
+            SELECT run.*, sound,
+                coalesce(NOT is_far(sound.amount, sound.list, amount, list)
+                    OR is_vouched AND NOT apart(sound.amount, amount, {_DEEPEST_SALE}), true) AS is_step,
+                coalesce(NOT is_flat AND (is_step OR is_repair OR is_vouched AND NOT sound.is_confirmed), false)
+                    OR coalesce(last_at - sound.last_at > 2 * (sound.last_at - first_at) AND (
+                        last_at - sound.last_at > {_LAPSE} OR sound.last_at < accepted_since), false) AS is_sound
+            FROM (SELECT product, shop, number + 1 AS number, sound FROM walk) JOIN suspect run
+                USING (product, shop, number))
+    )
+    FROM walk
+"""
+
+# A product that is first seen during a break has no past of its own to be held against.
+_SOUND_RUNS = f"""
+    CREATE TEMP VIEW sound_runs AS
+    WITH breaks AS (
+        SELECT shop, usual, amount > sound.amount AS is_rise, min(fetched_at) AS since, max(last_at) AS until
+        FROM price_runs JOIN judged_runs USING (product, shop, number) JOIN shops USING (shop)
+        WHERE NOT is_sound AND NOT is_step GROUP BY shop, usual, products, is_rise, date_trunc('week', sound.last_at)
+        HAVING count(DISTINCT product) >= greatest(2, {_RARE} * products)
+    )
+    SELECT runs.*, coalesce(is_step, true) AS is_step
+    FROM price_runs runs LEFT JOIN judged_runs USING (product, shop, number)
+        ANTI JOIN breaks ON breaks.shop = runs.shop AND first_at >= date_trunc('week', since)
+            AND last_at < date_trunc('week', until) + INTERVAL 1 WEEK
+            AND apart(amount, usual, {_DEEPEST_UNMARKED}) AND is_rise = (amount > usual)
+    WHERE coalesce(is_sound, true)
+"""
+
+CURRENT_PRICES = f"""
+    WITH fetches AS (
+        SELECT product, market, fetch_id, fetched_at, last_id IS NOT NULL AS is_sound,
+            if({_TRUSTED} AND NOT is_sound, price, NULL) AS doubted
+        FROM priced_fetches LEFT JOIN (
+            SELECT arg_max(last_id, number) AS last_id FROM sound_runs GROUP BY product, shop) ON fetch_id = last_id
+    ), chosen AS (
+        SELECT arg_max(fetch_id, (is_sound, fetched_at, fetch_id)) AS fetch_id, bool_or(is_sound) AS is_sound,
+            max(fetched_at) AS last_seen, arg_max_null(doubted, (fetched_at, fetch_id)) AS doubted_price
+        FROM fetches GROUP BY product, market
+        -- unless the shop's only storefront has moved, as from `/` to `/en/`
+        QUALIFY market IS NOT NULL OR NOT coalesce(
+            last_seen < min(min(fetched_at)) FILTER (market IS NOT NULL) OVER (PARTITION BY product), false)
+    )
+    SELECT {NAMED}, brand, if(is_sound, price, NULL) AS price, currency,
+        if(is_sound OR NOT {_TRUSTED}, price_trust, 'disputed') AS price_trust, availability,
+        if(is_sound, fetched_at, NULL) AS priced_at,
+        floor((epoch(now()) - epoch(priced_at)) / 86400)::BIGINT AS age_days, last_seen, doubted_price, extra, page_key
+    FROM priced_fetches JOIN chosen USING (fetch_id)
+"""
+
+# A price is held against the last from its own source, so a change during a break shows once the source is back.
+PRICE_CHANGES = f"""
+    WITH moves AS (
+        SELECT product, shop, fetch_id, fetched_at, lag(amount) OVER own AS amount_before,
+            lag(last_at) OVER own AS before_at
+        FROM sound_runs WINDOW own AS (PARTITION BY product, shop, source ORDER BY number)
+        QUALIFY amount <> amount_before AND is_step AND NOT apart(amount, amount_before, {_DEEPEST_SALE})
+            AND coalesce(tax_included = lag(tax_included) OVER own, true) AND fetched_at > before_at
+    ), changes AS (
+        FROM moves  -- unless another source has told of it already
+        WINDOW own AS (PARTITION BY product, shop ORDER BY fetched_at, fetch_id)
+        QUALIFY coalesce(lag(fetched_at) OVER own <= before_at, true)
+    )
+    SELECT {NAMED}, week,
+        (amount_before::BIGINT * pow(0.1, currency_exponent)::DECIMAL(5, 4))::DECIMAL(38, 8) AS price_before, price,
+        currency, price_minor / amount_before - 1 AS change, before_at, priced_fetches.fetched_at AS changed_at,
+        price_trust, extra, page_key
+    FROM priced_fetches JOIN changes USING (product, fetch_id)
+"""
+
+
+def judge_prices(connection: DuckDBPyConnection, acknowledged: list[Acknowledgement]) -> None:
+    """From the view `product_fetches`, create `priced_fetches` and `sound_runs`."""
+    connection.execute("CREATE TEMP TABLE acknowledged (host VARCHAR, week VARCHAR)")
+    for entry in acknowledged:
+        if not entry.until and entry.shares.keys() & {"price_jump", "price_change"}:
+            connection.execute("INSERT INTO acknowledged VALUES (?, ?)", [entry.host, entry.week])
+    connection.execute("""
+        CREATE TEMP VIEW accepted AS
+        SELECT hash(host) AS site, strptime(max(week) || '-1', '%G-W%V-%u') AS since FROM acknowledged GROUP BY host
+    """)
+    for statement in (_FETCHES, _RUNS, _FLATS, _LEAPS, _DOUBTS, _SOUND_RUNS):
+        connection.execute(statement)
