@@ -70,6 +70,8 @@ STORIES = {
     "euro": [[at(1000, currency="GBP"), at(1200), at(1300)]],
     "rise": [[at(cents), at(round(1.04 * cents))] for cents in range(1000, 1600, 100)],
     "price-points": [[at(100 * (20 + n) - 1), at(1000 * (1 + n // 5) - 1)] for n in range(15)],
+    "two-points": [[at(cents, **SINGLE), at(cents, **SINGLE)] for cents in (500, 500, 5000, 5000)]
+    + [[at(500, **SINGLE), at(5000, **SINGLE)]],
     "for-good": [[at(100000), *[at(1000)] * 13], [*[at(100000)] * 8, *[at(1000)] * 6]],
     "accepted": [[at(100 * cents), at(cents), at(cents)] for cents in (1000, 2000)],
     "currency": [[at(1000), at(1200, currency="USD")]],
@@ -134,6 +136,7 @@ def test_price_changes_are_those_that_a_shop_made(views):
         ("sale", "2026-W11", 10, 7.99),
         ("sale", "2026-W13", 7.99, 10),
         ("tenfold", "2026-W12", 10, 11),
+        ("two-points", "2026-W11", 5, 50),
         ("two-sources", "2026-W12", 10, 12),
     ]
 

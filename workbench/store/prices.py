@@ -10,7 +10,7 @@ from workbench.store.identity import NAMED, RECOGNISED
 
 _DEEPEST_UNMARKED = 5.3  # as a factor: a little over 80% off, with no former price shown
 _DEEPEST_SALE = 20
-_NEAR = 1.25  # prices within this factor are one price, revised
+_REVISED, _NEAR = 1.06, 1.25  # prices within these factors are the same, or alike
 _RARE = 0.02  # of a shop's products
 _MANY = 4  # different prices that must meet in one before that is put down to a break
 _LAPSE = "INTERVAL 12 WEEK"
@@ -71,7 +71,7 @@ _FLATS = f"""
         SELECT shop, date_trunc('week', next_at::DATE), false, amount, next, fetched_at, last_at FROM price_runs
         WHERE number = 1 AND next <> amount
     ), flats AS (
-        SELECT shop, amount, min(fetched_at) AS since, max(last_at) AS until, count(DISTINCT other) AS others
+        SELECT shop, amount, is_arrival, min(fetched_at) AS since, max(last_at) AS until, count(DISTINCT other) AS others
         FROM meetings GROUP BY shop, crawl, is_arrival, amount
         QUALIFY others >= {_MANY} AND others > 2 * coalesce(nth_value(others, 3) OVER (
                 PARTITION BY shop, crawl, is_arrival ORDER BY others DESC
@@ -79,14 +79,23 @@ _FLATS = f"""
             AND if(is_arrival, bool_or(apart(amount, other, {_NEAR})), apart(min(other), max(other), 2))
     )
     SELECT DISTINCT product, shop, amount FROM price_runs JOIN flats USING (shop, amount)
-    WHERE fetched_at BETWEEN since AND until AND is_new_amount AND NOT is_on_sale
+    WHERE fetched_at BETWEEN since AND until AND is_new_amount AND NOT is_on_sale AND (is_arrival OR next <> amount)
+"""
+
+# A shop's usual price is that of its first crawl, and its price points are those that a tenth of that crawl had.
+_SHOPS = """
+    CREATE TEMP TABLE shops AS
+    SELECT shop, quantile_disc(amount, 0.5) FILTER (is_early) AS usual, count(*) AS products,
+        list(DISTINCT amount) FILTER (is_early AND alike >= greatest(2, 0.1 * peers)) AS points
+    FROM (
+        SELECT *, crawl = min(crawl) OVER (PARTITION BY shop) AS is_early,
+            count(*) OVER (PARTITION BY shop, crawl) AS peers, count(*) OVER (PARTITION BY shop, crawl, amount) AS alike
+        FROM price_runs WHERE number = 1)
+    GROUP BY shop
 """
 
 # The products that leap in one crawl tell more than any one of them.
 _LEAPS = f"""
-    CREATE TEMP TABLE shops AS
-    SELECT shop, quantile_disc(amount, 0.5) FILTER (crawl = first_crawl) AS usual, count(*) AS products
-    FROM (SELECT *, min(crawl) OVER (PARTITION BY shop) AS first_crawl FROM price_runs WHERE number = 1) GROUP BY shop;
     CREATE TEMP TABLE leaps AS
     SELECT shop, crawl, amount > previous AS is_rise, count(*) < greatest(2, {_RARE} * products) AS is_lone,
         apart(median(previous), usual, {_DEEPEST_UNMARKED})
@@ -101,23 +110,23 @@ _DOUBTS = f"""
     CREATE TEMP TABLE judged_runs AS
     WITH RECURSIVE suspect AS MATERIALIZED (
         SELECT runs.*, flat_runs.amount IS NOT NULL AS is_flat, is_leap AND is_homeward AND is_slip AS is_repair,
-            is_confirmed AND coalesce(is_lone, true) AS is_vouched, accepted.since AS accepted_since
+            is_confirmed AND coalesce(is_lone, true) AS is_vouched, accepted.since AS accepted_since,
+            coalesce(len([point FOR point IN points IF NOT apart(point, runs.amount, {_REVISED})]) > 0, false) AS is_point,
+            {{amount: runs.amount, list: list, is_confirmed: is_confirmed, is_point: is_point, last_at: last_at}}
+                AS state
         FROM price_runs runs
             SEMI JOIN (SELECT product, shop FROM price_runs WHERE is_leap UNION SELECT product, shop FROM flat_runs)
                 USING (product, shop)
-            LEFT JOIN flat_runs USING (product, shop, amount)
+            JOIN shops USING (shop) LEFT JOIN flat_runs USING (product, shop, amount)
             LEFT JOIN leaps ON (leaps.shop, leaps.crawl, is_rise) = (runs.shop, runs.crawl, runs.amount > previous)
             LEFT JOIN accepted USING (site)
     ), walk(product, shop, number, is_sound, is_step, sound) AS (
-        SELECT product, shop, number, NOT is_flat, true,
-            if(is_flat, NULL, {{amount: amount, list: list, is_confirmed: is_confirmed, last_at: last_at}})
-        FROM suspect WHERE number = 1
+        SELECT product, shop, number, NOT is_flat, true, if(is_flat, NULL, state) FROM suspect WHERE number = 1
         UNION ALL
-        SELECT product, shop, number, is_sound, is_step,
-            if(is_sound, {{amount: amount, list: list, is_confirmed: is_confirmed, last_at: last_at}}, sound)
+        SELECT product, shop, number, is_sound, is_step, if(is_sound, state, sound)
         FROM (
             SELECT run.*, sound,
-                coalesce(NOT is_far(sound.amount, sound.list, amount, list)
+                coalesce(NOT is_far(sound.amount, sound.list, amount, list) OR is_point AND sound.is_point
                     OR is_vouched AND NOT apart(sound.amount, amount, {_DEEPEST_SALE}), true) AS is_step,
                 coalesce(NOT is_flat AND (is_step OR is_repair OR is_vouched AND NOT sound.is_confirmed), false)
                     OR coalesce(last_at - sound.last_at > 2 * (sound.last_at - first_at) AND (
@@ -197,5 +206,5 @@ def judge_prices(connection: DuckDBPyConnection, acknowledged: list[Acknowledgem
         CREATE TEMP VIEW accepted AS
         SELECT hash(host) AS site, strptime(max(week) || '-1', '%G-W%V-%u') AS since FROM acknowledged GROUP BY host
     """)
-    for statement in (_FETCHES, _RUNS, _FLATS, _LEAPS, _DOUBTS, _SOUND_RUNS):
+    for statement in (_FETCHES, _RUNS, _FLATS, _SHOPS, _LEAPS, _DOUBTS, _SOUND_RUNS):
         connection.execute(statement)
