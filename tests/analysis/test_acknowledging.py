@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from tests.analysis.crawls import GOOD, LISTING, broken, week
@@ -52,6 +54,42 @@ def test_a_worse_break_and_a_second_one_alert(crawls):
     acknowledge(crawls, 5)
     states = [[state for _, state in crawls.told(number)] for number in (6, 7, 8, 9)]
     assert states == [["acknowledged"], ["new"], ["recovered"], ["new"]]
+
+
+@pytest.mark.parametrize("fault", ["markup removed", "HTTP 403"])
+def test_the_same_break_on_other_products_alerts(crawls, fault):
+    first, others = ([GOOD] * start + [broken(fault)] * 6 + [GOOD] * (14 - start) for start in (0, 6))
+    crawls.add(HEALTHY, SHOP).add([5, 6], first).add([7, 8, 9], others)
+    acknowledge(crawls, 5)
+    assert [[state for _, state in crawls.told(number)] for number in (6, 7, 8)] == [
+        ["acknowledged"],
+        ["new"],
+        ["ongoing"],
+    ]
+    acknowledge(crawls, 8)
+    assert [state for _, state in crawls.told(9)] == ["acknowledged"]
+
+
+def test_a_second_break_stays_open_when_the_acknowledged_one_is_mended(crawls):
+    crawls.add(HEALTHY, [GOOD] * 60).add(5, [REMOVED] * 15 + [GOOD] * 45).add(6, [REMOVED] * 30 + [GOOD] * 30)
+    crawls.add([7, 8], [GOOD] * 15 + [REMOVED] * 15 + [GOOD] * 30)
+    acknowledge(crawls, 5)
+    assert [[state for _, state in crawls.told(number)] for number in (6, 7, 8)] == [["new"], ["ongoing"], ["ongoing"]]
+
+
+def test_a_fault_that_strikes_at_random_stays_acknowledged(crawls):
+    crawls.add(HEALTHY, [GOOD] * 100)
+    for number in range(5, 11):
+        crawls.add(number, Random(number).sample([REMOVED] * 30 + [GOOD] * 70, 100))
+    acknowledge(crawls, 6)
+    assert {state for number in range(7, 11) for _, state in crawls.told(number)} == {"acknowledged"}
+
+
+def test_the_repair_of_an_acknowledged_jump_is_a_recovery(crawls):
+    crawls.add([*HEALTHY, 7, 8], SHOP).add([5, 6, 9], SHOP, scale=100)
+    acknowledge(crawls, 5)
+    told = [[state for _, state in crawls.told(number)] for number in (6, 7, 8, 9)]
+    assert told == [["acknowledged"], ["recovered"], [], ["new"]]
 
 
 def test_a_smaller_range_becomes_the_usual_one(crawls):

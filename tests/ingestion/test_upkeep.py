@@ -12,6 +12,7 @@ from tests.ingestion.trials import contents
 from workbench import Workspace
 from workbench.errors import StoreError, UsageError
 from workbench.ingestion import reprocess
+from workbench.store.acknowledgements import Acknowledgement, add_acknowledgements
 from workbench.store.manifest import read_manifest
 from workbench.store.transaction import transaction
 
@@ -93,6 +94,17 @@ def test_values_that_outlived_their_blocks_lose_their_personal_data_too(workspac
     workspace.settings_path.write_text("")
     workspace.reprocess()
     assert "Okafor" not in stored_text(workspace) and "7946" not in stored_text(workspace)
+
+
+def test_forgetting_a_host_takes_its_acknowledgements_and_names_the_decisions(workspace):
+    hosts = ("shop.example", "other.example")
+    add(workspace, [product(number, host=host) for number in (1, 2) for host in hosts])
+    add_acknowledgements(workspace.path, [Acknowledgement(host, "failed", "2026-W10", "Known", {}) for host in hosts])
+    (workspace.path / "decisions.csv").write_text("host,decision,answer\nshop.example,currency,EUR\n")
+    assert workspace.forget(product(1).url).acknowledgements == 0
+    told = str(workspace.forget("www.shop.example"))
+    assert ("Removed 1 acknowledged alert" in told, "decisions.csv" in told) == (True, True)
+    assert list(workspace.acknowledgements().host) == ["other.example"]
 
 
 def test_forgetting_a_home_page_says_how_to_forget_its_site(workspace):

@@ -9,7 +9,6 @@ from typing import Literal
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from workbench.analysis.acknowledgements import Acknowledgement
 from workbench.analysis.arrivals import missing_products
 from workbench.analysis.detection import (
     BASELINE_PERIODS,
@@ -31,8 +30,10 @@ from workbench.analysis.metrics import (
 )
 from workbench.analysis.shifts import COMPARABLE, shift_episodes
 from workbench.analysis.tallies import Counts, OtherPages, Tallies
+from workbench.analysis.turnover import spread_in, turned_since
 from workbench.analysis.values import LEAST_URLS, Values, host_values, watched_fields
 from workbench.settings import Settings
+from workbench.store.acknowledgements import Acknowledgement
 
 State = Literal["new", "ongoing", "acknowledged", "recovered"]
 Acknowledged = list[tuple[Acknowledgement, list[Episode]]]
@@ -68,6 +69,7 @@ class HostHistory:
     steps: list[Step]
     is_comparable: bool  # enough of its latest period's products were fetched before
     acknowledged: Acknowledged  # these episodes are not among the others
+    spread: dict[tuple[str, str], str]  # by acknowledged week and metric: since when it has been on other products
 
     @property
     def usual_pages(self) -> int:
@@ -91,8 +93,9 @@ class HostHistory:
                 lead = _lead(ending)
                 if not (lead.is_superseded or self._is_only_hidden(lead)):
                     found.append(self._incident("recovered", lead, ending, group))
-        known = (self._acknowledged(entry, group, period) for entry, group in self.acknowledged)
-        return [*found, *filter(None, known)]
+        known = [one for entry, group in self.acknowledged if (one := self._acknowledged(entry, group, period))]
+        still_open = {_subject(one.lead) for one in known if one.state in ("new", "ongoing")}
+        return [one for one in found if one.state != "recovered" or _subject(one.lead) not in still_open] + known
 
     def _acknowledged(self, entry: Acknowledgement, group: list[Episode], period: str) -> Incident | None:
         """None once it is over, and while a later alert on the same thing tells more."""
@@ -103,10 +106,15 @@ class HostHistory:
         lead = _lead(episodes)
         others = [*self.episodes, *(episode for _, others in self.acknowledged for episode in others)]
         later = (one for one in others if _subject(one) == _subject(lead) and one.since > lead.since)
-        if any(one.ended in {None, period} for one in later):
+        since = min(filter(None, (self.spread.get((entry.week, one.metric)) for one in lasting)), default=None)
+        if any(one.ended is None or (one.ended == period and not since) for one in later):
             return None
         if not lasting:
             return None if lead.is_superseded else self._incident("recovered", lead, episodes, group)
+        if since:
+            before = self.periods[self.periods.index(since) - 1]
+            lead = replace(lead, since=since, detected=since, baseline=before)
+            return self._incident("new" if since == period else "ongoing", lead, lasting, group)
         if any(_has_outgrown(episode, entry) for episode in lasting):
             return self._incident("ongoing", lead, lasting, group)
         return replace(self._incident("acknowledged", lead, lasting, group), acknowledgement=entry)
@@ -186,6 +194,7 @@ def replay(
     """Alerts keep no state: each review works them out again from the first week on. `open_week` is not over."""
     names, counts = _counts(tallies)
     columns = {name: column.to_numpy() for name, column in tallies.periods.items() if name != "last_fetched_at"}
+    turned = turned_since(connection, acknowledgements)
     hosts = tallies.periods.groupby("host", sort=False).indices.items()
     for (key, rows), values in zip(hosts, host_values(connection, tallies.periods, settings), strict=True):
         host, site = str(key), settings.site(str(key))
@@ -205,7 +214,8 @@ def replay(
         own = [entry for entry in acknowledgements if entry.host == host]
         episodes, steps, acknowledged = _play_acknowledged(play, history, own)
         is_comparable = matched[-1] >= COMPARABLE * min(tried[-1], max(tried[:-1], default=0))
-        yield HostHistory(host, periods, seen, tried, episodes, steps, is_comparable, acknowledged)
+        spread = spread_in(history, turned.get(host, {}))
+        yield HostHistory(host, periods, seen, tried, episodes, steps, is_comparable, acknowledged, spread)
 
 
 def _play(
@@ -237,9 +247,10 @@ def _play_acknowledged(
         group = list({one.metric: one for one in sorted(meant, key=lambda one: one.since)}.values())
         for episode in group:
             restarts.add((_subject(episode), _last_measured(episode, history, periods)))
-            # Values that changed for good and then change back have changed again. All else that ends is mended.
+            # Only a shop's own choice can be for good, and to go back on it is another change. All else is mended.
+            is_choice = episode.shift and (episode.field == "currency" or episode.shift.kind == "changed")
             is_replaced = any(_subject(one) == _subject(episode) and one.since == episode.ended for one in episodes)
-            if episode.ended and not is_replaced and (entry.until or not episode.shift):
+            if episode.ended and not is_replaced and (entry.until or not is_choice):
                 restarts.add((_subject(episode), episode.ended))
         if group:
             acknowledged = [(old, [one for one in ones if one not in group]) for old, ones in acknowledged]

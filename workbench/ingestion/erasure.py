@@ -15,11 +15,14 @@ from workbench.extraction.shopify import shopify_key
 from workbench.fetch.archive import erase_from_archives
 from workbench.ingestion.context import update_context
 from workbench.ingestion.llm import forget_answers
+from workbench.model import folders
+from workbench.model.folders import ARCHIVES, SETTINGS_FILE, STORE
 from workbench.model.product_urls import is_json_path
 from workbench.model.url_secrets import without_secrets, without_secrets_in
 from workbench.model.urls import UNKNOWN_HOST, bare_url, host_of, normalise_url
-from workbench.settings import ARCHIVES, FIXTURES, NOTEBOOKS, REPORTS, SETTINGS_FILE, STORE, load_settings
+from workbench.settings import load_settings
 from workbench.store import Store
+from workbench.store.acknowledgements import read_acknowledgements, remove_acknowledgements
 from workbench.store.manifest import PAGE_TABLES, read_manifest
 from workbench.store.transaction import Transaction, transaction
 from workbench.store.views import database, rows_of
@@ -33,6 +36,7 @@ class ErasureSummary(Summary):
     archived: int  # fetches in the archives
     answers: int  # of the language model
     reports: list[Path]  # files that still mention the target
+    acknowledgements: int = 0
 
     def lines(self) -> Iterator[str]:
         hint = " A URL names one page; for a whole site, give its host alone."
@@ -42,8 +46,10 @@ class ErasureSummary(Summary):
             yield from [hint.strip()] if re.fullmatch(r"\w+://[^/?]+/?", self.target) else ()
         else:
             yield f"Nothing is stored for {self.target}.{hint if '/' in self.target else ''}"
+        if self.acknowledgements:
+            yield f"Removed {counted(self.acknowledgements, 'acknowledged alert')} from {folders.ACKNOWLEDGED_FILE}."
         if self.reports:
-            yield "These files still mention it. Delete them, or make them again:"
+            yield "These files still mention it. Edit or delete them, or make them again:"
             yield from (f"  {path}" for path in self.reports)
 
 
@@ -52,13 +58,17 @@ def forget(target: str, workspace_folder: Path) -> ErasureSummary:
     named, store = _Target.named(target), Store(workspace_folder / STORE)
     if not (workspace_folder / SETTINGS_FILE).exists():
         read_manifest(store.path)  # in the wrong folder, "nothing is stored" would be false comfort
+    acknowledged = sum(not named.url and one.host == named.host for one in read_acknowledgements(workspace_folder))
     # First, since it refuses while a fetch is running.
     archived = erase_from_archives(workspace_folder / ARCHIVES, named.matches)
     pages, urls = _erase_pages(store, named) if store.exists() else (0, set())
     answers = sum(
         forget_answers(workspace_folder, one) for one in ({named.url, *urls} if named.url else {named.host, *urls})
     )
-    return ErasureSummary(without_secrets(target), pages, archived, answers, _mentions(workspace_folder, named, urls))
+    if acknowledged:
+        remove_acknowledgements(workspace_folder, named.host)
+    mentions = _mentions(workspace_folder, named, urls)
+    return ErasureSummary(without_secrets(target), pages, archived, answers, mentions, acknowledged)
 
 
 def forget_gated(store: Store, archives: list[Path]) -> None:
@@ -134,5 +144,7 @@ def _mentions(workspace_folder: Path, target: _Target, urls: set[str]) -> list[P
     choices = b"|".join(re.escape(spelling.encode(errors="replace")) for spelling in spellings)
     # In a notebook's JSON, a name can follow an escaped line break.
     mention = re.compile(rb"(?:(?<![\w-])|(?<=\\n))(?:%s)(?![\w-])" % choices, re.IGNORECASE)
-    files = (path for folder in (REPORTS, NOTEBOOKS, FIXTURES) for path in (workspace_folder / folder).rglob("*"))
+    files = [workspace_folder / name for name in (folders.ACKNOWLEDGED_FILE, folders.DECISIONS_FILE)]
+    for name in (folders.REPORTS, folders.NOTEBOOKS, folders.FIXTURES):
+        files += (workspace_folder / name).rglob("*")
     return sorted(path for path in files if path.is_file() and mention.search(path.read_bytes()))

@@ -77,7 +77,8 @@ def _rewrite(workspace: Path, is_dropped: Callable[[Acknowledgement], bool], add
         shares = tomlkit.inline_table()
         shares.update(entry.shares)
         tables.append(
-            {key: value for key, value in msgspec.structs.asdict(entry).items() if value} | {"shares": shares}
+            {key: value for key, value in msgspec.structs.asdict(entry).items() if value is not None}
+            | {"shares": shares}
         )
     with replacing(path) as draft:
         draft.write_text(tomlkit.dumps(document), "utf-8")
