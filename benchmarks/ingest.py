@@ -1,4 +1,4 @@
-"""Ingest of real pages: two workers against one, memory at ten times the pages, and the cost of a page.
+"""Ingest of real pages: two workers against one, memory at ten times the pages, the cost of a page, each format.
 
 python -m benchmarks.ingest ../shared
 """
@@ -11,9 +11,15 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
+from w3lib.url import add_or_replace_parameter
+
+from benchmarks.ingest_formats import compare_formats
 from benchmarks.measure import measure
 from tests.ingestion.trials import folder_bytes, write_manifest
 from workbench import Workspace
+from workbench.corpus import read_pages
+from workbench.extraction.pipeline import decoded
+from workbench.model.page import Page
 from workbench.output import Row
 
 
@@ -34,12 +40,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path, help="the folder that holds real-pages/")
     parser.add_argument("--pages", type=int, default=6400)
+    parser.add_argument("--rounds", type=int, default=3, help="over the formats, each with a tenth of the pages")
+    parser.add_argument("--only-formats", action="store_true")
     options = parser.parse_args()
-    pages = options.pages
+    if not options.only_formats:
+        measure_scaling(options.shared, options.pages)
+    read = read_pages([real_pages(options.shared, options.pages // 10)])
+    pages = [
+        (add_or_replace_parameter(page.url or "", "copy", str(number)), decoded(page))
+        for number, page in enumerate(read)
+        if isinstance(page, Page)
+    ]
+    with tempfile.TemporaryDirectory() as name:
+        compare_formats(pages, Path(name), options.rounds)
+
+
+def measure_scaling(shared: Path, pages: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         once, few, many = (
-            write_manifest(folder / f"{label}.jsonl", real_pages(options.shared, count))
+            write_manifest(folder / f"{label}.jsonl", real_pages(shared, count))
             for label, count in (("once", 128), ("few", pages // 10), ("many", pages))
         )
         small = measure("ingest", few, "-w", folder / "small", "--workers", 2)

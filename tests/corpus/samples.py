@@ -87,12 +87,12 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
     return content.getvalue()
 
 
-def tarred(files, compression=""):
+def tarred(files, compression="", modified=0):
     content = io.BytesIO()
     with tarfile.open(fileobj=content, mode=f"w:{compression}") as archive:
         for name, body in files.items():
             member = tarfile.TarInfo(name)
-            member.size = len(body)
+            member.size, member.mtime = len(body), modified
             archive.addfile(member, io.BytesIO(body))
     return content.getvalue()
 

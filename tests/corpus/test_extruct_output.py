@@ -51,6 +51,13 @@ def test_however_it_was_kept(tmp_path):
         assert list(workspace.records(source)) == expected
 
 
+@pytest.mark.parametrize("uniform", [False, True])
+def test_an_item_that_is_only_its_text(tmp_path, uniform):
+    brand = '<b itemprop="brand" itemscope itemtype="https://schema.org/Brand">Kiln</b></div>'
+    [record] = Workspace(tmp_path).records(output(PAGES["microdata"].replace("</div>", brand), uniform))
+    assert record.brand == "Kiln"
+
+
 def test_the_page_itself_outranks_it(tmp_path):
     [record] = Workspace(tmp_path).records(output(PAGES["microdata"]) | {"html": PAGES["json-ld"]})
     assert (record.source_format, record.extra) == ("json-ld", None)

@@ -1,15 +1,14 @@
 """Object storage, against moto's S3 server on loopback."""
 
 import json
-import os
 import sys
 from datetime import UTC, datetime, timedelta
 
 import fsspec
 import pytest
-from moto.server import ThreadedMotoServer
 
 from tests.corpus import samples
+from tests.corpus.buckets import local_s3
 from tests.corpus.samples import WHEN, json_lines, product_page, url_of, written
 from tests.corpus.test_formats import FORMATS
 from workbench import Workspace
@@ -19,28 +18,8 @@ from workbench.errors import SourceError, WorkbenchError
 
 @pytest.fixture(scope="module")
 def s3():
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    own = {
-        "ENDPOINT_URL": "http://{}:{}".format(*server.get_host_and_port()),
-        "ACCESS_KEY_ID": "testing",
-        "SECRET_ACCESS_KEY": "testing",
-        "DEFAULT_REGION": "us-east-1",
-        "EC2_METADATA_DISABLED": "true",
-        "CONFIG_FILE": os.devnull,
-        "SHARED_CREDENTIALS_FILE": os.devnull,
-    }
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
-            patch.delenv(name)
-        for name, value in own.items():
-            patch.setenv(f"AWS_{name}", value)
-        patch.setenv("no_proxy", "127.0.0.1")
-        system = fsspec.filesystem("s3")
-        system.mkdir("crawls")
+    with local_s3() as system:
         yield system
-    system.clear_instance_cache()
-    server.stop()
 
 
 @pytest.fixture

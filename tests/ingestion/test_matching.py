@@ -3,13 +3,16 @@
 import json
 import os
 import shutil
+import zipfile
 from dataclasses import replace
 from datetime import timedelta
 from itertools import permutations
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from tests.corpus.samples import json_lines, tarred, zipped
 from tests.ingestion.shops import MONDAY, Trap, add, product, rows, stored_text
 from tests.ingestion.trials import contents
 from workbench import Workspace
@@ -127,12 +130,21 @@ def test_a_page_refused_for_its_time_gives_way(workspace, mug, url):
 
 def feed(path, week, *pages):
     entries = [{"url": page.url, "html": page.body.decode()} for page in pages]
-    path.write_text(json.dumps(entries) if path.suffix == ".json" else "\n".join(map(json.dumps, entries)))
-    os.utime(path, ((MONDAY + timedelta(weeks=week)).timestamp(),) * 2)
+    time, lines = MONDAY + timedelta(weeks=week), json_lines(entries)
+    if path.suffix == ".zip":
+        member = zipfile.ZipInfo("a/feed.jsonl", time.timetuple()[:6])
+        path.write_bytes(zipped({member: lines}))
+    elif path.suffix == ".tgz":
+        path.write_bytes(tarred({"feed.jsonl": lines.encode()}, "gz", time.timestamp()))
+    elif path.suffix == ".parquet":
+        pd.DataFrame(entries).to_parquet(path, row_group_size=2)
+    else:
+        path.write_text(json.dumps(entries) if path.suffix == ".json" else lines.strip())
+    os.utime(path, (time.timestamp(),) * 2)
     return path
 
 
-@pytest.mark.parametrize("name", ["feed.jsonl", "feed.json"])
+@pytest.mark.parametrize("name", ["feed.jsonl", "feed.json", "feed.parquet", "feed.zip", "feed.tgz"])
 @pytest.mark.parametrize("grows", [True, False])
 def test_each_row_of_an_undated_table_is_one_fetch(workspace, tmp_path, name, grows):
     prices, pages = ["19.99", "9.99", "19.99", "19.99"], []

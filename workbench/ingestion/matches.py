@@ -3,19 +3,17 @@
 A stated time is part of a page's key. A file's own time is not, since copying changes it. So the store notes each path
 and time at which it has seen a file, and a later time at a known path is a new fetch."""
 
-import hashlib
 import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.corpus.endings import Ending, ending
 from workbench.corpus.times import innermost_date, time_in_path
 from workbench.ingestion.keys import Content, former_keys
 from workbench.model.page import Page, SavedFile
@@ -24,7 +22,6 @@ from workbench.store.manifest import File
 from workbench.store.schema import Row, digest
 from workbench.store.snapshot import Snapshot
 
-_COMPARED_BYTES = 1024 * 1024
 _LOOKED_UP = [
     *("page_key", "url_key", "host", "week", "fetched_at", "stored_at", "origin", "undated", "capture"),
     *("status", "status_reason", "http_status", "is_sighted", "extra"),
@@ -71,7 +68,8 @@ def match(stored: Snapshot, inputs: Sequence[tuple[Page, Content]]) -> list[Matc
 
 def sighting(page: Page, file: SavedFile) -> Row:
     row = _row_number(page.origin)
-    size, last = _ending(file.path) if row else (0, "")
+    is_in_table = row and f"{Path(file.path).name}, " in page.origin  # and not in a file that the row names
+    size, last = ending(file.path) if is_in_table else Ending()
     return {"place": _place_of(file), "saved_at": file.saved_at, "row": row, "size": size, "ending": last}
 
 
@@ -206,22 +204,5 @@ def _row_number(origin: str) -> int | None:
     return int(found[1]) if (found := re.search(r", (?:line|entry|row) (\d+)$", origin)) else None
 
 
-def _ending(path: str, size: int | None = None) -> tuple[int, str]:
-    """Where the rows of a file, or of its first `size` bytes, end; and a digest of the last of them."""
-    with suppress(OSError, ValueError):  # an archive's member has no path of its own
-        state = Path(path).stat()
-        return _cached_ending(path, size or state.st_size, state.st_ctime_ns)
-    return 0, ""
-
-
-@lru_cache(maxsize=1024)
-def _cached_ending(path: str, size: int, _changed_at: int) -> tuple[int, str]:
-    with Path(path).open("rb") as file:
-        start = file.seek(max(size - 64, 0))
-        end = start + len(file.read(size - start).rstrip(b"]} \t\r\n"))  # JSON grows inside its brackets
-        start = file.seek(max(end - _COMPARED_BYTES, 0))
-        return end, hashlib.sha256(file.read(end - start)).hexdigest()[:16]
-
-
 def _has_grown(path: str, seen: Row) -> bool:
-    return _ending(path)[0] > seen["size"] and _ending(path, seen["size"]) == (seen["size"], seen["ending"])
+    return 0 < seen["size"] < ending(path).size and ending(path, seen["size"]) == (seen["size"], seen["ending"])

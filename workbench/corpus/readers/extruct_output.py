@@ -59,6 +59,9 @@ def _item(value: Any) -> Any:
     if isinstance(vocabulary := item.pop("@context", ""), str) and vocabulary and isinstance(kind, str):
         kind = f"{vocabulary.rstrip('/')}/{kind}"
     item.pop("id", None)
+    # An item without properties, such as a bare Brand, has its text under this name.
+    if (item.keys() <= {"@type", "value"}) and "value" in value and not str(kind).endswith("Value"):
+        item = {"name": value["value"]}
     return item | ({"@type": kind} if kind else {}) | ({"@id": value["id"]} if value.get("id") else {})
 
 
