@@ -97,9 +97,22 @@ def test_the_notebook_takes_an_analysts_edits(workspace):
     assert cells.column("case.pages") == [url(2), url(1)]
 
 
+def test_a_pile_of_pages_is_taken_whole(tmp_path):
+    workspace, long = Workspace(tmp_path), "-".join(["große"] * 9)
+    for year, name in ((2020, long), (2022, 1), (2024, 2)):
+        html = page(name, "5 €", product(name, "5", "EUR" if year > 2020 else None))
+        workspace.ingest(save(tmp_path, [html]), fetched_at=f"{year}-03-04", workers=1)
+        (tmp_path / "pages").rename(tmp_path / f"pages-{name}")
+    cells = Cells("investigate", workspace, host=HOST)
+    assert "2020-W10 to 2024-W10 · 3 of 3 pages" in cells.text
+    assert cells.names["compared"].loc["quarantined", "points"] == -100
+    [printed] = cells.column("case.quarantine")
+    assert printed.endswith("…") and Investigation(workspace, url=printed).url == url(long)
+
+
 def test_a_rate_splits_by_section(workspace):
     segments = Investigation(workspace, warning="null_price").segments
-    assert segments[["section", "pages", "behind"]].values.tolist() == [["/shop", 1, 0], ["/products", 10, 1]]
+    assert segments[["section", "pages", "behind"]].values.tolist() == [["/shop/", 1, 0], ["/products/", 10, 1]]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from workbench.analysis.values import ORDINARY, text_of, watched_fields
 from workbench.errors import UsageError
 from workbench.exploration.page import Extraction
 from workbench.exploration.sample import kept_pages
+from workbench.exploration.survey import SECTION
 from workbench.model.url_secrets import without_secrets
 from workbench.model.urls import bare_url, is_web_url, named_host
 from workbench.model.weeks import named_week, shift_week, week_of
@@ -31,9 +32,16 @@ from workbench.workspace import Workspace
 
 MAIN_RATES = ("null_price", "failed", "mismatch", "markup_null_price", "quarantined", "warnings", "coverage")
 _MOST_WEEKS = 52  # of a trend
+_PILE = 0.9  # the share of pages that are their URL's first
 
 # The first half lets DuckDB skip other hosts' rows unread.
 _OF_HOST = "host = coalesce($host, host) AND (len($hosts::VARCHAR[]) = 0 OR list_contains($hosts, host))"
+
+_STORED_WEEKS = f"""
+    SELECT week, count(*) AS pages, count(*) FILTER (is_new) AS new_urls
+    FROM (SELECT week, week = min(week) OVER (PARTITION BY hash(url_key)) AS is_new FROM latest WHERE {_OF_HOST})
+    GROUP BY week ORDER BY week
+"""
 
 _LAST_WEEK = "SELECT coalesce(max(week), '') AS week FROM pages WHERE week <= $now"
 
@@ -48,11 +56,13 @@ _PAGES = f"""
     QUALIFY week = max(week) OVER (PARTITION BY url_key) ORDER BY week DESC, url
 """
 
+_LAST_CHOSEN = "week = ANY($weeks::VARCHAR[]) QUALIFY week = max(week) OVER (PARTITION BY url_key)"
+
 _SEGMENTS = f"""
-    SELECT host, coalesce(platform, 'unknown') AS platform,
-        '/' || regexp_extract(url_key, '^[^/]*//[^/]*/([^/?]+)/[^?]', 1) AS section,
+    SELECT host, coalesce(platform, 'unknown') AS platform, '/' || regexp_extract(url_key, '{SECTION}', 1) AS section,
         count(*) AS pages, count(*) FILTER (page_key IN (SELECT unnest($keys::VARCHAR[]))) AS behind
-    FROM classified WHERE {_OF_HOST} AND week = $week AND list_contains($roles, role) GROUP BY ALL ORDER BY ALL
+    FROM (FROM classified WHERE {_OF_HOST} AND {_LAST_CHOSEN}) WHERE list_contains($roles, role)
+    GROUP BY ALL ORDER BY ALL
 """
 
 _KEYS = f"SELECT source_url AS url, fetched_at, page_key FROM latest WHERE {_OF_HOST} AND week = ANY($weeks::VARCHAR[])"
@@ -125,7 +135,7 @@ _DUPLICATES = f"""
 _QUARANTINE = f"""
     SELECT source_url AS url, null_reason AS reason, provenance['price'].raw AS raw_price, displayed_price,
         field_sources['price'] AS price_source, fetched_at
-    FROM latest WHERE {_OF_HOST} AND week = $week AND status = 'quarantined' ORDER BY reason, url
+    FROM (FROM latest WHERE {_OF_HOST} AND {_LAST_CHOSEN}) WHERE status = 'quarantined' ORDER BY reason, url
 """
 
 
@@ -139,16 +149,19 @@ class Investigation:
         self._url = self._whole(url) if url.strip() else ""
         self.hosts = self.hosts or ([named_host(self._url)] if self._url else [])
         self._warning = self._named_metric(warning) if warning.strip() else ""
-        asked = sorted({named_week(week) for week in re.split(r"[,;\s]+|\.\.", weeks) if week})
+        asked = sorted({named_week(week) for week in re.split(r"[,;\s]+|\.\.", weeks) if week not in ("", "all")})
         self._until = max(asked, default="")
-        stored = self._ask(f"SELECT DISTINCT week FROM pages WHERE {_OF_HOST} ORDER BY week")
+        stored = self._ask(_STORED_WEEKS)
         self.stored_weeks: list[str] = list(stored["week"])
         first, last = (asked[0], asked[-1]) if asked else ("", week_of(datetime.now(UTC)))
         chosen = [week for week in self.stored_weeks if first <= week <= last]
-        self.weeks = chosen if asked else chosen[-2:]  # those with pages
+        # In a pile of saved pages no week repeats another, so the last two would leave most of it out.
+        is_pile = stored["new_urls"].sum() >= _PILE * stored["pages"].sum()
+        self.weeks = chosen if weeks.strip() or is_pile else chosen[-2:]  # those with pages
         self.last_week = self.weeks[-1] if self.weeks else ""
         earlier = [week for week in self.stored_weeks if week < self.last_week]
         self.first_week = self.weeks[0] if len(self.weeks) > 1 else earlier[-1] if earlier else self.last_week
+        self._reach = f"{stored['pages'][stored['week'].isin(self.weeks)].sum():,} of {stored['pages'].sum():,} pages"
         self._cautions = list(self._what_is_absent())
         for caution in self._cautions:
             tell(caution)
@@ -162,7 +175,9 @@ class Investigation:
         title = tag("h1", f"Investigating {listed(self.hosts, 3) or 'all hosts'}")
         weeks = " to ".join(dict.fromkeys([self.first_week, self.last_week]))
         cautions = (callout(caution, tone="warn") for caution in self._cautions)
-        return join(title, muted(weeks, " · ", self.rate) if self.weeks else None, cautions)._repr_html_()
+        return join(
+            title, muted(f"{weeks} · {self._reach} · {self.rate}") if self.weeks else None, cautions
+        )._repr_html_()
 
     def _what_is_absent(self) -> Iterator[str]:
         known = list(self.sql("SELECT DISTINCT host FROM pages")["host"]) if self.hosts else []
@@ -194,6 +209,8 @@ class Investigation:
         stored = self._spellings(url)
         if stored["host"].nunique() > 1:
             raise UsageError(f"{url} is a page of {listed(sorted(set(stored['host'])), 3)}; name its `host`")
+        if stored["url_key"].map(_path).nunique() > 1:
+            raise UsageError(f"several URLs begin like {url}; copy the link's address")
         if len(stored):
             return str(stored["url"].iloc[0])
         if url.startswith("/") and not self.host:
@@ -206,6 +223,8 @@ class Investigation:
         # Stored URLs escape some characters and not others, so only a plain part can narrow the search.
         stored = self._ask(_SPELLINGS, part=max(re.findall("[A-Za-z0-9-]*", path), key=len))
         is_same = stored["url_key"].map(_path) == path
+        if url.endswith("…"):  # as a table cuts it short
+            is_same = stored["url"].map(lambda whole: url[:-1] in unquote(whole)).astype(bool)
         return stored[is_same if url.startswith("/") else is_same & (stored["host"] == named_host(url))]
 
     def sql(self, query: str, **parameters: Any) -> pd.DataFrame:
@@ -255,7 +274,8 @@ class Investigation:
         the week is `chosen`. A week without pages has no share."""
         weeks = [shift_week(self.review.week, -back) for back in reversed(range(_MOST_WEEKS))] if self.weeks else []
         rates = self.rates if self.rate in self.rates else self.rates.assign(**{self.rate: self._shares()})
-        wide = pooled(rates).set_index("week").reindex([week for week in weeks if week >= self.stored_weeks[0]])
+        weeks = [week for week in sorted({*weeks, *self.weeks, self.first_week} - {""}) if week >= self.stored_weeks[0]]
+        wide = pooled(rates).set_index("week").reindex(weeks)
         wide["silent"] = wide["pages_seen"].isna()
         counts = ["pages", "pages_tried"]
         trend = wide.drop(columns=["pages_seen", "hosts"]).astype(float).reset_index()
@@ -290,9 +310,10 @@ class Investigation:
 
     @property
     def segments(self) -> pd.DataFrame:
-        """A row per `host`, `platform` and URL `section` of the last week: its `pages`, and those `behind` the rate."""
+        """A row per `host`, `platform` and URL `section`: its `pages`, each by its last fetch in the chosen weeks, and
+        how many of those are `behind` the rate."""
         others = ACCESS_METRICS if self.rate in ACCESS_METRICS else ["other"] * (self.rate == MISSING_PRODUCTS)
-        chosen = {"host": self.host, "hosts": self.hosts, "week": self.last_week, "roles": ["product", *others]}
+        chosen = {"host": self.host, "hosts": self.hosts, "weeks": self.weeks, "roles": ["product", *others]}
         with self._store.connect() as connection:
             classify_pages(connection, self.workspace.settings, self.last_week, self.hosts)
             return connection.execute(_SEGMENTS, chosen | {"keys": list(self.pages["page_key"])}).df()
@@ -363,8 +384,8 @@ class Investigation:
         return self._ask(_DUPLICATES, week=self.last_week)
 
     def quarantine(self) -> pd.DataFrame:
-        """The last week's pages whose price cannot be used."""
-        return self._ask(_QUARANTINE, week=self.last_week)
+        """The URLs whose price cannot be used, as of their last fetch in the chosen weeks."""
+        return self._ask(_QUARANTINE, weeks=self.weeks)
 
     def _between(self, query: str) -> pd.DataFrame:
         return self._ask(query, before=self.first_week, after=self.last_week)

@@ -78,7 +78,9 @@ class Extraction:
 
     def _why_no_html(self) -> str:
         if self.page is None:
-            return "The store and Shopify's JSON have no HTML. Explore saved or live pages to see extruct's output."
+            return (
+                "extruct needs HTML, which a stored page or Shopify's JSON lacks. Explore saved or live pages for it."
+            )
         if self.document is None or (self.site.entity == "Person" and not self.site.keep_personal_data):
             return "The page is not given to extruct: it failed, is gated or is about a person."
         return "The page's microdata is too long or too deep for extruct." * is_beyond_extruct(self.document)

@@ -16,8 +16,10 @@ from workbench.extraction.pipeline import gather, resolve
 from workbench.model.evidence import Offer, Reading, Value
 from workbench.model.record import FIELDS, LEADING_FIELDS
 from workbench.model.sources import SOURCES, STRUCTURED_SOURCES
-from workbench.model.urls import path_of
 from workbench.wording import listed
+
+# The first folder of a URL that has more behind it, a market's such as `/uk/` aside.
+SECTION = "^[^/]*//[^/]*(?:/[a-z]{2}(?:[-_][a-zA-Z]{2})?)?/([^/?]+/)[^?]"
 
 # These steer the choice of subject, variant or price, although no field points at them.
 _CONSULTED = re.compile(
@@ -181,12 +183,12 @@ def _record(page: ExploredPage) -> dict[str, object]:
             return "not in the markup"
         return "agrees" if getattr(record, f"displayed_{field}") else "not found on the page"
 
-    *folders, _ = path_of(page.evidence.url).split("/")[:-1] or [""]
+    section = re.match(SECTION, page.name)
     return {name: getattr(record, name) for name in ("status", "price", "currency", "price_trust", "coverage")} | {
         "url": page.name,
         "kind": facts.page_kind,
         "platform": page.evidence.platform or "unknown",
-        "section": f"/{''.join(folders[:1])}",
+        "section": f"/{section[1] if section else ''}",
         "price_source": record.field_sources.get("price"),
         "price_check": check("price", "price_mismatch"),
         "stock_check": check("availability", "stock_mismatch"),
