@@ -56,4 +56,5 @@ def test_the_command_quotes_the_host_and_names_the_warning(crawls):
     host = "a'; b $(c).example"
     crawls.add([1, 2], [GOOD] * 20, host=host).add(3, [broken("stale prices")] * 20, host=host)
     words = shlex.split(crawls.review(3).findings[0].command)
-    assert words[3:] == ["-p", "host", host, "-p", "weeks", "2026-W02,2026-W03", "-p", "warning", "price_mismatch"]
+    assert words[3:5] == ["-w", str(crawls.store.path.parent)]
+    assert words[5:] == ["-p", "host", host, "-p", "weeks", "2026-W02,2026-W03", "-p", "warning", "mismatch"]

@@ -6,6 +6,7 @@ import pytest
 
 from tests.ingestion.shops import add, product, products
 from workbench import Workspace
+from workbench.analysis.overview import overview
 
 pytestmark = pytest.mark.slow
 PAGES = 20
@@ -34,11 +35,13 @@ def test_the_rate_of_confirmed_prices(tmp_path):
 
 
 def test_markup_that_misses_a_sale_is_stale_although_its_records_are_right(tmp_path):
-    review = weeks_ending_in(tmp_path, on_sale).review()
-    (finding,) = review.findings
+    workspace = weeks_ending_in(tmp_path, on_sale)
+    report = overview(workspace.store, workspace.settings)
+    (finding,) = report.review.findings
     assert finding.metric == "mismatch"
     assert "The markup is stale" in finding.cause
-    assert (review.mismatches["price"].astype(float) - review.mismatches["displayed_price"].astype(float) == 3.5).all()
+    stated, shown = (report.mismatches[name].astype(float) for name in ("markup_price", "displayed_price"))
+    assert set((stated - shown).round(2)) == {3.5}
 
 
 @pytest.mark.parametrize("currency", ["", 'currency = "EUR"'])

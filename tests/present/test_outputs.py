@@ -4,12 +4,13 @@ import altair as alt
 import pandas as pd
 import pytest
 import turbohtml
+from nbformat import v4
 
-from workbench.present.charts import figure
-from workbench.present.html import join, output_assets
+from tests.present.building import output_of
+from workbench.present.html import output_assets
 from workbench.present.tables import table
 from workbench.running import OUTPUT_VARIABLE
-from workbench.running.pages import whole_page
+from workbench.running.pages import notebook_page
 
 HOSTILE = '</script><img src=x onerror="window.hacked=1">, "a": $5 and $6'
 
@@ -22,9 +23,10 @@ def document(tmp_path_factory):
     chart = chart.encode(
         x=alt.X("image", axis=None), y=alt.Y("rate", axis=None), tooltip=["image", alt.Tooltip("rate", format=".0%")]
     )
-    body = join(figure(chart.properties(width=200, height=100)), table(frame, formats={"rate": ".0%"}))
+    shown = [chart.properties(width=200, height=100), table(frame, formats={"rate": ".0%"})]
+    notebook = v4.new_notebook(cells=[v4.new_code_cell(outputs=list(map(output_of, shown)))])
     path = tmp_path_factory.mktemp("outputs") / "index.html"
-    path.write_text(whole_page(body, HOSTILE), "utf-8")
+    path.write_text(notebook_page(notebook, HOSTILE), "utf-8")
     return path.as_uri()
 
 
@@ -72,7 +74,13 @@ def test_a_table_that_is_read_whole_can_be_searched_too():
 
 
 def test_a_chart_is_not_limited_to_five_thousand_rows():
-    assert "<img" in figure(alt.Chart(pd.DataFrame({"n": range(6000)})).mark_bar().encode(y="count()"))
+    chart = alt.Chart(pd.DataFrame({"n": range(6000)})).mark_bar().encode(y="count()")
+    assert "6,000" in output_of(chart).data["image/svg+xml"]
+
+
+def test_plain_week_labels_are_slanted_so_that_they_do_not_overprint():
+    chart = alt.Chart(pd.DataFrame({"week": [f"2026-W{n}" for n in range(41, 53)]})).mark_bar().encode(x="week:O")
+    assert output_of(chart).data["image/svg+xml"].count("rotate(315)") == 12
 
 
 def test_the_page_is_whole_without_javascript(browser, document):

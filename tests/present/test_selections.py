@@ -1,17 +1,16 @@
 """Both notebooks run on any selection. Their cells are run here directly, which spares a kernel for each case."""
 
-import ast
 import json
 
 import pytest
 
 from tests.analysis.crawls import GOOD, LISTING, ON_REQUEST, Crawls, broken
+from tests.present.building import page_of
 from tests.store.generated_rows import append_generated
 from workbench import Workspace
+from workbench.analysis.findings import leading
 from workbench.present.html import Html
-from workbench.present.words import leading
 from workbench.running import OUTPUT_VARIABLE
-from workbench.running.copies import packaged_notebooks
 
 pytestmark = pytest.mark.slow
 
@@ -19,30 +18,20 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def shown(tmp_path, monkeypatch):
     monkeypatch.setenv(OUTPUT_VARIABLE, str(tmp_path / "published"))
-
-    def run(notebook):
-        names, outputs = {"workspace": str(tmp_path), "week": "", "host": ""}, []
-        for cell in json.loads(packaged_notebooks()[notebook].read_bytes())["cells"]:
-            if cell["cell_type"] == "code" and "parameters" not in cell["metadata"].get("tags", []):
-                *statements, last = ast.parse("".join(cell["source"])).body
-                exec(ast.unparse(statements), names)
-                outputs.append((eval if isinstance(last, ast.Expr) else exec)(ast.unparse(last), names))
-        return Html("").join(filter(None, outputs))
-
-    return run
+    return lambda notebook, **options: page_of(notebook, tmp_path, **options)
 
 
 @pytest.mark.parametrize(
     ("weeks", "kinds", "in_report", "in_profile"),
     [
         ([], [], "No pages have arrived", "It has no pages"),
-        ([1], [GOOD, ON_REQUEST], "A first look at 1 host", "This is its first week"),
+        ([1], [GOOD, ON_REQUEST], "A first look at 1 shop: 1 gives usable prices", "This is its first week"),
         ([1, 2], [GOOD], "No host has enough pages", "too few pages"),
         ([1, 2, 4], [GOOD] * 20, "1 host has recovered", "It has recovered"),
         ([1, 2], [GOOD] * 20, "Nothing broke on the 1 host", "Nothing broke this week"),
         ([1, 2], [ON_REQUEST] * 20, "1 host gives no prices", "no price in a standard"),
-        ([1, 2], [LISTING], "No product pages", "No product pages"),
-        ([1, 2], [broken("HTTP 403")] * 20, "100% failed to load", "100% failed to load"),
+        ([1, 2], [LISTING], "no page is a product's", "No product pages"),
+        ([1, 2], [broken("HTTP 403")] * 20, "100% Failed of 20 pages", "100% Failed of 20 pages"),
     ],
 )
 def test_any_selection_gets_a_true_verdict(tmp_path, shown, weeks, kinds, in_report, in_profile):
@@ -53,9 +42,10 @@ def test_any_selection_gets_a_true_verdict(tmp_path, shown, weeks, kinds, in_rep
 
 def test_hosts_without_pages_this_week_are_charted_or_named(tmp_path, shown):
     (tmp_path / "workbench.toml").write_text('[sites."new.example"]\n', "utf-8")
-    Crawls(tmp_path).add(1, [ON_REQUEST], url="https://once.example/p/{}").add(30, [GOOD]).stored()
+    Crawls(tmp_path).add(1, [ON_REQUEST], url="https://once.example/p/{}").add([29, 30], [GOOD] * 9).stored()
     report = shown("weekly_report")
-    assert 'alt="Rates of the hosts from earlier weeks"' in report
+    assert 'alt="What each shop&#x27;s pages gave"' in report
+    assert "once.example no_price 1 The markup has no price" in report.replace(Html("<td"), Html(" <td")).striptags()
     assert "1 of 2 expected hosts seen" in report.striptags()
     assert "No page has ever arrived from new.example" in report.striptags()
 
@@ -64,7 +54,8 @@ def test_the_note_for_the_operator_tells_of_a_defect_once(tmp_path, shown):
     Crawls(tmp_path).add([1, 2], [GOOD] * 20).add(3, [broken("currency dropped")] * 20).stored()
     shown("host_profile")
     note = (tmp_path / "published" / "defect-note.txt").read_text("utf-8")
-    assert "1. A change in the week of 12 to 18 January 2026. The markup no longer states a currency" in note
+    assert "1. The price has no currency code, on all 20 pages." in note
+    assert "This began in the week of 12 to 18 January 2026." in note
     assert "\n2. " not in note
 
 
@@ -91,7 +82,7 @@ def test_six_hundred_hosts_that_mostly_break_fit_in_three_megabytes(tmp_path, sh
         url = f"https://a-shop-with-a-long-name-{number}.example/products/lamp-{{}}"
         crawls.add(range(1 if number < 60 else 10, 12), [GOOD] * 6, url=url)
         crawls.add(12, [broken("markup removed") if number % 3 == 0 else GOOD] * 6 * (number % 3 < 2), url=url)
-    told, rest = leading(crawls.review(12))
+    told, rest = leading(crawls.review(12).findings)
     assert (len(told), len(rest)) == (10, 390)
     assert len(shown("weekly_report").encode()) < 2_500_000
 
@@ -100,4 +91,4 @@ def test_a_stopped_crawl_does_not_crowd_out_other_findings(tmp_path):
     crawls = Crawls(tmp_path).add([1, 2], [GOOD] * 9).add(3, [broken("HTTP 403")] * 9)
     for number in range(12):
         crawls.add([1, 2], [GOOD] * 30, url=f"https://shop-{number}.example/p/{{}}")
-    assert "failed" in [finding.metric for finding in leading(crawls.review(3))[0]]
+    assert "failed" in [finding.metric for finding in leading(crawls.review(3).findings)[0]]

@@ -15,13 +15,13 @@ from workbench.analysis.incidents import Incident, State
 from workbench.analysis.metrics import (
     ACCESS_METRICS,
     FIELD_PREFIX,
-    METRICS,
     MISSING_PRODUCTS,
     PRICE_METRICS,
     WARNING_CODES,
     predicate,
 )
 from workbench.analysis.samples import Cause, Change, Example, SampledPage, Samples, examples_of
+from workbench.analysis.shapes import PathChange
 from workbench.analysis.standings import STANDING_OF_STATE
 from workbench.analysis.values import LEAST_URLS
 from workbench.settings import Settings, Site
@@ -30,6 +30,8 @@ from workbench.wording import counted, listed, percent, sentence, when
 ALERT_COLUMNS = ["host", "week", "metric", "state", "since", "before", "after", "pages", "cause", "note"]
 
 MOST_MESSAGES = 3  # per page
+MOST_FINDINGS = 10  # told in full
+MOST_SILENT = 3  # among them, while other findings wait: a crawl that stopped must not hide the rest
 
 _OUR_CHANGE = (
     "Our own extractor or settings changed in the same week, and the earlier pages could not be wholly redone; "
@@ -63,6 +65,8 @@ class Finding:
     shares: dict[str, float] = field(default_factory=dict, repr=False)  # by week, where the metric is no rate
     failing: list[dict[str, Any]] = field(default_factory=list, repr=False)
     example: Example | None = field(default=None, repr=False)
+    paths: list[PathChange] = field(default_factory=list, repr=False)  # how the markup of the failing pages changed
+    workspace: str = field(default=".", repr=False)
 
     @property
     def is_open(self) -> bool:
@@ -75,11 +79,10 @@ class Finding:
 
     @property
     def command(self) -> str:
-        """What to run in the workspace to look into it."""
-        code = {"mismatch": "price_mismatch"}.get(self.metric, self.metric)
+        """What to run, in any folder, to look into it."""
         weeks = ",".join(dict.fromkeys([self.baseline_week, self.week]))
-        words = ["workbench", "run", "investigate", "-p", "host", self.host, "-p", "weeks", weeks]
-        return shlex.join([*words, "-p", "warning", code] if code in {*WARNING_CODES, *METRICS, "coverage"} else words)
+        parameters = ["-p", "host", self.host, "-p", "weeks", weeks, "-p", "warning", self.metric]
+        return shlex.join(["workbench", "run", "investigate", "-w", self.workspace, *parameters])
 
     @property
     def weight(self) -> float:
@@ -117,6 +120,14 @@ def ranked(findings: Sequence[Finding]) -> list[Finding]:
     return sorted(findings, key=rank)
 
 
+def leading(findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """The findings that are told in full, and the rest."""
+    surplus = [number for number, finding in enumerate(findings) if finding.metric == "silent"][MOST_SILENT:]
+    order = sorted(range(len(findings)), key=lambda number: (not findings[number].is_open, number in surplus))
+    told = set(order[:MOST_FINDINGS])
+    return [findings[number] for number in sorted(told)], [one for n, one in enumerate(findings) if n not in told]
+
+
 def _explained(
     connection: DuckDBPyConnection, incidents: Sequence[Incident], rates: pd.DataFrame, settings: Settings, period: str
 ) -> list[Finding]:
@@ -139,7 +150,7 @@ def _explained(
         if lead.metric.startswith(FIELD_PREFIX):
             was, now = float(coverage[host, lead.baseline]), float(coverage[host].iloc[-1])
             finding = replace(finding, before=round(was, 4), after=round(now, 4))
-        findings.append(replace(finding, failing=[_row(page, change) for page in change.failing]))
+        findings.append(replace(finding, failing=[_row(page, change) for page in change.failing], paths=change.paths))
         page = change.turned[0] if change.turned and change.turned[0].role == "product" else None
         pairs.append((change.earlier.get(page.product), page) if page else None)
     return [

@@ -48,3 +48,32 @@ def predicate(metric: str) -> str:
         return f"changed their {metric.removesuffix('_change')}"
     others = {"price_jump": "jumped in price by a common factor", MISSING_PRODUCTS: "did not arrive as products"}
     return others.get(metric) or METRICS[metric].predicate
+
+
+_RATE_NAMES = {
+    "coverage": "Structured coverage",
+    "completeness": "Completeness",
+    "null_price": "Null price, after fallbacks",
+    "markup_null_price": "Null price, markup alone",
+    "confirmed": "Confirmed prices",
+    "warnings": "Warning rate",
+    "quarantined": "Quarantined",
+    "mismatch": "Price mismatch",
+    "failed": "Failed",
+    "gated": "Gated",
+    "silent": "Usual pages that did not come",
+    "price_jump": "Prices off by a common factor",
+    "currency_change": "Prices in another currency",
+    MISSING_PRODUCTS: "Product pages missing",
+}
+
+
+def rate_name(metric: str) -> str:
+    """
+    >>> rate_name("gated"), rate_name("invalid_gtin"), rate_name("sku_change"), rate_name("null_price_no_markup")
+    ('Gated', 'Warning invalid_gtin', 'Products whose sku is off', 'null_price_no_markup')
+    """
+    if (code := metric.removeprefix("warning_")) in WARNING_CODES:
+        return f"Warning {code}"
+    field = metric.removesuffix("_change")
+    return _RATE_NAMES.get(metric, metric if field == metric else f"Products whose {field} is off")

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from workbench.analysis.pages import classify_pages
-from workbench.analysis.review import WeeklyReview, review_week
+from workbench.analysis.overview import Overview, overview_of
+from workbench.analysis.review import reviewing
 from workbench.analysis.shapes import Shape, changed_paths, path_name
 from workbench.model.urls import named_host
+from workbench.model.warnings import MEANINGS
 from workbench.settings import Settings
 from workbench.store import Store
 from workbench.wording import listed, sentence
@@ -26,7 +27,7 @@ _SHAPES = """
 _PRICES = """
     WITH priced AS (
         SELECT currency, price::DOUBLE AS amount, floor(10 * log10(amount) + 1e-9) AS bin FROM classified
-        WHERE role = 'product' AND week = $week AND price_minor > 0)
+        WHERE role = 'product' AND week >= $since AND price_minor > 0)
 """
 _PRICE_BINS = f"""{_PRICES}
     SELECT currency, pow(10, bin / 10) AS low, pow(10, (bin + 1) / 10) AS high, count(*) AS pages
@@ -39,7 +40,7 @@ _PRICE_RANGES = f"""{_PRICES}
 # A price that is missing for a reason with a warning of its own is not listed twice, and an amount from the
 # visible page that lacks a currency code is no defect of the markup.
 _DEFECTS = """
-    WITH product AS (FROM classified WHERE role = 'product' AND week = $week), defects AS (
+    WITH product AS (FROM classified WHERE role = 'product' AND week >= $since), defects AS (
         SELECT * EXCLUDE (markup_null_reason) FROM (
             SELECT url_key, source_url, markup_null_reason, unnest(warnings, recursive := true) FROM product)
         WHERE code <> 'missing_currency' OR markup_null_reason = 'missing_currency'
@@ -55,7 +56,7 @@ _DEFECTS = """
 @dataclass(frozen=True)
 class HostProfile:
     host: str
-    review: WeeklyReview
+    report: Overview
     shape_weeks: pd.DataFrame = field(repr=False)  # pages per week and shape
     shapes: pd.DataFrame = field(repr=False)  # the commonest, each told by how it differs from a commoner one
     price_bins: pd.DataFrame = field(repr=False)
@@ -69,20 +70,18 @@ def profile_host(store: Store, settings: Settings, host: str = "", week: str | N
         largest = store.query("SELECT host FROM pages GROUP BY host ORDER BY count(*) DESC, host LIMIT 1")
         host = next(iter(largest["host"]), "")
     host = named_host(host)
-    review = review_week(store, settings, week, host)
-    this_week = {"week": review.week}
-    with store.connect() as connection:
-        classify_pages(connection, settings, review.week, [host])
-        shapes = connection.execute(_SHAPES, {"first": review.weeks[0]}).fetchall()
+    with reviewing(store, settings, week, [host]) as found:
+        report, connection = overview_of(found), found.connection
+        covered = {"since": report.since}
+        shapes = connection.execute(_SHAPES, {"first": min(report.since, report.review.weeks[0])}).fetchall()
+        defects = connection.execute(_DEFECTS, covered | {"sells_products": settings.site(host).sells_products}).df()
         return HostProfile(
             host,
-            review,
+            report,
             *_named_shapes([(week, tuple(shape), pages, url) for week, shape, pages, url in shapes]),
-            price_bins=connection.execute(_PRICE_BINS, this_week).df(),
-            price_ranges=connection.execute(_PRICE_RANGES, this_week).df(),
-            defects=connection.execute(
-                _DEFECTS, this_week | {"sells_products": settings.site(host).sells_products}
-            ).df(),
+            price_bins=connection.execute(_PRICE_BINS, covered).df(),
+            price_ranges=connection.execute(_PRICE_RANGES, covered).df(),
+            defects=defects.assign(meaning=defects["code"].map(MEANINGS)),
         )
 
 

@@ -1,31 +1,33 @@
 """A week in review: its rates, findings and notes, from one snapshot of the store and no later data."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
+from typing import NamedTuple
 
 import msgspec
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from workbench.analysis.acknowledgements import Acknowledgement, read_acknowledgements
-from workbench.analysis.arrivals import next_due, silence
+from workbench.analysis.arrivals import LEAST_PAGES, next_due, silence
 from workbench.analysis.findings import Finding, alerts_frame, find, ranked
 from workbench.analysis.incidents import HostHistory, Incident, replay
-from workbench.analysis.metrics import STATED_PRICE
 from workbench.analysis.notes import WEEKS_BACK, Note, notes_on, suspect_prices
 from workbench.analysis.pages import classify_pages
 from workbench.analysis.rates import rates_of
 from workbench.analysis.standings import STANDING_OF_STATE, STANDINGS
-from workbench.analysis.tallies import tally
+from workbench.analysis.tallies import Tallies, tally
 from workbench.analysis.values import LEAST_URLS
 from workbench.errors import UsageError
 from workbench.model.urls import named_host
 from workbench.model.weeks import named_week, shift_week, week_of
 from workbench.settings import Settings
 from workbench.store import Store
-from workbench.wording import listed
+from workbench.wording import listed, suggestion
 
 TREND_WEEKS = 12
 ARRIVED = 0.5  # of its usual pages, for a host to be in
@@ -40,17 +42,10 @@ _SOURCES = """
     GROUP BY ALL ORDER BY ALL
 """
 
-_ARRIVALS = """
+_OF_HOSTS = "(len($hosts::VARCHAR[]) = 0 OR list_contains($hosts, host))"
+_ARRIVALS = f"""
     SELECT host, count(*) FILTER (week = $last), count(*) FILTER (week = $now) FROM latest
-    WHERE week IN ($last, $now) AND host = coalesce($host, host) GROUP BY host
-"""
-
-# Each host's first is taken before any host's second, so that one large shop cannot fill the sample.
-_MISMATCHES = f"""
-    SELECT host, source_url AS url, title, {STATED_PRICE} AS price, displayed_price, currency,
-        split_part(list_filter(warnings, lambda one: one.code = 'price_mismatch')[1].message, '; ', -1) AS message
-    FROM classified WHERE week = $week AND role = 'product' AND list_contains(warning_codes, 'price_mismatch')
-    ORDER BY row_number() OVER (PARTITION BY host ORDER BY hash(url_key)), hash(url_key) LIMIT 12
+    WHERE week IN ($last, $now) AND {_OF_HOSTS} GROUP BY host
 """
 
 
@@ -59,13 +54,12 @@ class WeeklyReview:
     week: str
     reviewed_at: datetime
     last_fetched_at: datetime | None
-    is_latest: bool  # no later week has pages
+    is_stale: bool  # no later week has pages, and the newest is over eight days old
     findings: list[Finding] = field(repr=False)
     notes: list[Note] = field(repr=False)
     rates: pd.DataFrame = field(repr=False)  # a row per host and week, for all history
     sources: pd.DataFrame = field(repr=False)  # pages per host, week, field and source, for `weeks`
     hosts: pd.DataFrame = field(repr=False)  # a row per expected host: its standing, and this week's rates
-    mismatches: pd.DataFrame = field(repr=False)  # a sample of this week's
     suspect_prices: pd.DataFrame = field(repr=False)  # single products whose price jumped this week
     settings: Settings = field(repr=False)
     early_pages: int = 0  # of the week that has begun since, and is too young to be the report's
@@ -74,13 +68,7 @@ class WeeklyReview:
     def is_partial(self) -> bool:
         return not _is_finished(self.week, self.reviewed_at)
 
-    @property
-    def is_stale(self) -> bool:
-        """No later week has pages, and the newest is over eight days old."""
-        newest = self.last_fetched_at
-        return self.is_latest and not self.early_pages and bool(newest and self.reviewed_at - newest > STALE_AFTER)
-
-    @property
+    @cached_property
     def weeks(self) -> list[str]:
         """The calendar weeks that trends show, with or without pages."""
         recent = [shift_week(self.week, -back) for back in reversed(range(TREND_WEEKS))]
@@ -115,52 +103,82 @@ class WeeklyReview:
         return [msgspec.structs.replace(one.acknowledgement, note=" ".join(note.split()), until=until) for one in meant]
 
 
+class Reviewing(NamedTuple):
+    review: WeeklyReview
+    connection: DuckDBPyConnection  # with the view `classified`, and the tables of the tallies
+    tallies: Tallies
+    hosts: list[str]
+
+
 def _is_finished(week: str, now: datetime) -> bool:
     return week < week_of(now)
 
 
-def chosen_week(connection: DuckDBPyConnection, week: str | None, now: datetime, host: str | None = None) -> str:
+def chosen_week(connection: DuckDBPyConnection, week: str | None, now: datetime, hosts: Sequence[str] = ()) -> str:
     """The week as given, or the latest with data. Monday's first pages do not decide it, nor any from the future."""
     this_week = week_of(now)
-    query = """SELECT min(week), coalesce(max(week) FILTER (week <= $now), max(week)), max(week)
-        FROM pages WHERE host = coalesce($host, host)"""
-    [(first, latest, last)] = connection.execute(query, {"now": this_week, "host": host}).fetchall()
+    query = f"SELECT min(week), max(week) FILTER (week <= $now), max(week) FROM pages WHERE {_OF_HOSTS}"
+    [(first, latest, last)] = connection.execute(query, {"now": this_week, "hosts": hosts}).fetchall()
     if week:
         week = named_week(week)
         if first and not first <= week <= max(last, this_week):
             raise UsageError(f"there are no pages for {week}: those stored run from {first} to {last}")
         return week
     if latest != this_week:
-        return str(latest or this_week)
-    are_in = [pages >= ARRIVED * usual for _, usual, pages in _arrivals(connection, now, host) if usual]
+        return str(latest or last or this_week)
+    are_in = [pages >= ARRIVED * usual for _, usual, pages in _arrivals(connection, now, hosts) if usual]
     return this_week if sum(are_in) >= QUORUM * len(are_in) else shift_week(this_week, -1)
 
 
-def _arrivals(connection: DuckDBPyConnection, now: datetime, host: str | None = None) -> list[tuple[str, int, int]]:
+def _arrivals(connection: DuckDBPyConnection, now: datetime, hosts: Sequence[str]) -> list[tuple[str, int, int]]:
     """Each host's pages of last week and of this one."""
     weeks = {"last": shift_week(week_of(now), -1), "now": week_of(now)}
-    return connection.execute(_ARRIVALS, weeks | {"host": host}).fetchall()
+    return connection.execute(_ARRIVALS, weeks | {"hosts": hosts}).fetchall()
 
 
 def review_week(
     store: Store, settings: Settings, week: str | None = None, host: str | None = None, now: datetime | None = None
 ) -> WeeklyReview:
     """Review all hosts, or one, in the given week. By default the latest, with any break that has shown since."""
-    now = now or datetime.now(UTC)
-    hosts = [named_host(host)] if host else []
+    with reviewing(store, settings, week, [host] if host else [], now) as found:
+        return found.review
+
+
+@contextmanager
+def reviewing(
+    store: Store, settings: Settings, week: str | None, hosts: Sequence[str], now: datetime | None = None
+) -> Iterator[Reviewing]:
+    """The review of some hosts, or of all, with its connection still open for further questions."""
+    now, hosts = now or datetime.now(UTC), [named_host(host) for host in hosts]
     with store.connect() as connection:
-        chosen = chosen_week(connection, week, now, *hosts)
-        if hosts and not week and _is_missed(connection, hosts[0], latest := chosen_week(connection, None, now), now):
-            chosen = max(chosen, latest)
-        is_latest = not week or chosen >= chosen_week(connection, None, now, *hosts)
-        review = _review(connection, settings, _acknowledged(store, chosen), chosen, hosts, now, is_latest)
+        chosen = chosen_week(connection, week, now, hosts)
+        if hosts and not week and (latest := chosen_week(connection, None, now)) > chosen:
+            chosen = latest if any(_is_missed(connection, host, latest, now) for host in hosts) else chosen
         is_waiting = not week and shift_week(chosen, 1) == week_of(now)
-        early = {name: pages for name, _, pages in _arrivals(connection, now, *hosts)} if is_waiting else {}
-    if judged := [name for name, pages in early.items() if pages >= LEAST_URLS]:
-        with store.connect() as connection:
-            later = _review(connection, settings, _acknowledged(store, week_of(now)), week_of(now), judged, now, True)
-        review = _with_later_breaks(review, later)
-    return replace(review, early_pages=sum(early.values()))
+        early = {name: pages for name, _, pages in _arrivals(connection, now, hosts)} if is_waiting else {}
+        later = None
+        if judged := [name for name, pages in early.items() if pages >= LEAST_URLS]:
+            with store.connect() as other:
+                later, _ = _review(other, store, settings, week_of(now), judged, now)
+        review, tallies = _review(connection, store, settings, chosen, hosts, now)
+        review = _with_later_breaks(review, later) if later else review
+        is_old = _is_stale(connection, week, now, hosts)
+        yield Reviewing(replace(review, early_pages=sum(early.values()), is_stale=is_old), connection, tallies, hosts)
+
+
+def stored_hosts(store: Store, hosts: Sequence[str]) -> list[str]:
+    """The hosts as the store spells them. One that it lacks is refused, or a slip would read as a healthy report."""
+    known = list(store.query("SELECT DISTINCT host FROM pages")["host"]) if hosts else []
+    names = [named_host(host) for host in hosts]
+    if unknown := next((name for name in names if name not in known), None):
+        hint = suggestion(unknown, known) or 'list them with: workbench sql "SELECT DISTINCT host FROM pages"'
+        raise UsageError(f"the store has no pages of {unknown!r}; {hint}")
+    return names
+
+
+def source_mix(connection: DuckDBPyConnection, first: str) -> pd.DataFrame:
+    """Product pages per host, week, field and source, from a week on."""
+    return connection.execute(_SOURCES, {"first": first}).df()
 
 
 def _acknowledged(store: Store, week: str) -> list[Acknowledgement]:
@@ -183,14 +201,9 @@ def _with_later_breaks(review: WeeklyReview, later: WeeklyReview) -> WeeklyRevie
 
 
 def _review(
-    connection: DuckDBPyConnection,
-    settings: Settings,
-    known: list[Acknowledgement],
-    week: str,
-    only: Sequence[str],
-    now: datetime,
-    is_latest: bool,
-) -> WeeklyReview:
+    connection: DuckDBPyConnection, store: Store, settings: Settings, week: str, only: Sequence[str], now: datetime
+) -> tuple[WeeklyReview, Tallies]:
+    known = _acknowledged(store, week)
     classify_pages(connection, settings, week, only)
     tallies = tally(connection)
     rates, finished = rates_of(tallies, settings), _is_finished(week, now)
@@ -200,10 +213,10 @@ def _review(
         if settings.site(history.host).collect or history.periods[-1] == week
     ]
     incidents = [found for history in histories for found in _incidents(history, known, week, finished)]
-    findings = find(connection, incidents, rates, settings, week)
-    sources = connection.execute(_SOURCES, {"first": shift_week(week, 1 - TREND_WEEKS)}).df()
+    workspace = str(store.path.parent)
+    findings = [replace(one, workspace=workspace) for one in find(connection, incidents, rates, settings, week)]
+    sources = source_mix(connection, shift_week(week, 1 - TREND_WEEKS))
     notes = notes_on(connection, histories, rates, sources, week, finished, settings)
-    mismatches = connection.execute(_MISMATCHES, {"week": week}).df()
     # Once an acknowledged jump has become the usual price, single products can stand out from it.
     fresh = [one for one in incidents if not one.acknowledgement or one.lead.since > shift_week(week, -WEEKS_BACK)]
     told = [one.host for one in fresh if any(episode.field == "price" for episode in one.episodes)]
@@ -212,16 +225,17 @@ def _review(
     last_fetched_at = fetched.max().to_pydatetime().astimezone(UTC) if len(fetched) else None
     configured = [name for name, site in settings.sites.items() if site.collect and not only]
     hosts = _hosts(histories, configured, findings, notes, rates, week, finished)
-    return WeeklyReview(
-        week, now, last_fetched_at, is_latest, findings, notes, rates, sources, hosts, mismatches, suspects, settings
-    )
+    review = WeeklyReview(week, now, last_fetched_at, False, findings, notes, rates, sources, hosts, suspects, settings)
+    return review, tallies
 
 
 def _incidents(history: HostHistory, known: list[Acknowledgement], week: str, finished: bool) -> list[Incident]:
     # While a host's pages are still to come, last week's news of it is the latest.
     is_awaited = not finished and history.periods[-1] == shift_week(week, -1)
     found = [one for one in history.incidents(history.periods[-1] if is_awaited else week) if not one.was_survived]
-    quiet = silence(history.periods, history.pages_seen, week, finished)
+    # A few pages now and then, and other ones each time, are no crawl that could stop.
+    is_crawled = history.is_comparable or max(history.pages_seen) >= LEAST_PAGES
+    quiet = silence(history.periods, history.pages_seen, week, finished) if is_crawled else None
     if quiet is None:
         is_expected = history.periods[-1] == week or (next_due(history.periods, history.pages_seen) or "") >= week
         return found if is_expected else []
@@ -315,9 +329,11 @@ def _checked_day(day: str | date) -> date:
 
 def is_stale(store: Store, week: str | None = None) -> bool:
     """Whether the week is the latest with data, or later, and the newest page is over eight days old."""
-    now = datetime.now(UTC)
-    query = "SELECT max(week) AS week, max(fetched_at) AS fetched_at FROM pages WHERE week <= $now"
-    latest, fetched_at = store.query(query, {"now": week_of(now)}).iloc[0]
-    if pd.isna(latest):
-        return True
-    return (not week or named_week(week) >= latest) and bool(now - fetched_at > STALE_AFTER)
+    with store.connect() as connection:
+        return _is_stale(connection, week, datetime.now(UTC), ())
+
+
+def _is_stale(connection: DuckDBPyConnection, week: str | None, now: datetime, hosts: Sequence[str]) -> bool:
+    query = f"SELECT max(week), epoch(max(fetched_at)) FROM pages WHERE week <= $now AND {_OF_HOSTS}"
+    [(latest, newest)] = connection.execute(query, {"now": week_of(now), "hosts": hosts}).fetchall()
+    return not latest or ((not week or named_week(week) >= latest) and newest < (now - STALE_AFTER).timestamp())

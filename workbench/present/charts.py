@@ -12,8 +12,8 @@ import altair as alt
 import pandas as pd
 import vl_convert
 
-from workbench.present.html import Html, nothing
-from workbench.running import chart_html
+from workbench.analysis.shops import OUTCOMES
+from workbench.present.html import nothing
 
 INK, MUTED, GRID = "#1c2430", "#5d6877", "#e6e9ee"
 BLUE, RED, AMBER, GREEN, GREY = "#2f63b8", "#c23b32", "#d98a1c", "#2c8560", "#9aa4b2"
@@ -33,6 +33,8 @@ SOURCE_COLOURS = {
     "llm": "#d16ba5",
     "missing": "#dfe3e9",
 }
+OUTCOME_SCALE = alt.Scale(domain=OUTCOMES, range=[RED, AMBER, "#f0c674", "#7b5cb8", "#9ccdb6", GREEN, "#dfe3e9"])
+HEAT = alt.Scale(domain=[0, 0.15, 0.5, 1], range=["#e8eef6", "#f6dfb4", "#e59a5b", "#a92e27"], interpolate="rgb")
 
 _FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 _LABELS = {"labelColor": MUTED, "labelFontSize": 11, "titleColor": MUTED, "titleFontSize": 11, "titleFontWeight": 400}
@@ -44,8 +46,16 @@ _THEME: Any = {
     "axis": _LABELS | {"domainColor": GREY, "tickColor": GREY, "gridColor": GRID, "labelLimit": 260, "aria": False},
     "axisY": {"domain": False, "ticks": False, "labelPadding": 6},
     "axisXDiscrete": {"labelAngle": -45},
-    "legend": _LABELS | {"labelLimit": 260, "aria": False},
-    "header": _LABELS | {"labelColor": INK, "labelFontSize": 12, "labelFontWeight": 600},
+    "legend": _LABELS | {"labelLimit": 260, "aria": False, "orient": "bottom", "gradientThickness": 8},
+    "header": {
+        "labelColor": INK,
+        "labelFontSize": 12,
+        "labelFontWeight": 600,
+        "labelAnchor": "start",
+        "title": None,
+        "labelLimit": 290,
+    },
+    "line": {"strokeWidth": 1.5},
     "mark": {"color": BLUE, "tooltip": True},
     "point": {"filled": True},
     "range": {"category": PALETTE},
@@ -64,13 +74,6 @@ def use_charts() -> None:
     alt.renderers.enable("workbench")
 
 
-def figure(chart: alt.TopLevelMixin, description: str | None = None) -> Html:
-    """The chart as HTML, to place inside other HTML. A chart that ends a cell needs no call."""
-    use_charts()
-    spec = chart.to_dict()
-    return Html(chart_html(_svg(_compiled(spec)), description or _description(spec)))
-
-
 def week_axis(weeks: Sequence[str], most_labels: int = 5) -> alt.X:
     """Ordinal, so that no browser's time zone can shift a week and a missing one is a gap. The last has its label."""
     ticks = list(weeks[::-1][:: math.ceil(len(weeks) / most_labels) or 1])
@@ -81,20 +84,6 @@ def week_axis(weeks: Sequence[str], most_labels: int = 5) -> alt.X:
 def source_scale(sources: pd.Series) -> alt.Scale:
     used = [source for source in SOURCE_COLOURS if source in set(sources)]
     return alt.Scale(domain=used, range=[SOURCE_COLOURS[source] for source in used])
-
-
-def stacked_sources(shares: pd.DataFrame, **size: Any) -> alt.Chart:
-    """A chart that is coloured by the column `source`, and stacks the sources in their usual order."""
-    legend = alt.Legend(title=None, orient="bottom", symbolType="square")
-    places = shares["source"].map({source: place for place, source in enumerate(SOURCE_COLOURS)})
-    colour = alt.Color("source:N", scale=source_scale(shares["source"]), legend=legend)
-    return alt.Chart(shares.assign(place=places), **size).encode(colour, order="place:Q")
-
-
-def tip(column: str, title: str | None = None, form: str = "") -> alt.Tooltip:
-    """A line of a tooltip. Given a format, the column is a number."""
-    title = title or column.capitalize()
-    return alt.Tooltip(f"{column}:Q", title=title, format=form) if form else alt.Tooltip(f"{column}:N", title=title)
 
 
 def _mime_bundle(spec: dict[str, Any], **_: Any) -> Any:

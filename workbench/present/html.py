@@ -11,7 +11,7 @@ from workbench.wording import slug
 
 Tone = Literal["neutral", "good", "warn", "bad", "info"]
 
-_VOID = {"br", "hr", "img", "input", "wbr"}
+_VOID = {"br", "hr", "img", "input"}
 
 
 class Html(Markup):
@@ -67,6 +67,16 @@ def link(url: str | None, text: object = None) -> Html:
     return tag("a", shown, href=url, rel="noreferrer")
 
 
+def page_link(url: str) -> Html:
+    """A short link, for a column of URLs."""
+    return link(url, "page") if is_web_url(url) else join(url)
+
+
+def host_link(host: str) -> Html:
+    """It is given its address once the host has a profile."""
+    return tag("a", host, data_profile=slug(host))
+
+
 def heading(text: str, level: int = 2) -> Html:
     return tag(f"h{level}", text, id=slug(text))
 
@@ -105,9 +115,10 @@ def details(summary: object, *children: object, unfolded: bool = False) -> Html:
     return tag("details", tag("summary", summary), *children, open=unfolded)
 
 
-def tile(value: object, label: object, tone: Tone = "neutral") -> Html:
+def tile(value: object, label: object, tone: Tone = "neutral", notes: Iterable[object] = ()) -> Html:
     """A headline figure. Put several in `tiles`."""
-    return tag("div", tag("strong", value), " ", tag("span", label), class_=f"wb-tile wb-{tone}")
+    words = tag("span", join(label, notes, separator=tag("br") + " "))
+    return tag("div", tag("strong", value), " ", words, class_=f"wb-tile wb-{tone}")
 
 
 def tiles(*children: object) -> Html:

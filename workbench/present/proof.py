@@ -13,15 +13,15 @@ from workbench.model.sources import SOURCE_NAMES
 from workbench.present.files import csv_link, csv_text
 from workbench.present.html import Html, Tone, code, code_block, details, join, link, muted, side_by_side, tag
 from workbench.present.tables import table
-from workbench.present.words import TITLE_LENGTH
 from workbench.wording import counted
 
 COMPARED_LINES = 2_000
 SHOWN_LINES = 18
 CONTEXT_LINES = 3
 LINE_LENGTH = 300
+TITLE_LENGTH = 80
 GAP = "  ⋮"
-LISTED_URLS = 8
+LISTED_URLS = 7
 
 _COLUMNS = {
     "failed": ["http_status"],
@@ -49,8 +49,6 @@ _LABELS = {
     "warnings": "Warnings",
     "status": "Status",
     "final_url": "Ends at",
-    "value_before": "Was",
-    "value": "Is",
 }
 
 
@@ -63,7 +61,7 @@ def proof(finding: Finding) -> Html:
         muted("The same incident also moved ", also, ".") if also else None,
         _before_and_after(finding.example, finding.baseline_week) if finding.example else None,
         _urls(finding),
-        muted("To investigate, run this in the workspace:"),
+        muted("To investigate, run:"),
         code_block(finding.command),
     )
 
@@ -84,8 +82,10 @@ def _urls(finding: Finding) -> Html | None:
     usual = ["value_before", "value"] if "value" in pages else ["warnings"]
     shown = pages[["url", "title", *_COLUMNS.get(finding.metric, usual)]].replace("", None)
     first = f"These are the first {LISTED_URLS}. " if len(finding.failing) > LISTED_URLS else ""
+    field = finding.metric.removesuffix("_change").capitalize()
+    labels = _LABELS | {"value_before": f"{field} before", "value": field}
     return join(
-        table(shown.dropna(axis=1, how="all"), labels=_LABELS), muted(first, failing_csv(finding, embedded=True))
+        table(shown.dropna(axis=1, how="all"), labels=labels), muted(first, failing_csv(finding, embedded=True))
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from workbench.output import cell_text
 from workbench.present.files import csv_link, csv_text, is_published
@@ -51,7 +52,7 @@ def table(
     for key, column in frame.head(rows).items():
         name, values = str(key), _values(column)
         numeric = any(map(_is_number, values)) and all(value is None or _is_number(value) for value in values)
-        label = (labels or {}).get(name) or join(re.split("(?<=_)", name), separator=tag("wbr"))
+        label = (labels or {}).get(name, name.replace("_", " ") if is_published() else name)
         headers.append(tag("th", label, class_="wb-n" if numeric else None, tabindex=0))
         columns.append([_cell(value, (formats or {}).get(name), numeric) for value in values])
     body = Html("".join(f"<tr>{''.join(cells)}</tr>" for cells in zip(*columns, strict=True)))
@@ -81,7 +82,7 @@ def _as_csv(frame: pd.DataFrame) -> Html:
 
 
 def _values(column: pd.Series) -> list[Any]:
-    values = (value.tolist() if isinstance(value, np.ndarray) else value for value in column.tolist())
+    values = (value.tolist() if isinstance(value, np.ndarray | ExtensionArray) else value for value in column.tolist())
     return [None if pd.api.types.is_scalar(value) and pd.isna(value) else value for value in values]
 
 

@@ -1,36 +1,31 @@
 """The first screen: how the week went, and each finding in plain sentences."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from workbench.analysis.breakdowns import earlier_hosts, trend, unflagged_problems
-from workbench.analysis.findings import Finding
-from workbench.analysis.review import WeeklyReview
+from workbench.analysis.findings import Finding, leading
+from workbench.analysis.metrics import rate_name
+from workbench.analysis.overview import Overview
+from workbench.analysis.shops import next_steps
 from workbench.analysis.standings import STANDINGS
-from workbench.analysis.summary import headline
-from workbench.present.html import Html, badge, code, details, heading, join, muted, paragraph, prose, tag, tile, tiles
+from workbench.analysis.summary import headline, shop_tally
+from workbench.present import words
+from workbench.present.html import Html, Tone, badge, code, details, host_link, join, muted, prose, tag, tile, tiles
 from workbench.present.proof import failing_csv, proof
-from workbench.present.tables import Format, table
-from workbench.present.words import (
-    EARLIER_HOSTS,
-    TONES,
-    attendance,
-    days_of,
-    early_pages,
-    freshness,
-    leading,
-    onset,
-    rate_name,
-    remark,
-    with_linked_titles,
-)
+from workbench.present.tables import table
+from workbench.present.words import NAMED_HOSTS, TONES, days_of, onset, remark
 from workbench.settings import SETTINGS_FILE
-from workbench.wording import counted, listed, percent, slug
+from workbench.wording import counted, percent
 
-MOST_NOTES = 8
-NAMED_HOSTS = 4
-
+_SHOP_TILES: dict[str, tuple[str, Tone]] = {
+    "usable": ("with usable prices", "good"),
+    "disputed": ("with disputed prices", "bad"),
+    "quarantined": ("with quarantined prices", "warn"),
+    "no_price": ("with no usable price", "warn"),
+    "other": ("with no product page", "neutral"),
+}
 _PROBLEMS = {
     "failed": "most pages fail to load",
     "null_price": "most pages have no usable price",
@@ -39,66 +34,115 @@ _PROBLEMS = {
 }
 
 
-def masthead(review: WeeklyReview, title: str, *facts: str) -> Html:
-    """The title, the week and the age of the data. It also carries the style of all other parts."""
+def verdict(report: Overview) -> Html:
+    review = report.review
+    if report.is_first_look:
+        return join(_masthead(report, words.title(report), words.extent(report), headline(report)), _first_look(report))
+    counts = tiles(
+        tile(f"{count:,}", STANDINGS[name].label or name, TONES[name] if count else "neutral")
+        for name, count in review.standings.items()
+        if count or STANDINGS[name].shows_zero
+    )
+    earlier = counted(count, "host") if (count := len(set(report.shops["host"]) - set(review.hosts["host"]))) else None
+    return join(
+        _masthead(report, words.title(report), words.extent(report), headline(report)),
+        counts if len(review.hosts) else None,
+        earlier and muted("Not expected this week: ", tag("a", f"{earlier} from earlier weeks", href="#shop-by-shop")),
+        muted(prose(words.early_pages(review))) if review.early_pages else None,
+    )
+
+
+def host_verdict(report: Overview, host: str) -> Html:
+    review = report.review
+    standing = next(iter(review.hosts["standing"]), "never seen")
+    said = STANDINGS[standing].of_host
+    if review.is_stale and standing not in ("silent", "never seen") and not report.is_first_look:
+        said = f"It is silent: no page has come for over eight days. As of {review.week}: {said}"
+    return _masthead(report, f"{host}, {review.week}", words.extent(report)[-1:], said)
+
+
+def standing_badge(standing: str) -> Html:
+    return badge(standing, TONES[standing])
+
+
+def _masthead(report: Overview, title: str, facts: Sequence[str], said: str) -> Html:
+    """It also carries the style of the parts that follow."""
+    review, age = report.review, words.freshness(report.review)
     partial = badge("partial: the week is not over", "info") if review.is_partial else None
-    age = badge(freshness(review), "warn") if review.is_stale else freshness(review)
+    kicker = [facts] if report.is_first_look else [partial, facts, badge(age, "warn") if review.is_stale else age]
     return join(
         tag("style", Html(Path(__file__).with_name("report.css").read_text("utf-8"))),
         tag("h1", title),
-        tag("p", join(tag("b", days_of(review.week)), partial, facts, age, separator=" · "), class_="wr-kicker"),
+        tag("p", join(tag("b", days_of(report.since, review.week)), kicker, separator=" · "), class_="wr-kicker"),
+        tag("p", said, class_="wr-headline"),
     )
 
 
-def verdict(review: WeeklyReview) -> Html:
-    standings = review.standings
-    counts = tiles(
-        tile(f"{count:,}", STANDINGS[name].label or name, TONES[name] if count else "neutral")
-        for name, count in standings.items()
-        if count or STANDINGS[name].shows_zero
-    )
-    pages = counted(int(review.hosts["pages_seen"].sum()), "page")
-    earlier = len(earlier_hosts(review))
-    to_earlier = tag("a", f"{counted(earlier, 'host')} from earlier weeks", href=f"#{slug(EARLIER_HOSTS)}")
+def _first_look(report: Overview) -> Html:
+    counts = shop_tally(report.shops)
+    figures = [
+        tile(f"{counts[kind]:,}", label, tone if counts[kind] else "neutral")
+        for kind, (label, tone) in _SHOP_TILES.items()
+        if counts[kind] or kind != "other"
+    ]
+    steps = [
+        tag(
+            "li",
+            tag("div", badge(words.outcome_name(outcome), _SHOP_TILES.get(outcome, ("", "warn"))[1])),
+            tag(
+                "div",
+                tag("p", f"{why}: {counted(pages, 'page')} of ", _named(hosts), "."),
+                tag("p", prose(step), class_="wr-why"),
+            ),
+            class_="wr-finding wr-step",
+        )
+        for outcome, why, step, pages, hosts in next_steps(report.outcomes).itertuples(index=False)
+    ]
     return join(
-        masthead(review, f"Weekly markup report, {review.week}", attendance(review), pages),
-        tag("p", headline(review), class_="wr-headline"),
-        counts if standings["first week"] < len(review.hosts) else None,
-        muted("Not expected this week: ", to_earlier, ".") if earlier else None,
-        muted(prose(early_pages(review))) if review.early_pages else None,
+        tiles(tile(f"{len(report.shops):,}", "shop" if len(report.shops) == 1 else "shops"), figures),
+        tag("ol", steps, class_="wr-findings") if steps else None,
+        muted(prose(words.AFTER_FIRST_LOOK)),
     )
 
 
-def findings(review: WeeklyReview) -> Html:
-    """At most ten in full, and a table of the rest."""
-    told, rest = leading(review)
-    items = tag("ol", (_finding(review, finding) for finding in told), class_="wr-findings") if told else None
-    return join(items, details(counted(len(rest), "more finding"), _table_of(rest)) if rest else None)
+def _named(hosts: Sequence[str]) -> Html:
+    more = f" and {len(hosts) - NAMED_HOSTS:,} more" if len(hosts) > NAMED_HOSTS else None
+    return join(join((tag("b", host_link(host)) for host in hosts[:NAMED_HOSTS]), separator=", "), more)
 
 
-def _finding(review: WeeklyReview, finding: Finding) -> Html:
+def findings(report: Overview) -> Html:
+    """At most ten in full, a table of the rest, and what is poor without having changed."""
+    told, rest = leading(report.review.findings)
+    lasting = [] if report.is_first_look else [tag("li", line) for line in _standing_problems(report)]
+    return join(
+        tag("ol", (_finding(report, finding) for finding in told), class_="wr-findings") if told else None,
+        details(counted(len(rest), "more finding"), _table_of(rest)) if rest else None,
+        muted("No alert, but worth knowing:") if lasting else None,
+        tag("ul", lasting, class_="wr-standing") if lasting else None,
+    )
+
+
+def _finding(report: Overview, finding: Finding) -> Html:
     tone = "bad" if finding.state == "new" else "warn"
     label = "silent" if finding.metric == "silent" and finding.is_open else finding.state
-    since = tag("span", onset(finding, review.week), class_="wr-since")
-    words = [
-        paragraph(tag("b", finding.host), ": ", prose(finding.summary[0].lower() + finding.summary[1:])),
+    since = tag("span", onset(finding, report.review.week), class_="wr-since")
+    story = [
+        tag("p", tag("b", host_link(finding.host)), ": ", prose(finding.summary[0].lower() + finding.summary[1:])),
         tag("p", prose(finding.cause), class_="wr-why"),
-        paragraph(tag("i", remark(finding))) if finding.note else None,
+        tag("p", tag("i", remark(finding))) if finding.note else None,
     ]
     return tag(
         "li",
-        tag("div", badge(label, TONES[label]), " ", since, class_="wr-state"),
-        tag("div", words),
-        _sparkline(review, finding),
+        tag("div", standing_badge(label), " ", since, class_="wr-state"),
+        tag("div", story),
+        _sparkline(report.trend(finding), finding),
         proof(finding),
         class_=f"wr-finding wb-{tone}",
     )
 
 
-def _sparkline(review: WeeklyReview, finding: Finding) -> Html:
-    weeks = trend(review, finding)
-    is_count = finding.metric == "silent"
-    top = max(weeks["value"].fillna(0).max(), 0.25)
+def _sparkline(weeks: pd.DataFrame, finding: Finding) -> Html:
+    top = max(weeks["share"].fillna(0).max(), 0.25)
     bars = [
         tag("i", class_="wr-gap", title=f"{week}: no pages")
         if pd.isna(value)
@@ -106,9 +150,9 @@ def _sparkline(review: WeeklyReview, finding: Finding) -> Html:
             "i",
             class_="wr-off" if is_off else None,
             style=f"height:{value / top:.0%}",
-            title=f"{week}: {f'{value:,.0f}' if is_count else percent(value)}",
+            title=f"{week}: {percent(value)}",
         )
-        for week, value, is_off in zip(weeks["week"], weeks["value"], weeks["is_off"], strict=True)
+        for week, value, is_off in zip(weeks["week"], weeks["share"], weeks["is_off"], strict=True)
     ]
     return tag("div", bars, class_="wr-spark", role="img", aria_label=f"{rate_name(finding.metric)}, week by week")
 
@@ -121,49 +165,20 @@ def _table_of(rest: list[Finding]) -> Html:
         )
 
     rows = [(finding.host, finding.state, finding.since, finding) for finding in rest]
-    formats = {"State": lambda state: badge(state, TONES[state]), "Finding": story}
-    return table(pd.DataFrame(rows, columns=["Host", "State", "Since", "Finding"]), formats=formats)
+    formats = {"Host": host_link, "State": standing_badge, "Finding": story}
+    return table(pd.DataFrame(rows, columns=["Host", "State", "Since", "Finding"]), formats=formats, rows=len(rows))
 
 
-def standing_problems(review: WeeklyReview) -> Html:
+def _standing_problems(report: Overview) -> Iterator[Html]:
     """Alerts are about change, so a host that was never any good needs saying too."""
-    lines = [
-        tag("li", "On ", tag("b", listed(hosts, NAMED_HOSTS)), f", {_PROBLEMS[metric]}.")
-        for metric, hosts in unflagged_problems(review).items()
-    ]
-    if unseen := list(review.hosts.loc[review.hosts["standing"] == "never seen", "host"]):
-        names = tag("b", listed(unseen, NAMED_HOSTS))
-        lines.append(tag("li", "No page has ever arrived from ", names, ", which ", code(SETTINGS_FILE), " names."))
-    if strangers := list(review.hosts.loc[review.hosts["standing"] == "not comparable", "host"]):
-        names = tag("b", listed(strangers, NAMED_HOSTS))
-        lines.append(tag("li", "On ", names, ", few products were fetched before, so a wrong value could go unseen."))
-    if not lines:
-        return join()
-    return tag("div", muted("No alert, but worth knowing:"), tag("ul", lines), class_="wr-standing")
-
-
-def notes(review: WeeklyReview) -> Html:
-    items = [tag("li", tag("b", note.host), ": ", prose(note.text)) for note in review.notes]
-    more = items[MOST_NOTES:]
-    told = [
-        heading("Worth a look, though no alert"),
-        tag("ul", items[:MOST_NOTES]),
-        details(counted(len(more), "more note"), tag("ul", more)) if more else None,
-    ]
-    return join(told if items else None, _suspects(review.suspect_prices))
-
-
-def _suspects(suspects: pd.DataFrame) -> Html | None:
-    if suspects.empty:
-        return None
-    shown = with_linked_titles(suspects)
-    labels = {name: name.replace("_", " ").capitalize() for name in shown.columns} | {"title": "Product"}
-    formats: dict[str, Format] = {
-        "usual_price": ",.2f",
-        "factor": lambda factor: f"× {factor:,.0f}" if factor > 1 else f"÷ {1 / factor:,.0f}",
-    }
-    return join(
-        heading("Suspect prices"),
-        muted("Single products whose price is far from their own in the last five weeks. Check them before use."),
-        table(shown, formats=formats, labels=labels),
-    )
+    hosts = report.review.hosts.sort_values("pages_seen", ascending=False, kind="stable").set_index("host")
+    flagged = [finding.host for finding in report.review.findings]
+    untold = hosts[hosts["standing"] != "no prices"].drop(flagged, errors="ignore")
+    for metric, problem in _PROBLEMS.items():
+        if poor := list(untold.index[untold[metric] > 0.5]):
+            yield join("On ", _named(poor), f", {problem}.")
+            untold = untold.drop(poor)
+    if unseen := list(hosts.index[hosts["standing"] == "never seen"]):
+        yield join("No page has ever arrived from ", _named(unseen), ", which ", code(SETTINGS_FILE), " names.")
+    if strangers := list(hosts.index[hosts["standing"] == "not comparable"]):
+        yield join("On ", _named(strangers), ", few products were fetched before, so a wrong value could go unseen.")

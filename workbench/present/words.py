@@ -1,57 +1,26 @@
-"""What every page and summary says alike: the names of rates, the colours of states, and recurring phrases."""
+"""What the page and its summary say alike: the colours of states, and recurring phrases."""
 
 from datetime import timedelta
 
-import pandas as pd
-
 from workbench.analysis.findings import Finding
+from workbench.analysis.overview import Overview
 from workbench.analysis.review import WeeklyReview
 from workbench.analysis.standings import STANDING_OF_STATE, STANDINGS
-from workbench.model.warnings import MEANINGS
 from workbench.model.weeks import shift_week, week_start
-from workbench.present.html import Html, Tone, code, join, link
+from workbench.present.html import Tone
 from workbench.wording import counted, when
 
-TITLE_LENGTH = 80
-MOST_FINDINGS = 10
-MOST_SILENT = 3  # among them, while other findings wait: a crawl that stopped must not hide the rest
-
-EARLIER_HOSTS = "Hosts from earlier weeks"
-NO_PRICES = "No page that should have a price was read this week."
+NAMED_HOSTS = 4
+AFTER_FIRST_LOOK = (
+    "Run commands in the workspace, or add `-w`. To see what changes, ingest the same products again in another week."
+)
 
 TONES: dict[str, Tone] = {name: standing.tone for name, standing in STANDINGS.items()}
 TONES |= {state: TONES[name] for state, name in STANDING_OF_STATE.items()}
-RATE_NAMES = {
-    "pages_seen": "Pages seen",
-    "coverage": "Structured coverage",
-    "completeness": "Completeness",
-    "null_price": "Null price, after fallbacks",
-    "markup_null_price": "Null price, markup alone",
-    "confirmed": "Confirmed prices",
-    "warnings": "Warning rate",
-    "quarantined": "Quarantined",
-    "mismatch": "Price mismatch",
-    "failed": "Failed",
-    "gated": "Gated",
-    "silent": "Pages seen",
-    "price_jump": "Prices off by a common factor",
-    "currency_change": "Prices in another currency",
-    "missing_products": "Product pages missing",
-}
 
 
-def rate_name(metric: str) -> str:
-    field = metric.removesuffix("_change")
-    return RATE_NAMES.get(metric, f"Warning {metric}" if field == metric else f"Products whose {field} is off")
-
-
-def leading(review: WeeklyReview) -> tuple[list[Finding], list[Finding]]:
-    """The findings that are told in full, and the rest."""
-    findings = review.findings
-    surplus = [number for number, finding in enumerate(findings) if finding.metric == "silent"][MOST_SILENT:]
-    order = sorted(range(len(findings)), key=lambda number: (not findings[number].is_open, number in surplus))
-    told = set(order[:MOST_FINDINGS])
-    return [findings[number] for number in sorted(told)], [one for n, one in enumerate(findings) if n not in told]
+def title(report: Overview) -> str:
+    return "First markup report" if report.is_first_look else f"Weekly markup report, {report.review.week}"
 
 
 def onset(finding: Finding, week: str) -> str:
@@ -68,13 +37,13 @@ def remark(finding: Finding) -> str:
     )
 
 
-def days_of(week: str) -> str:
+def days_of(week: str, last_week: str | None = None) -> str:
     """
     >>> days_of("2026-W52"), days_of("2026-W53")
     ('21 to 27 December 2026', '28 December 2026 to 3 January 2027')
     """
     first = week_start(week)
-    last = first + timedelta(days=6)
+    last = week_start(last_week or week) + timedelta(days=6)
     unshared = f" {first:%B %Y}" if first.year != last.year else f" {first:%B}" if first.month != last.month else ""
     return f"{first.day}{unshared} to {last.day} {last:%B %Y}"
 
@@ -96,17 +65,17 @@ def early_pages(review: WeeklyReview) -> str:
     return f"{begun}. Any break that shows there is listed here; `workbench report --week {week}` has the rest."
 
 
-def attendance(review: WeeklyReview) -> str:
-    seen = int((review.hosts["pages_seen"] > 0).sum())
-    return f"{seen:,} of {counted(len(review.hosts), 'expected host')} seen"
+def extent(report: Overview) -> list[str]:
+    """What the figures cover."""
+    hosts, seen = report.hosts, int((report.hosts["pages_seen"] > 0).sum())
+    attendance = f"{seen:,} of {counted(len(hosts), 'expected host')} seen"
+    pages, products = int(hosts["pages_seen"].sum()), int(hosts["pages"].sum())
+    return [
+        *([f"only {counted(len(report.only), 'chosen host')}"] if report.only else []),
+        counted(seen, "shop") if report.is_first_look else attendance,
+        counted(products, "product page") + (f" among {counted(pages, 'page')}" if pages > products else ""),
+    ]
 
 
-def explained(name: str) -> Html:
-    return join(MEANINGS.get(name), code(name), separator=" ")
-
-
-def with_linked_titles(pages: pd.DataFrame) -> pd.DataFrame:
-    """Each `title` as a link, in place of the column `url`."""
-    pairs = zip(pages["url"].fillna(""), pages["title"].fillna(""), strict=True)
-    links = [link(url, title[:TITLE_LENGTH] or None) for url, title in pairs]
-    return pages.assign(title=pd.Series(links, pages.index, dtype=object)).drop(columns="url")
+def outcome_name(outcome: str) -> str:
+    return "no product" if outcome == "other" else outcome.replace("_", " ")

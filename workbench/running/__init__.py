@@ -2,10 +2,7 @@
 
 Here is the little that a notebook's own process shares with the one that runs it."""
 
-import base64
-import re
 from functools import cache
-from html import escape
 from pathlib import Path
 
 ASSETS = Path(__file__).with_name("assets")
@@ -13,6 +10,7 @@ OUTPUT_VARIABLE = "WORKBENCH_OUTPUT"  # names the folder whose files are publish
 MESSAGE_FILE = ".message"  # in that folder, for the terminal
 # What `workbench explore` accepts: `no`, `yes`, or a currency. It is no parameter, since those can be saved.
 ACCEPT_VARIABLE = "WORKBENCH_ACCEPT"
+SUMMARY_JSON = "summary.json"  # in that folder, for the command that asked for a weekly report
 EMPTY_CLASS = "wb-empty"  # of an output that only says that there is nothing to show
 
 
@@ -21,10 +19,3 @@ def output_assets() -> str:
     """The style and script of an output. Each carries its own, since any cell may be run or cleared alone."""
     style, script = ((ASSETS / name).read_text("utf-8") for name in ("outputs.css", "outputs.js"))
     return f"<style>{style}</style><script>{script}</script>"
-
-
-def chart_html(svg: str, description: str) -> str:
-    """An image, in which no text of a site can act. On a narrow screen it scrolls before its labels get too small."""
-    least = 0.85 * float(width[1]) if (width := re.search(r'<svg [^>]*?\bwidth="([\d.]+)', svg)) else 0
-    source = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
-    return f'<div class="wb-chart"><img src="{source}" alt="{escape(description)}" style="--least:{least:.0f}px"></div>'

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -19,7 +19,13 @@ logging.getLogger("papermill").addHandler(logging.NullHandler())
 logging.getLogger("asyncio").addFilter(lambda record: not (record.exc_info and record.exc_info[0] is DeadKernelError))
 
 
-def execute(notebook: NotebookNode, folder: Path, environment: Mapping[str, str]) -> str | None:
+class Fault(NamedTuple):
+    cell: str
+    error: str  # its type's name, if there is one
+    message: str
+
+
+def execute(notebook: NotebookNode, folder: Path, environment: Mapping[str, str]) -> Fault | None:
     """Fill in the notebook's outputs, working in the folder. Returns what went wrong and where, if anything did."""
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
     for cell in notebook.cells:
@@ -38,12 +44,12 @@ def execute(notebook: NotebookNode, folder: Path, environment: Mapping[str, str]
             )
         except DeadKernelError:
             running = [cell for cell in notebook.cells if cell.metadata.papermill.get("start_time")][-1]
-            return f"{_named(notebook, running)}: the kernel died, perhaps for lack of memory"
+            return Fault(_named(notebook, running), "", "the kernel died, perhaps for lack of memory")
     for cell in notebook.cells:
-        # Papermill lets sys.exit(0) pass, although the cells after it never ran.
-        if cell.metadata.papermill.get("exception"):
-            errors = (f"{out.ename}: {out.evalue}" for out in cell.outputs if out.output_type == "error")
-            return f"{_named(notebook, cell)}: {next(errors, 'it raised an exception')}"
+        # Papermill lets sys.exit(0) pass, although the cells after it never ran, and also a chart that cannot be drawn.
+        errors = [(out.ename, out.evalue) for out in cell.get("outputs", ()) if out.output_type == "error"]
+        if cell.metadata.papermill.get("exception") or (errors and "raises-exception" not in cell.metadata.tags):
+            return Fault(_named(notebook, cell), *next(iter(errors), ("", "it raised an exception")))
     return None
 
 

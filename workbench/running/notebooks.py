@@ -4,7 +4,7 @@ import json
 import shutil
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
@@ -16,20 +16,25 @@ from filelock import FileLock
 from nbformat import NotebookNode
 from papermill.iorw import load_notebook_node
 
-from workbench.errors import UsageError, WorkbenchError
+from workbench.errors import SettingsError, SourceError, StoreError, UsageError, WorkbenchError
 from workbench.model.url_secrets import without_secrets_in
 from workbench.running import ACCEPT_VARIABLE, MESSAGE_FILE, OUTPUT_VARIABLE
 from workbench.running.copies import advice_on, find_notebook, packaged_notebooks, update_copies
-from workbench.running.kernel import execute
+from workbench.running.kernel import Fault, execute
 from workbench.running.pages import PAGE, notebook_page
 from workbench.running.parameters import declared_parameters, hide_secrets, inject_parameters
 from workbench.running.targets import checked_targets
-from workbench.settings import REPORTS
+from workbench.settings import REPORTS, STORE
+from workbench.store.manifest import read_manifest
 from workbench.wording import slug
 
 _PUBLISHED = ".published.json"  # the files of the last run, so that the next removes those and no others
 _STAGING = ".running-"
 _ABANDONED_AFTER = 24 * 3600  # seconds
+_NEED_A_STORE = ("weekly_report", "host_profile", "investigate", "triage")
+_OWN_ERRORS = {kind.__name__: kind for kind in (WorkbenchError, UsageError, SettingsError, SourceError, StoreError)}
+
+Destination = Path | Callable[[Path], Path]  # or what finds it, given the folder of the files that the run attached
 
 
 class NotebookError(WorkbenchError):
@@ -55,13 +60,15 @@ def run_notebook(
     workspace: Path,
     notebook: str | Path,
     parameters: Mapping[str, Any],
-    destination: Path | None = None,
+    destination: Destination | None = None,
     **environment: str,
 ) -> NotebookRun:
     """Execute a notebook into a folder, by default `reports/<its name>`. A `workspace` parameter is filled in."""
     stand_ins = update_copies(workspace)
     path = find_notebook(workspace, notebook)
     path = stand_ins.get(path.resolve(), path)
+    if path.stem in _NEED_A_STORE:
+        read_manifest(workspace / STORE)  # in the wrong folder, an empty page would mislead
     try:
         return _run(workspace, path, parameters, destination or workspace / REPORTS / slug(path.stem), environment)
     except (NotebookError, UsageError) as error:
@@ -79,13 +86,14 @@ def explore_notebook(
 
 
 def _run(
-    workspace: Path, path: Path, parameters: Mapping[str, Any], destination: Path, environment: Mapping[str, str]
+    workspace: Path, path: Path, parameters: Mapping[str, Any], destination: Destination, environment: Mapping[str, str]
 ) -> NotebookRun:
     node = _read(path)
     own = {"workspace": str(workspace)} if "workspace" in declared_parameters(node, path.name) else {}
     inject_parameters(node, path.name, own | dict(parameters))
     reports = workspace / REPORTS
-    failed = reports / "failed" / f"{'-'.join(dict.fromkeys([slug(path.stem), destination.name]))}.ipynb"
+    names = [slug(path.stem), *([destination.name] if isinstance(destination, Path) else [])]
+    failed = reports / "failed" / f"{'-'.join(dict.fromkeys(names))}.ipynb"
     # A notebook works in its own folder, as it does in JupyterLab.
     folder = workspace if path in packaged_notebooks().values() else path.parent
     try:
@@ -97,9 +105,8 @@ def _run(
             hide_secrets(node)
             if fault:
                 _write(node, failed)
-                raise NotebookError(
-                    f"{path.name} failed in {without_secrets_in(fault)}\nThe failed run is kept as {failed}"
-                )
+                raise _error(fault, path, failed)
+            destination = destination if isinstance(destination, Path) else destination(staged)
             message = _taken(staged / MESSAGE_FILE)
             attached = sorted(file.relative_to(staged) for file in staged.rglob("*") if file.is_file())
             _write(node, staged / path.name)
@@ -108,9 +115,16 @@ def _run(
                 _publish(staged, destination)
         failed.unlink(missing_ok=True)
     except OSError as error:
-        raise WorkbenchError(f"cannot write {error.filename or destination}: {error.strerror}") from None
+        raise WorkbenchError(f"cannot write {error.filename or reports}: {error.strerror}") from None
     files = tuple(destination / file for file in attached)
     return NotebookRun(destination / PAGE, destination / path.name, files, message)
+
+
+def _error(fault: Fault, notebook: Path, kept: Path) -> WorkbenchError:
+    """One of our own is meant for the user, so its message comes first."""
+    where, what = f"{notebook.name} failed in {fault.cell}", ": ".join(filter(None, [fault.error, fault.message]))
+    text = f"{fault.message}\n{where}." if fault.error in _OWN_ERRORS else f"{where}: {what}"
+    return _OWN_ERRORS.get(fault.error, NotebookError)(f"{without_secrets_in(text)}\nThe failed run is kept as {kept}")
 
 
 def _read(path: Path) -> NotebookNode:

@@ -1,5 +1,6 @@
 """The published pages, each one HTML document that needs no network: an executed notebook, and the index of weeks."""
 
+import base64
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,10 +13,11 @@ import mistune
 import turbohtml
 from jinja2 import Environment, FileSystemLoader
 
-from workbench.running import ASSETS, EMPTY_CLASS, chart_html, output_assets
+from workbench.running import ASSETS, EMPTY_CLASS, output_assets
 from workbench.wording import slug
 
 PAGE = "index.html"
+PROFILES = "hosts"
 
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*[@-~]")
 _EMPTY = re.compile(f'<div [^>]*><p class="[^"]*{EMPTY_CLASS}">[^<]*</p></div>')
@@ -63,18 +65,41 @@ def _output(output: Mapping[str, Any]) -> str:
     if "text/markdown" in data:
         return _prose(data["text/markdown"])
     if "image/svg+xml" in data:
-        return chart_html(data["image/svg+xml"], data.get("text/plain", "Figure"))
+        return _chart(data["image/svg+xml"], data.get("text/plain", "Figure"))
     if kind := next((kind for kind in ("image/png", "image/jpeg") if kind in data), None):
         return f'<img alt="Figure" src="data:{kind};base64,{escape(data[kind])}">'
     text = output["text"] if output.get("name") == "stdout" else data.get("text/plain")
     return f'<pre class="wb-code">{escape(_COLOUR_CODES.sub("", text))}</pre>' if text else ""
 
 
+def _chart(svg: str, description: str) -> str:
+    """An image, in which no text of a site can act. On a narrow screen it scrolls before its labels get too small."""
+    least = 0.85 * float(width[1]) if (width := re.search(r'<svg [^>]*?\bwidth="([\d.]+)', svg)) else 0
+    source = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+    return f'<div class="wb-chart"><img src="{source}" alt="{escape(description)}" style="--least:{least:.0f}px"></div>'
+
+
+def weekly_pages(reports: Path) -> list[Path]:
+    """The latest first."""
+    return sorted(reports.glob(f"[0-9][0-9][0-9][0-9]-W[0-9][0-9]/{PAGE}"), reverse=True)
+
+
 def index_page(reports: Path, summary_file: str) -> str:
-    """Links to every weekly report in the folder, the latest first."""
-    pages = sorted(reports.glob(f"[0-9][0-9][0-9][0-9]-W[0-9][0-9]/{PAGE}"), reverse=True)
-    weeks = {page.parent.name: _verdict(page.with_name(summary_file)) for page in pages}
-    return whole_page(_templates.get_template("weeks.html.j2").render(weeks=weeks), "")
+    """Links to every weekly report and every profile in the folder."""
+    weeks = {page.parent.name: _verdict(page.with_name(summary_file)) for page in weekly_pages(reports)}
+    profiles = sorted(page.parent.relative_to(reports / PROFILES) for page in (reports / PROFILES).rglob(PAGE))
+    return whole_page(_templates.get_template("weeks.html.j2").render(weeks=weeks, profiles=profiles), "")
+
+
+def with_profile_links(page: str, reports: Path) -> str:
+    """A weekly report in which the name of each host that has a profile leads to it."""
+
+    def anchor(found: re.Match[str]) -> str:
+        target = f"{PROFILES}/{found[1]}/{PAGE}"
+        link = f' href="../{target}" title="Its profile, in the folder of reports"' * (reports / target).exists()
+        return f'<a data-profile="{found[1]}"{link}>'
+
+    return re.sub(r'<a data-profile="([\w.-]+)"[^<>]*>', anchor, page)
 
 
 def whole_page(body: str, untitled: str) -> str:

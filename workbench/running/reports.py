@@ -1,23 +1,30 @@
-"""Run the weekly report and a host's profile into the workspace's `reports/`."""
+"""Run the weekly report and a host's profile into the workspace's `reports/`.
+
+The notebook does the analysis, so its libraries are imported here only where they are needed."""
 
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from workbench.analysis.review import chosen_week, is_stale, review_week
-from workbench.analysis.summary import SUMMARY_JSON, summary
-from workbench.errors import UsageError, WorkbenchError
-from workbench.model.urls import named_host
+from workbench.errors import WorkbenchError
+from workbench.model.weeks import named_week
 from workbench.output import replacing
+from workbench.running import SUMMARY_JSON
 from workbench.running.notebooks import NotebookRun, run_notebook
-from workbench.running.pages import PAGE, index_page
+from workbench.running.pages import PAGE, PROFILES, index_page, weekly_pages, with_profile_links
 from workbench.settings import REPORTS, load_settings
 from workbench.store import Store
-from workbench.wording import slug, suggestion
+from workbench.wording import slug
+
+
+class Doubt(NamedTuple):
+    host: str
+    kind: str
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,48 +32,69 @@ class Report(NotebookRun):
     week: str
     headline: str
     alerts: list[dict[str, Any]]  # as in `summary.json`
+    doubts: list[Doubt]  # the notes that cast doubt on a host's data
     is_stale: bool  # it is of the latest week, and that week's data is over eight days old
+    is_first_look: bool
 
 
 def weekly_report(workspace: Path, store: Store, week: str | None = None) -> Report:
-    with store.connect() as connection:
-        asked, week = week, chosen_week(connection, week, datetime.now(UTC))
-    reports = workspace / REPORTS
-    run = run_notebook(workspace, "weekly_report", {"week": week if asked else ""}, reports / week)
-    _write_index(reports)
-    if run.folder / SUMMARY_JSON in run.files:
-        told = json.loads((run.folder / SUMMARY_JSON).read_bytes())
-    else:
-        # Deleting a cell from the workspace's notebook must not switch `--fail-on-alert` off.
-        told = summary(review_week(store, load_settings(workspace), asked))
+    week, told = _checked_week(store, week, []), {}
+
+    def folder_of(staged: Path) -> Path:
+        written = staged / SUMMARY_JSON
+        told.update(json.loads(written.read_bytes()) if written.exists() else _summary(workspace, store, week))
+        return workspace / REPORTS / named_week(told["week"])
+
+    run = run_notebook(workspace, "weekly_report", {"week": week}, folder_of)
+    _link_up(workspace / REPORTS)
     return Report(
-        run.html,
-        run.notebook,
-        run.files,
-        week=week,
+        **vars(run),
+        week=told["week"],
         headline=told["headline"],
         alerts=told["alerts"],
-        is_stale=is_stale(store, asked),
+        doubts=[Doubt(note["host"], note["kind"], note["text"]) for note in told["notes"] if note["is_doubt"]],
+        is_stale=told["stale"],
+        is_first_look=told["first_look"],
     )
+
+
+def _summary(workspace: Path, store: Store, week: str) -> dict[str, Any]:
+    """Deleting a cell from the workspace's notebook must not switch `--fail-on-alert` off."""
+    from workbench.analysis.overview import overview
+    from workbench.analysis.summary import summary
+
+    return summary(overview(store, load_settings(workspace), week))
 
 
 def host_profile(workspace: Path, store: Store, host: str, week: str | None = None) -> NotebookRun:
     """Execute `host_profile` into `reports/hosts/<host>`, or `reports/hosts/<host>/<week>` for a given week."""
-    name = named_host(host)
-    known = list(store.query("SELECT DISTINCT host FROM pages")["host"])
-    if name not in known:
-        hint = suggestion(name, known) or 'list them with: workbench sql "SELECT DISTINCT host FROM pages"'
-        raise UsageError(f"the store has no pages of {host!r}; {hint}")
+    from workbench.analysis.review import stored_hosts
+
+    [name] = stored_hosts(store, [host])
+    week, reports = _checked_week(store, week, [name]), workspace / REPORTS
+    run = run_notebook(workspace, "host_profile", {"host": name, "week": week}, reports / PROFILES / slug(name) / week)
+    _link_up(reports)
+    return run
+
+
+def _checked_week(store: Store, week: str | None, hosts: list[str]) -> str:
+    """A slip is named before a kernel starts."""
+    if not week:
+        return ""
+    from workbench.analysis.review import chosen_week
+
     with store.connect() as connection:
-        week = chosen_week(connection, week, datetime.now(UTC), name) if week else ""
-    return run_notebook(
-        workspace, "host_profile", {"host": name, "week": week}, workspace / REPORTS / "hosts" / slug(name) / week
-    )
+        return chosen_week(connection, week, datetime.now(UTC), hosts)
 
 
-def _write_index(reports: Path) -> None:
+def _link_up(reports: Path) -> None:
+    """Write the index, and link the hosts in the latest report to their profiles."""
     try:
-        with FileLock(reports / ".lock"), replacing(reports / PAGE) as draft:
-            draft.write_text(index_page(reports, SUMMARY_JSON), "utf-8")
+        with FileLock(reports / ".lock"):
+            pages = {reports / PAGE: index_page(reports, SUMMARY_JSON)}
+            pages |= {page: with_profile_links(page.read_text("utf-8"), reports) for page in weekly_pages(reports)[:1]}
+            for page, text in pages.items():
+                with replacing(page) as draft:
+                    draft.write_text(text, "utf-8")
     except OSError as error:
-        raise WorkbenchError(f"cannot write {reports / PAGE}: {error.strerror}") from None
+        raise WorkbenchError(f"cannot write {error.filename or reports}: {error.strerror}") from None
