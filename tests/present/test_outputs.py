@@ -80,7 +80,7 @@ def test_a_chart_is_not_limited_to_five_thousand_rows():
 
 def test_plain_week_labels_are_slanted_so_that_they_do_not_overprint():
     chart = alt.Chart(pd.DataFrame({"week": [f"2026-W{n}" for n in range(41, 53)]})).mark_bar().encode(x="week:O")
-    assert output_of(chart).data["image/svg+xml"].count("rotate(315)") == 12
+    assert output_of(chart).data["image/svg+xml"].count("rotate(-45)") == 12
 
 
 def test_the_page_is_whole_without_javascript(browser, document):

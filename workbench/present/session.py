@@ -7,9 +7,10 @@ from workbench.present.charts import use_charts
 from workbench.present.files import attach, is_published
 from workbench.present.tables import show_frames_as_tables
 from workbench.running import MESSAGE_FILE, OUTPUT_VARIABLE
+from workbench.store import Store
 from workbench.workspace import Workspace
 
-__all__ = ["attach", "start", "tell"]
+__all__ = ["attach", "restated_store", "start", "tell"]
 
 
 def start(workspace: str | Path = "..") -> Workspace:
@@ -17,6 +18,11 @@ def start(workspace: str | Path = "..") -> Workspace:
     use_charts()
     show_frames_as_tables()
     return Workspace(workspace)
+
+
+def restated_store(workspace: Workspace) -> Store:
+    """The store with no outdated records. A command sees to that before it runs a notebook."""
+    return workspace.store if is_published() else workspace.restated()
 
 
 def tell(message: str) -> None:

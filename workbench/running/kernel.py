@@ -14,6 +14,9 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from papermill.engines import papermill_engines
 
+# jsonschema spends a second on importing this optional checker of IRIs, which no notebook or chart needs.
+_WITHOUT_IRIS = "--IPKernelApp.code_to_run=__import__('sys').modules.update(rfc3987_syntax=None)"
+
 # A fault is reported once, by the caller, and Ctrl-C is none.
 logging.getLogger("papermill").addHandler(logging.NullHandler())
 logging.getLogger("asyncio").addFilter(lambda record: not (record.exc_info and record.exc_info[0] is DeadKernelError))
@@ -39,6 +42,7 @@ def execute(notebook: NotebookNode, folder: Path, environment: Mapping[str, str]
                 kernel_name="python3",
                 progress_bar=False,
                 start_timeout=300,
+                extra_arguments=[_WITHOUT_IRIS],
                 kernel_manager_class=_own_kernel(Path(sockets), environment),
                 resources={"metadata": {"path": str(folder)}},
             )
