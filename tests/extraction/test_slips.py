@@ -174,3 +174,14 @@ def test_personal_data_is_masked(blocks):
     stored = msgspec.json.encode(extracted(*blocks).evidence)
     assert b"Doe" not in stored
     assert b"7946" not in stored
+
+
+def test_a_rating_may_have_every_digit_of_a_float():
+    rating = {"@type": "AggregateRating", "ratingValue": "4.83040000000000002700062395888380706310272216796875"}
+    assert record(product(aggregateRating=rating)).rating == 4.8304
+
+
+def test_a_literal_that_a_script_goes_on_to_fill_in_is_no_markup():
+    blank = "{'@context': 'https://schema.org', '@type': 'Product', name: 'Field Cap', offers: {price: '%s'}}"
+    assert record(f"<script>data = {blank % '20.00'}</script>").field_sources["price"] == "json-ld"
+    assert record(f"<script>data = {blank % ''}</script>").field_sources.get("title") != "json-ld"

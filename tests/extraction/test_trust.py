@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 import workbench
-from tests.extraction.pages import codes, extracted, node, offer, prices, product, record, tags
+from tests.extraction.pages import URL, codes, extracted, node, offer, prices, product, record, tags
 from workbench.extraction.pipeline import resolve
 
 BUY = "<button>Add to cart</button>"
@@ -187,3 +187,10 @@ def test_an_amount_that_the_page_only_strikes_out_is_disputed():
     shown = '<h1>Cap</h1><p class="price"><del>£50.00</del> Save £10.00</p><button>Add to basket</button>'
     found = workbench.extract(f'<script type="application/ld+json">{block}</script>{shown}').record
     assert (found.price, found.price_trust) == ("50.00", "disputed")
+
+
+@pytest.mark.parametrize(("other", "trust"), [("https://shop.example/listing/7", "disputed"), (f"{URL}?variant=7", "single_source")])
+def test_a_lower_offer_on_another_page_is_disputed_by_this_pages_own(other, trust):
+    offers = [offer("8.00", url=other), offer("69.00")]
+    found = record(product(offers=offers), body='<p class="price">69,00 €</p><button>Add to cart</button>')
+    assert (found.price, found.price_trust) == ("8.00", trust)

@@ -5,7 +5,7 @@ from statistics import median_low
 from workbench.analysis.samples import Cause, Change, SampledPage, most_common, price_ratio
 from workbench.analysis.shapes import describe
 from workbench.analysis.values import FAR, is_round_discount
-from workbench.extraction.merge.agreement import TAX_RATES
+from workbench.model.money import TAX_RATES
 from workbench.model.sources import SOURCE_NAMES
 from workbench.wording import percent, quoted, sentence
 

@@ -155,7 +155,7 @@ def _from_blocks(text: str, blank: Evidence, site: Site) -> Evidence:
     for syntax, data in jsonld_block(text, 1, 1).data:
         counts[syntax] += 1
         blocks.append(ParsedBlock(syntax, counts[syntax], None, data))
-    tags = next((block.data for block in blocks if block.syntax == "opengraph"), {})
+    tags: dict[str, Any] = next((block.data for block in blocks if block.syntax == "opengraph"), {})
     evidence = replace(
         blank,
         own_urls=list(filter(is_web_url, as_list(tags.get("og:url", []))[:1])),

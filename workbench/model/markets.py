@@ -8,8 +8,8 @@ _CODE = (
     "|in|is|it|ja|jp|ko|kr|kw|kz|lt|lu|lv|ma|ms|mt|mx|my|nb|ng|nl|no|nz|om|pe|ph|pl|pt|qa|ro|rs|ru|sa|se|sg|si|sk|sl|sr"
     "|sv|th|tr|tw|ua|uk|us|vi|vn|za|zh)"
 )
-_LOCALE = rf"(?:{_CODE}(?:[-_][a-z]{{2}})?|intl?|global)"
-_MARKET = re.compile(rf"(?!id/\d)({_LOCALE}(?:/(?!id/){_LOCALE})?)/")
+LOCALE = rf"(?:{_CODE}(?:[-_][a-z]{{2}})?|intl?|global)"
+_MARKET = re.compile(rf"(?!id/\d)({LOCALE}(?:/(?!id/){LOCALE})?)/")
 
 
 def market_in(path: str) -> str | None:

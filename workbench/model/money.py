@@ -15,6 +15,8 @@ EXPONENTS: dict[str, int] = _WITHDRAWN | {
 # Currencies that are shown with three decimals, and the mark before those. Iraq's has three but shows none.
 THOUSANDTHS_MARKS = {"KWD": ".", "BHD": ".", "OMR": ".", "JOD": ".", "TND": ".,", "LYD": ".,"}
 
+TAX_RATES = [Decimal(str(rate)) / 100 for rate in sorted([*range(5, 11), *range(12, 26), 27, 5.5, 7.7, 8.1, 25.5])]
+
 
 def amount_text(amount: Decimal | float, currency: str | None = None) -> str:
     """With the currency's decimals, two where it is unknown, and any more that are not zero.

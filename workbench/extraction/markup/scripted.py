@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from itertools import islice
 
 from workbench.extraction.document import Document, is_json_ld
+from workbench.extraction.literals import as_json
 from workbench.extraction.streams import with_stream_joined
 
 # How an object starts, within any number of string literals.
 _START = re.compile(r'\{(?:\s|\\{1,8}[nrt]){0,200}(\\{0,15})"@(?:context|type|graph|id)\\*"')
+_LITERAL_START = re.compile(r"""\{\s*(['"])@context\1\s*:\s*['"]https?://schema""")
+_PRICED = re.compile(r'[pP]rice"\s*:\s*"?[1-9]')
 _DECODER = json.JSONDecoder(strict=False)
 _MOST_STARTS = 40  # in one text, since each that fails may have been read to the text's end
 _MOST_BLOCKS = 20
 _MOST_LEVELS = 3
+_MOST_LITERALS = 3
 
 
 def scripted_json_ld(document: Document) -> list[tuple[str, int]]:
@@ -21,9 +25,16 @@ def scripted_json_ld(document: Document) -> list[tuple[str, int]]:
     found: dict[str, int] = {}
     for script, code in with_stream_joined([(each, each.text) for each in document.scripts if not is_json_ld(each)]):
         if "@context" in code:
-            for text in islice(_objects_in(code, _MOST_LEVELS), _MOST_BLOCKS - len(found)):
+            texts = list(islice(_objects_in(code, _MOST_LEVELS), _MOST_BLOCKS)) or _literals_in(code)
+            for text in islice(texts, _MOST_BLOCKS - len(found)):
                 found.setdefault(text, script.source_line or 1)
     return list(found.items())
+
+
+def _literals_in(code: str) -> Iterator[str]:
+    """One without a price is a blank that the script goes on to fill in."""
+    for start in islice(_LITERAL_START.finditer(code), _MOST_LITERALS):
+        yield from filter(_PRICED.search, islice(_objects_in(as_json(code, start.start()), 0), 1))
 
 
 def _objects_in(text: str, levels: int) -> Iterator[str]:

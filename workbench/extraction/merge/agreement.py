@@ -7,15 +7,17 @@ from typing import NamedTuple
 from workbench.extraction.merge.fields import has_mixed_stock
 from workbench.extraction.merge.quotes import Quote, Witnesses, quote_offers
 from workbench.extraction.shop_words.money import allows
+from workbench.extraction.subject.identity import address_of
 from workbench.extraction.values import stated_amounts
 from workbench.model.codes import SOLD_OUT, Availability
 from workbench.model.evidence import Display, Offer, PriceRole, Reading, ShownPrice
+from workbench.model.money import TAX_RATES
 from workbench.model.record import Record
 from workbench.model.sources import STRUCTURED_SOURCES
 from workbench.model.trace import Trace, used_claim
+from workbench.model.urls import is_web_url
 from workbench.model.warnings import RecordWarning
 
-TAX_RATES = [Decimal(str(rate)) / 100 for rate in sorted([*range(5, 11), *range(12, 26), 27, 5.5, 7.7, 8.1, 25.5])]
 _KIND_OF_ROLE: dict[PriceRole, str] = {
     "former": "a list price: the page shows it as the former one",
     "member": "a price for members or subscribers",
@@ -64,17 +66,35 @@ def compare_with_page(
         elif quote.source in STRUCTURED_SOURCES and quote.source not in witnesses.preferred:
             if _is_undercut(display, stated):
                 quote.claim.is_disputed, quote.claim.why = True, "the page shows it, but its main price is lower"
+            elif _is_of_another_page(quote, record):
+                quote.claim.is_disputed, quote.claim.why = True, "it is another page's offer, and this one shows more"
             elif _is_only_struck_out(display, stated):
                 quote.claim.is_disputed, quote.claim.why = True, "the page strikes it out, and shows no price to pay"
     stock = used_claim(trace["availability"])
     if stock and stock.source in STRUCTURED_SOURCES:
-        mismatch = compare_stock(stock.parsed, record.displayed_availability)
+        mismatch = compare_stock(stock.parsed, record.displayed_availability or _stock_of_variants(trace, readings))
         offers = _offers_of(stock.source, readings)
         # Unless the URL selects one, the page may open on a variant that is sold out.
         if mismatch and (_is_narrowed(readings) or not has_mixed_stock(offers, witnesses.site)):
             stock.conflict = mismatch
             record.warnings.append(mismatch)
     return is_disproved
+
+
+def _stock_of_variants(trace: Trace, readings: list[Reading]) -> Availability | None:
+    """An order form that has a variant for sale says so only once that is chosen."""
+    is_for_sale = any(claim.source == "embedded" and claim.parsed == "in_stock" for claim in trace["availability"])
+    return "in_stock" if is_for_sale and any(offer.variant for offer in _offers_of("embedded", readings)) else None
+
+
+def _is_of_another_page(quote: Quote, record: Record) -> bool:
+    """A marketplace lists other sellers' offers beside the page's own, and only their addresses tell them apart."""
+    offer = quote.cheapest.offer
+    if offer.identity or offer.options or not is_web_url(offer.variant) or not record.displayed_price:
+        return False
+    own, offered = (address_of(url or "").path for url in (record.final_url or record.source_url, offer.variant))
+    is_here = not own or own.endswith(offered.rpartition("/")[2])
+    return not is_here and not is_shown_as(quote.cheapest.low, record.displayed_price)
 
 
 def _is_undercut(display: Display, stated: StatedPrice) -> bool:

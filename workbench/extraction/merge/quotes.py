@@ -288,12 +288,12 @@ def _sold_out(priced: list[PricedOffer], witnesses: Witnesses) -> set[int]:
     low = min(each.low for each in single)
     if len(gone) == len(stocks) or any(id(each) not in gone for each in single if each.low == low):
         return set()
+    are_variants = len({each.offer.variant for each in single if each.offer.identity or each.offer.options}) > 1
     if main := next((Decimal(price.amount) for price in witnesses.shown if price.role == "current"), None):
-        return set() if main == low else gone
+        lists_sellers = not are_variants and any(id(one) not in gone and one.low in witnesses.payable for one in single)
+        return set() if main == low and not lists_sellers else gone
     # With no word from the page, variants keep the catalogue's range, as from a source that states no stock.
-    return (
-        set() if len({each.offer.variant for each in single if each.offer.identity or each.offer.options}) > 1 else gone
-    )
+    return set() if are_variants else gone
 
 
 def _shown_value(offer: Offer, witnesses: Witnesses) -> Value | None:

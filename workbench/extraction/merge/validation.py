@@ -175,4 +175,4 @@ def checked_rating(fields: dict[str, Value]) -> tuple[float, float | None, int |
 
 def _number(value: Value | None) -> float | None:
     text = value.raw.replace(",", ".") if value else ""
-    return float(text) if re.fullmatch(r"-?\d{1,9}(\.\d{1,20})?", text) else None
+    return float(text) if re.fullmatch(r"-?\d{1,9}(\.\d{1,60})?", text) else None

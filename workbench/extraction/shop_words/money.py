@@ -98,6 +98,7 @@ WHOLE_OF_HUNDREDTH = {
     **dict.fromkeys(word_set("öre øre"), "kr"),
     **dict.fromkeys(word_set("коп коп. kuruş paise bani ст. Rappen")),
 }
+ALSO_MEASURES = word_set("c ct ct. cts gr gr. ст.")
 # Words that multiply the number before them, by their power of ten.
 _MULTIPLIERS = {
     2: "百 백",

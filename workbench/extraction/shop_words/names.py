@@ -34,7 +34,7 @@ _WORDS: dict[Hint, str] = {
     "foreign": """related recommended recommendation recommendations recommend recs upsell upsells crosssell
         crosssells xsell similar recently alsobought alsoviewed accessories accessory complementary sponsored minicart
         cartdrawer minibasket headercart cartheader cartdropdown cartpreview announcement promobar topbar megamenu
-        newsletter cookie filter filters facet facets addon addons productnav prevnext""",
+        zubehoer newsletter cookie filter filters facet facets addon addons productnav prevnext""",
     "slides": "carousel slider swiper slick owl splide flickity glide productcard producttile productgrid productlist",
     "buy": "addtocart tocart addcart tobasket tobag buybutton buynow btnbuy btncart buttoncart cartbutton atc",
     "stock": """stock instock outofstock availability available unavailable inventory soldout avail disponibilite
@@ -70,11 +70,24 @@ UNSTABLE_WORDS = word_set("""
 
 
 # Keys of a product in a page's own JSON, in lower case and without separators, best first.
-NAME = ("name", "title", "productname", "producttitle", "itemname", "displayname")
-SKU = ("sku", "productsku", "skucode", "articlenumber", "itemnumber", "productnumber", "productcode")
+NAME = (
+    *("name", "title", "productname", "producttitle", "itemname", "displayname"),
+    *("nombre", "nom", "nome", "naam", "nazwa", "titel", "titre", "titolo", "titulo"),
+)
+SKU = (
+    "sku",
+    "productsku",
+    "skucode",
+    "articlenumber",
+    "itemnumber",
+    "productnumber",
+    "productcode",
+    "artikelnummer",
+    "codice",
+)
 ADDRESS = ("slug", "handle", "urlkey", "id", "productid", "sku")  # what a URL may name the product by
 BRAND = ("brand", "brandname", "vendor", "itembrand", "manufacturer")
-CURRENCY = ("currency", "currencycode", "currencyiso", "pricecurrency", "currencyunit")
+CURRENCY = ("currency", "currencycode", "currencyiso", "pricecurrency", "currencyunit", "moneda", "devise", "valuta")
 
 SALE_PRICE = (
     *("saleprice", "specialprice", "offerprice", "discountedprice", "discountprice", "promoprice", "promotionprice"),
@@ -83,9 +96,9 @@ SALE_PRICE = (
 ON_SALE = ("onsale", "isonsale", "issale", "hasdiscount", "isdiscounted")
 # A price is reached through a chain of these, such as `priceRange.minVariantPrice.amount`.
 PRICE = (
-    *(SALE_PRICE[0], "finalprice", "currentprice", "sellingprice", *SALE_PRICE[1:]),
+    *(SALE_PRICE[0], "finalprice", "currentprice", "sellingprice", "bestprice", *SALE_PRICE[1:]),
     *("price", "pricev2", "prices", "priceinfo", "pricing", "pricerange", "minvariantprice", "minimumprice"),
-    *("pricecents", "priceincents"),
+    *("pricecents", "priceincents", "preis", "prix", "precio", "preco", "prezzo", "prijs", "pris", "cena"),
 )
 AMOUNT = (
     "current",
@@ -100,8 +113,13 @@ AMOUNT = (
     "centamount",
     "amount",
     "value",
+    "valor",
+    "valore",
 )
-FORMATTED = ("formatted", "formattedvalue", "formattedprice", "priceformatted", "pricestring", "displayprice", "text")
+FORMATTED = (
+    *("formatted", "formattedvalue", "formattedprice", "priceformatted", "bestpriceformated", "pricestring"),
+    *("displayprice", "text"),
+)
 IN_MINOR_UNITS = frozenset({"centamount", "pricecents", "priceincents"})
 
 DECIMALS = ("currencyminorunit", "minorunit")  # `precision` may only say how many are shown

@@ -67,8 +67,8 @@ OTHER_PRODUCTS = Phrases("""
     tillbehör, samankaltai*, sarnased, seotud, līdzīg*, varētu patikt, panašios, podobn*, polecane, polecamy
     související, súvisiace, příslušenství, príslušenstvo, hasonló, kapcsolódó, similare, slični, benzer, ilgili ürünler
     σχετικά, παρόμοια, похожие, рекомендуем, также, с этим товаром, вы смотрели, сопутствующие, аксессуары, схожі, також
-    подобни, דומים, קשורים, נוספים, مشابهة, ذات صلة, قد يعجبك, مرتبط, ที่เกี่ยวข้อง, ที่คล้าย, liên quan, tương tự, terkait
-    serupa, 関連商品, おすすめ, こちらも, 相关, 推荐, 相關, 推薦, 관련, 추천
+    подобни, דומים, קשורים, נוספים, مشابهة, ذات صلة, قد يعجبك, مرتبط, ที่เกี่ยวข้อง, ที่คล้าย, liên quan, tương tự
+    terkait, serupa, 関連商品, おすすめ, こちらも, 相关, 推荐, 相關, 推薦, 관련, 추천
 """)
 
 NOT_FOUND = Phrases("""
@@ -104,11 +104,32 @@ FAILURE = Phrases("""
     πήγε στραβά, παρουσιάστηκε σφάλμα, пошло не так, произошла ошибка, ошибка сервера, технические работы
     пішло не так, сталася помилка, възникна грешка, משהו השתבש, אירעה שגיאה, حدث خطأ, خطایی رخ, เกิดข้อผิดพลาด
     xảy ra lỗi, lỗi xảy ra, terjadi kesalahan, エラーが発生, 問題が発生, システムエラー, メンテナンス中, 出错了
+    try again, versuchen sie es, versuche es, réessaye*, inténtalo, inténtelo, tente novamente, riprova*, probeer het
+    försök igen, prøv igjen, prøv igen, yritä uudelleen, spróbuj ponownie, zkuste to, tekrar deney*, попробуйте позже
+    chwilowy problem, problema técnico, problema tecnico, technisches problem, technisch probleem, tekniskt fel
     发生错误, 系统繁忙, 發生錯誤, 오류가 발생, 문제가 발생
+""")
+# How a page begins that has nothing to show.
+REGRET = Phrases("""
+    oops*, ooops*, whoops, uh oh, uh-oh, oh no, sorry, we're sorry, hoppla, huch, ups, upps, oh nein, entschuldigung
+    es tut uns leid, oups, zut, désolé*, vaya, uy, lo sentimos, ops, opa, desculpe, lamentamos, ci dispiace, spiacenti
+    siamo spiacenti, oeps, helaas, hoppsan, tyvärr, beklager, hovsa, oi, hups, pahoittelut, vabandust, atvainojiet
+    atsiprašome, przepraszamy, niestety, jejda, omlouváme, bohužel, ľutujeme, hoppá, sajnáljuk, ne pare rău, nažalost
+    üzgünüz, hay aksi, ωχ, λυπούμαστε, ой, упс, извините, к сожалению, на жаль, вибачте, съжаляваме, אופס, מצטערים
+    عذرا, ขออภัย, rất tiếc, maaf, 申し訳, お探しの, 抱歉, 很抱歉, 哎呀, 죄송*
+""")
+# What a page that has nothing to sell speaks of.
+PAGE_ITSELF = Phrases("""
+    this page, the page, that page, that link, this link, the link, diese seite, die seite, der link, dieser link
+    cette page, la page, ce lien, esta página, la página, a página, el enlace, este enlace, o link, questa pagina
+    la pagina, il link, deze pagina, de pagina, de link, sidan, länken, siden, lenken, linket, sivu, sivua, strona
+    strony, stránka, stránku, odkaz, oldal, pagina, stranica, sayfa*, σελίδα, страниц*, ссылка, сторінк*, ページ, 页面
+    頁面, 페이지
 """)
 # As a whole title, or a whole part of one.
 ERROR = Phrases("""
     error, fehler, erreur, erro, errore, fout, fel, fejl, feil, virhe, viga, kļūda, klaida, błąd, chyba, hiba, eroare
+    störung, storing, panne, awaria, výpadek, driftstörning, сбой
     greška, napaka, hata, σφάλμα, ошибка, помилка, грешка, שגיאה, خطأ, خطا, ข้อผิดพลาด, lỗi, エラー, 错误, 錯誤, 오류
 """)
 
@@ -160,13 +181,16 @@ CONSENT = Phrases("""
 TRACKING = Phrases("""
     cookie*, tracking, tracker*, traceurs, advertising, ads, werbung, werbefrei, publicité*, publicidad*, pubblicità
     advertenties, annonser, annoncer, kakor, informasjonskapsler, eväste*, mainon*, reklam*, sütik*, çerez*, реклам*
+    spårning, sporing, seuranta*, śledzeni*, sledován*, suivi publicitaire, rastreadores, rastreio, rastreo
+    tracciamento, profilazione
+    anuncios, anúncios, annunci, publicidade, volgcookies, werbetracking, werbecookies, reclame, hirdetés*, 広告, 广告
     куки, クッキー, 쿠키
 """)
 ACCEPT = Phrases("""
     accept*, agree, allow all, consent, akzeptier*, zustimmen, einverstanden, einwilligen, acept*, aceit*, concordo
     accett*, acconsent*, akkoord, godkänn*, godta*, tillad, hyväksy*, nõustu*, akceptuj*, zgadzam, souhlasím, přijmout
     súhlasím, elfogad*, prihva*, kabul, αποδοχή, принять, принимаю, согласен, прийняти, приемам, אישור, موافق
-    同意, 동의
+    toestaan, toelaten, erlauben, zulassen, autoriser, permitir, consenti, tillåt, zezwól, povolit, 同意, 동의
 """)
 LOGIN = Phrases("""
     log in, login, log on, sign in, sign-in, signin, password, members only, anmelden, anmeldung, einloggen, passwort

@@ -8,7 +8,9 @@ PRICE = Phrases("""
     vanaf, pris, fra, från, hinta, hind, cena, kaina, od, ár, ára, preț, cijena, fiyat*, τιμή, tk, ks, szt, gab, цена
     ціна, стоимость, от, від, шт, מחיר, السعر, سعر, قیمت, ราคา, giá, harga, कीमत, मूल्य, 価格, 値段, 税込, 价格, 價格
     售价, 售價, 特價, 特价, 现价, 優惠價, 促销价, 판매가, 할인판매가, 販売価格, 特価, sale price, special price, 가격
-    할인가
+    할인가, you pay, your price, sie zahlen, du zahlst, bei uns, vous payez, chez nous, solo, seulement, apenas, slechts
+    endast, tylko, csak, doar, всего, pagas, você paga, paghi, jij betaalt, je betaalt, u betaalt
+    du betalar, du betaler, u nas, płacisz, u nás, zaplatíte, nálunk, bizde, у нас, aktuell, 아울렛가
 """)
 
 FROM = Phrases("""
@@ -36,13 +38,19 @@ QUANTITY = Phrases("""
 UP_TO = Phrases("up to, bis, jusqu'à, hasta, fino a, até, tot, upp till, op til, do, до")
 FOR = Phrases("for, für, pour, voor, por, per, för, za, за")
 EACH = Phrases("each, ea, apiece, pro stück, je stück, l'unité, pièce, c/u, cada, cad, per stuk")
+SINGLE = Phrases("""
+    single, individually, buy 1, buy one, einzel*, à l'unité, unitaire, suelt*, individual*, avuls*, singol*
+    styckvis, enkeltvis, enkelt*, yksittäin, pojedyncz*, jednotliv*, samostatn*, darabonként, la bucată, tekli
+    поштучно, 単品, 单件, 單件, 낱개
+""")
 PIECES = Phrases("""
     pc, pcs, piece*, unit*, item*, pack*, bottle*, or more, st, stk, stück, flaschen, pièce*, article*, ud, uds, unidad*
-    un, pz, pezzi, stuks, kpl, tk, gab, vnt, szt*, ks, kus*, db, buc*, kom, adet, τεμ*, шт*, бр, יח*, قطع*, ชิ้น, cái
-    個, 点, 本, 件, 개
+    un, pz, pezzi, stuk, stuks, kpl, tk, gab, vnt, szt*, ks, kus*, db, buc*, kom, adet, τεμ*, шт*, бр, יח*, قطع*
+    ชิ้น, cái, 個, 点, 本, 件, 개
 """)
 BUYING = Phrases("""
     buy, buying, purchase of, multibuy, multi-buy, or more, kauf, abnahme, oder mehr, achat de, acheté*, ou plus
+    par, par lot, carton de, caisse de, case of, box of, im karton, caja de, caixa com, cartone da
     lot de, comprando, compra de, llevando, lleva, o más, levando, leve, ou mais, acquist*, o più, aankoop, afname
     koop, of meer, köp, kjøp, køb, ostat, ostaessa, ostes, pērkot, perkant, zakupie, kupując, kup, nákupu, nákupe
     koupi, kúpe, vásárlás*, esetén, cumperi, achiziți*, kupnj*, kupovin*, alımda, alana, ve üzeri, αγορά, покупке
@@ -52,7 +60,9 @@ BUYING = Phrases("""
 SEVERAL = Phrases("two, three, zwei, drei, deux, trois, dos, tres, dois, due, tre, twee, drie, två, dwóch, dvou, двух")
 WORTH = Phrases("""
     value, worth, wert, valeur, de valeur, valore, waarde, värde, verdi, værdi, arvo, väärtus, vertė, wartość, hodnota
-    érték, valoare, vrijednost, değer*, αξία
+    wycena, odhad, schätzung, stima, tasación, taxatie, värdering
+    becslés, appraisal, appraised, takst, 시세
+    gesamtwert, warenwert, 相当, 查定, 査定, érték, valoare, vrijednost, değer*, αξία
 """)
 # Labels of the selling price that hold a word for some other amount.
 SALE_PRICE = Phrases("""
@@ -62,6 +72,7 @@ SALE_PRICE = Phrases("""
 """)
 
 FORMER = Phrases("""
+    pc30, nc30, pc 30, nc 30
     was, rrp, msrp, srp, list price, list, old price, previous price, previously, compare at, compare to, comp. value
     est. value, estimated value, estimated retail, comparable value, market value, valued at, market price, schätzwert
     geschätzter, vergleichspreis, vergleichswert, marktwert, neupreis, listenpreis, valeur estimée, valeur réelle
@@ -69,7 +80,7 @@ FORMER = Phrases("""
     preço de referência, valore stimato, valore commerciale, valore di mercato, geschatte waarde, winkelwaarde, t.w.v
     nieuwprijs, uppskattat värde, nypris, anslått verdi, anslået værdi, arvioitu arvo, wartość szacunkowa
     szacowana wartość, szacunkowa wartość, wartość rynkowa, cena sugerowana, odhadovaná, doporučená cena
-    odporúčaná cena, becsült érték, valoare estimată, tahmini değer, εκτιμώμενη αξία, оценочная стоимость
+    odporúčaná cena, becsült érték, valoare estimată, tahmini değer, piyasa değeri, εκτιμώμενη αξία, оценочная стоимость
     рыночная цена, שווי, 估值, retail value, suggested, recommended retail, lowest price, typical price, originally
     before, instead of, uvp, statt, vorher, bisher, ehemalig*, alter preis, unverb*, niedrigster, ursprünglich*
     ancien prix, au lieu de, avant, prix conseillé, prix de vente conseillé, prix barré, le plus bas, prix de référence
@@ -91,7 +102,7 @@ REGULAR = Phrases("""
     bežná, mrp, m.r.p, 定価, 定價, 定价, 정가, обычная цена, звичайна ціна, מחיר רגיל, ราคาปกติ, 通常価格, 정상가
 """)
 
-MEMBER = Phrases("""
+_MEMBER = """
     kliendikaardi*, kanta-asiak*, törzsvásárló*, hűségkártyá*, card de fidelitate, s kartou, z kartą, z aplikacją
     after trade-in, with trade-in, after rebate, new customers, first order, app price, rent, rental
     member*, club*, loyalty, vip, subscribe*, subscription, subscriber*, autoship, auto-delivery, with card, with code
@@ -100,7 +111,8 @@ MEMBER = Phrases("""
     assinante*, soci, abbonat*, leden*, medlem*, klubb*, klub*, jäsen*, kliendi*, lojal*, z kodem, s kódem, üye*
     sepette, по карте, с картой, клуб*, подписк*, опт, оптов*, по промокоду, з карткою, מועדון, לחברי, للأعضاء, สมาชิก
     thành viên, 会員, 会员, 會員, 定期, 회원
-""")
+"""
+MEMBER = Phrases(_MEMBER)
 
 # What a lower price may depend on, besides membership.
 CONDITION = Phrases("""
@@ -109,6 +121,8 @@ CONDITION = Phrases("""
     gutscheincode, karte, reprise, ancien appareil, forfait, carte, canje, renove, entregando, entregar, entregas
     tu antiguo, cupón, tarjeta, troca, retoma, cupom, permuta, rottamazione, ritiro dell'usato, supervalutazione
     codice, inruil*, kaart, inbyte*, innbytte*, ombytning, byttepris, vaihto*, vaihdo*, hyvity*, odkup*, wymian*
+    ancienne, votre ancien, altes, alten, viejo, antiguo, antigo, vecchio, inlever*, innlever*, inlämning, oude
+    gamla, gamle, stary, starý, старый
     oddani*, protiúč*, výkup*, beszámít*, buyback, buy-back, takas*, eskisini, ανταλλαγή, απόσυρση, трейд-ин, трейд-ін
     обмен*, обмін*, сдач*, טרייד אין, استبدال, เครื่องเก่า, thu cũ, tukar tambah, 下取, 以旧换新, 舊換新, 换购, 보상
 """)
@@ -121,6 +135,7 @@ BID = Phrases("""
     مزاد, ประมูล, đấu giá, lelang, 入札, 現在価格, 出价, 出價, 竞拍, 競標, 입찰, 경매
 """)
 BUY_NOW = Phrases("""
+    fixed price, festpreis, prix fixe, precio fijo, prezzo fisso, vaste prijs, fast pris, fix ár, pevná cena
     buy it now, buy now, buyout, sofort-kaufen, sofortkauf*, sofort kaufen, achat immédiat, cómpralo ya, comprar ya
     compra inmediata, comprar já, compre já, compralo subito, compra subito, direct kopen, nu kopen, koop nu, köp nu
     kjøp nå, køb nu, osta heti, osta kohe, kup teraz, kup teď, koupit hned, kúp teraz, villámár, cumpără acum
@@ -130,9 +145,15 @@ LOWEST = Phrases("""
     lowest, low, best price, niedrigste*, günstigste*, tiefstpreis, bestpreis, plus bas, meilleur prix, más bajo, mínimo
     mais baixo, menor preço, più basso, migliore, laagste, lägsta, laveste, lægste, alin, madalaim, zemākā, mažiausia
     najniższa, nejnižší, najnižšia, legalacsonyabb, cel mai mic, cel mai scăzut, najniž*, en düşük, χαμηλότερη
+    geriausia, labākā, parim, paras, bästa, beste, bedste, najlepsza, nejlepší, mejor precio, minimo,
     самая низкая, минимальная, найнижча, най-ниска, הנמוך ביותר, أقل سعر, 最安値, 最低价, 最低價, 최저가
 """)
+LAST_MONTH = Phrases("""
+    last month, past month, letzten monat*, dernier mois, último mes, último mês, ultimo mese, afgelopen maand
+    senaste månaden, siste måned, seneste måned, ostatniego miesiąca, poslední měsíc, последний месяц, thirty days
+""")
 DAYS = Phrases("""
+    d, dias, dagars, napos, dnev*, ngày, hari, วัน, днів
     day, days, tage*, jours, días, giorni, dagen, dagar*, dage*, päivä*, päeva, dien*, dni*, dní, dnů, dnech, dana, nap*
     zile, gün*, ημερ*, дн*, ימים, يوم*, 日, 天, 일
 """)
@@ -142,6 +163,7 @@ _VOUCHERS = """
     einkaufsgutschein*, guthaben, nächste bestellung, nächsten einkauf, bon d'achat, en bon, carte cadeau, cagnott*
     prochain achat, prochaine commande, vale, cheque regalo, tarjeta regalo, de regalo, próxima compra, próximo pedido
     de volta, buono, buoni, prossimo acquisto, prossimo ordine, tegoed*, waardebon, cadeaubon, cadeaukaart, shoptegoed
+    etuseteli*, primești înapoi, rabattkod
     volgende bestelling, presentkort, värdecheck, nästa köp, gavekort, neste kjøp, næste køb, lahjakort*, kinkekaart
     dāvanu karte, kupon*, bon, kolejne zakupy, następne zakupy, poukaz*, poukáz*, další nákup, utalvány*, card cadou
     vaučer, hediye çeki, δωροεπιταγ*, κουπόνι, купон*, сертификат*, сертифікат*, ваучер, следующую покупку, שובר, قسيمة
@@ -155,7 +177,22 @@ EXTRA = Phrases("""
     banda sonora, montagem, instalação, trilha sonora, montaggio, installazione, colonna sonora, installatie, montering
     asennus*, paigaldus*, montaż*, instalac*, ścieżka dźwiękowa, montáž*, összeszerel*, montaj, kurulum, εγκατάσταση
     сборка, установка, саундтрек, התקנה, تركيب, lắp đặt, 設置, サウンドトラック, 安装, 安裝, 原声, 原聲, 설치
-    사운드트랙
+    사운드트랙, artbook, art book, monteren, gift wrap*, geschenkverpackung, emballage cadeau, presentinslagning
+    cadeauverpakking, confezione regalo, extended warranty, garantieverlängerung, extension de garantie
+    garantía extendida, garantia estendida, estensione di garanzia, seguro de, versicherung, assicurazione
+    care plan, protection plan, service plan, verzekering, försäkring, forsikring, vakuutus, ubezpieczenie, pojištění
+    страховка
+""")
+BASE_EDITION = Phrases("""
+    base game, standard edition, grundspiel, hauptspiel, basisspiel, jeu de base, édition standard, juego base
+    edición estándar, jogo base, edição padrão, gioco base, edizione standard, basisspel, gra podstawowa, základní hra
+    базовая игра, стандартное издание, 通常版, 本編, 标准版, 標準版, 일반판
+""")
+# The label of the option that is chosen.
+CHOICE = Phrases("""
+    size, capacity, selected, größe, gewählt*, ausgewählt*, taille, format, contenance, talla, tamaño, tamanho, taglia
+    formato, maat, gekozen, storlek, vald, størrelse, valgt, koko, rozmiar, wybran*, velikost, méret, mărime, boyut
+    размер, розмір, サイズ, 容量, 尺寸, 사이즈
 """)
 # What is offered in the place of a product that is sold out.
 SUBSTITUTE = Phrases("""
@@ -163,7 +200,8 @@ SUBSTITUTE = Phrases("""
     рекоменд*, おすすめ, instead, alternati*, substitut*, successor, replace*, newer, similar*, consider, try
     stattdessen, nachfolge*, ersatz*, ähnlich*, plutôt, à la place, remplac*, similaire*, en su lugar, sustitu*
     semelhante*, sostitu*, simile, invece, in plaats, opvolger, vergelijkba*, istället, ersätt*, liknande, i stedet
-    erstat*, lignende, vaihtoehto*, korvaava, zamiennik, alternatyw*, podobn*, náhrad*, helyett*, benzer, εναλλακτικ*
+    erstat*, lignende, vaihtoehto*, korvaava, zamiast
+    いかがですか, zamiennik, alternatyw*, podobn*, náhrad*, helyett*, benzer, εναλλακτικ*
     аналог*, замен*, похож*, альтернатив*, חלופ*, بديل, 代替, 後継, 代わり, 替代, 대체
 """)
 
@@ -228,6 +266,8 @@ _NO_CHARGE = "free, free to play, free download, gratis, kostenlos, gratuit*, б
 # With a word for "price", these say that it is not shown.
 _WITHHELD = """
     log in, login, logged in, sign in, register, on request, upon request, on application, call for, contact us for
+    to see, visible, sichtbar, zu sehen, pour voir, visibles, para ver, per vedere, visibil*, zichtbaar, te zien
+    synlig*, för att se, for å se, too low to show, not shown, zobaczyć, widoczn*, pro zobrazení, чтобы увидеть
     in cart, in basket, anmeld*, einloggen, angemeldet*, registrier*, anfrage, connect*, connexion, sur demande
     inicia*, inicie*, regístr*, registr*, consult*, accedi, su richiesta, inloggen, op aanvraag, logga in, inloggning
     logg inn, log ind, förfrågan, forespørsel, kirjaudu*, pyynnöstä, logi sisse, zaloguj*, zalogowa*, zapytanie
@@ -235,12 +275,24 @@ _WITHHELD = """
     συνδε*, σύνδεση, войдите, авториз*, по запросу, увійдіть, за запитом, התחבר*, تسجيل الدخول, سجل, đăng nhập, liên hệ
     ログイン, お問い合わせ, 登录, 登入, 로그인, 문의
 """
+# With these, what is not shown is a member's price, an option's or an earlier one.
+OTHER_PRICE = Phrases(
+    _MEMBER,
+    """
+    select*, choose, option*, histor*, wähl*, auswähl*, preisverlauf, choisi*, sélection*, elige, seleccion*, selecion*
+    escolh*, selezion*, scegli, kies, välj, velg, vælg, wybierz, vyberte, выберите
+""",
+)
 NO_CHARGE, WITHHELD, NO_PRICE = Phrases(_NO_CHARGE), Phrases(_WITHHELD), Phrases(_NO_CHARGE, _WITHHELD)
 PRICE_NOUN = Phrases("""
     price, prices, pricing, preis, preise, prix, tarif*, precio*, preço*, prezz*, prijs, prijzen, pris, priset, prisen
     priser*, hinta, hinna*, hind, cena, cenę, cenu, ceny, cene, kain*, ár, árat, árak*, preț*, cijen*, fiyat*, τιμ*
+    çmim*, prys, verð, preu, qiymət*, narx*, баға*, ფასი, գին*, قیمت, ราคา, कीमत, मूल्य, দাম, presyo
     цена, цену, цены, ціна, ціну, ціни, מחיר*, המחיר, السعر, الأسعار, giá, harga, 価格, 价格, 價格, 가격
 """)
+
+# Some languages join "price" to the word before it.
+PRICE_ENDINGS = ("preis", "prijs", "pris", "hinta", "hind", "価格", "价", "價")
 
 TAX = Phrases("""
     i.v.a, igic, t.t.c, t.v.a

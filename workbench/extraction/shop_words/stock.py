@@ -7,6 +7,7 @@ _OUT_OF_STOCK = """
     stock: 0, nicht zur verfügung, no hay suficientes productos, terminato, stokta kalmadı, stok kosong, موجود نمی باشد
     在庫:×, 补货中, no longer in stock, none in stock, auction has ended, bidding has ended, listing has expired
     nicht bestellbar, nicht mehr vorrätig, sin inventario, fuera de inventario
+    no quedan, お取り扱いできません, 取り扱いがありません, 販売しておりません, 暂时无货, 판매중지, 구매 불가
     sin disponibilidad, fora de stock, ruptura de stock, rutura de stock, niet meer op voorraad, niet bestelbaar
     ej tillgänglig, slut online, slut i webblager, chwilowy brak, chwilowo brak, brak w sprzedaży, není v prodeji
     készlethiány, nema na lageru, temin edilemiyor, stoklarımızda yok, товар продан, out stock
@@ -60,7 +61,8 @@ _BACKORDER = """
     bajo pedido, sob encomenda, su ordinazione, nabestelling, restnoterad, beställningsvara, restordre, bestillingsvare
     tilaustuote, tellimisel, na zamówienie, na objednávku, na objednanie, rendelésre, la comandă, κατόπιν παραγγελίας
     под заказ, під замовлення, お取り寄せ, para reserva, por encomenda, op bestelling, jälkitoimit*, utánrendel*
-    po narudžbi
+    po narudžbi, nachliefer*, restorder, kan bestilles, на заказ, pagal užsakymą, pēc pasūtījuma
+    järeltellimis*, po naročilu, по поръчка, ships when restocked, pendiente de reposición
 """
 
 _MADE_TO_ORDER = "made to order, built to order, auf bestellung gefertigt, fabriqué à la commande, 受注生産, 주문제작"
@@ -87,9 +89,21 @@ _IN_BRANCHES = """
     i varehus*, myymäl*, kauplus*, veikalos, parduotuvėse, stacjonarn*, w sklepach, w salon*, w market*, prodejn*
     predajn*, üzlet*, áruház*, în magazin*, u trgovin*, v trgovin*, poslovnic*, mağazada, mağazalar*, κατάστημα
     καταστήματα, в магазин*, у магазин*, розничн*, בסניפים, בחנויות, الفروع, المعارض, สาขา, หน้าร้าน, tại cửa hàng
-    di toko, 店舗, 店頭, 门店, 門市, 매장
+    w sklepie, establecimiento*, varuhus*, varehus*, butiken, butikken, filiaal, filialen, vestiging*, pobočk*, showroom
+    das lojas, de loja, de tienda, de tiendas, bouwmarkt*, baumarkt*, supermarkt*, fachmarkt, fachhandel, möbelhaus
+    einrichtungshaus, supermercado*, at stores
+    at our stores, retail stores, retail locations, physical store*, vor ort, point de vente, points de vente
+    punto de venta, puntos de venta, boltban, boltjainkban, în showroom, di toko, 店舗, 店頭, 门店, 門市, 매장
 """
 IN_BRANCHES = Phrases(_IN_BRANCHES)
+ONLINE = Phrases(
+    "internet*, web*, virtual*, интернет*, інтернет*, online store, online shop, tienda online, loja online"
+)
+NOT_ONLINE = Phrases("""
+    not available online, not sold online, nicht online, online nicht, pas en ligne, pas vendu en ligne
+    non disponible en ligne, no disponible online, no se vende online, non disponibile online, niet online, ej online
+    inte online, ikke online, ikke på nett, ei verkkokaupasta, niedostępny online, nelze online, nelze koupit online
+""")
 # With these it is an offer or a service that only the branches have.
 OF_A_SERVICE = Phrases("""
     price*, offer*, deal*, discount*, coupon*, promo*, return*, pay*, preis*, angebot*, rabat*, rückgabe, prix, offre*
@@ -104,6 +118,7 @@ _IN_STOCK = """
     skladem, skladom, na sklade, raktáron, készleten, în stoc, disponibil, na zalihi, na stanju, na zalogi, dostupno
     stokta, stoklarımızda, διαθέσιμο, σε απόθεμα, άμεσα διαθέσιμ*, в наличии, на складе, в наявності, на складі
     в наличност, наличен, на стању, במלאי, זמין, متوفر*, متاح, في المخزون, موجود, มีสินค้า, พร้อมส่ง, còn hàng, tersedia
+    quedan, restam, rimasti, pezzi disponibili, kvar i lager, ihned k odeslání, sofort versandbereit
     स्टॉक में, 在庫あり, 在庫有り, 在庫有, 有货, 现货, 有貨, 現貨, 有庫存, 尚有庫存, 재고 있음, 재고있음
 """
 
@@ -132,9 +147,10 @@ LATER = Phrases("""
 """)
 
 # Classes of a stock message, which hold in any language.
-MESSAGE = ".stock, .available-on-backorder"
+_ON_BACKORDER = ".available-on-backorder, .on-backorder, .backorder, .back-order, [class*=--backorder], .is-backorder"
+MESSAGE = f".stock, {_ON_BACKORDER}"
 CLASSES: dict[Availability, str] = {
-    "backorder": ".available-on-backorder, .on-backorder, .onbackorder, .backorder",
+    "backorder": f"{_ON_BACKORDER}, .onbackorder",
     "out_of_stock": ".out-of-stock, .outofstock, .unavailable",
     "in_stock": ".in-stock, .instock, .available",
 }

@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from workbench.extraction.document import Document, is_shopify
+from workbench.extraction.markup.graph import member_name
 from workbench.extraction.shopify import variant_in
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.currency import code_stated_with
@@ -90,7 +91,15 @@ def _read_product(
         return display, [embedded, read_url(document)]
     display.prices = shown_prices(area)
     stock_is_stated = _offers_have("availability", [*markup, *filter(None, [embedded])])
-    return display, [embedded, read_visible(area, stock_is_stated and not is_for_sale(embedded)), read_url(document)]
+    visible = read_visible(area, stock_is_stated and not is_for_sale(embedded), _is_called_sold_out(document, markup))
+    return display, [embedded, visible, read_url(document)]
+
+
+def _is_called_sold_out(document: Document, markup: list[Reading]) -> bool:
+    """The markup says so of the whole product, and the URL selects no variant."""
+    stated = {offer.availability.raw for reading in markup for offer in reading.offers if offer.availability}
+    is_of_variant = _offers_have("selected", markup) or variant_in(document.url)
+    return {member_name(text) for text in stated} in ({"outofstock"}, {"soldout"}) and not is_of_variant
 
 
 def _offers_have(member: str, readings: list[Reading]) -> bool:

@@ -12,6 +12,7 @@ from turbohtml import Element
 from workbench.extraction.hints import hints_of, named_as
 from workbench.extraction.shop_words import LETTER, any_of, fold
 from workbench.extraction.shop_words.money import (
+    ALSO_MEASURES,
     CODES_OF_SIGN,
     DOUBTFUL,
     ONLY_BEFORE,
@@ -20,7 +21,8 @@ from workbench.extraction.shop_words.money import (
     WHOLE_OF_HUNDREDTH,
     allows,
 )
-from workbench.extraction.shop_words.prices import PRICE_NOUN
+from workbench.extraction.shop_words.prices import PRICE, PRICE_NOUN
+from workbench.extraction.shop_words.stock import BUY
 from workbench.extraction.unmarked.region import SEAM, Region, is_struck
 from workbench.model.money import EXPONENTS, THOUSANDTHS_MARKS
 
@@ -40,19 +42,26 @@ _MARK = rf"(?:(?P<code>[A-Z]{{3}}){_GAP}(?=[$€£¥]))?(?P<sign>(?:US|CA|C|AU|N
 _MARK_BEFORE = re.compile(rf"(?:(?<!{LETTER})|(?=[$€£¥₹])){_MARK}(?P<gap>{_GAP}\n?{_GAP})\Z")
 _MARK_ENDINGS = {mark[-1] for mark in (*CODES_OF_SIGN, *EXPONENTS)}
 _MARK_AFTER = re.compile(rf"(?P<dash>{_GAP}[.,][-–—]+)?(?:(?P<gap>{_GAP}\n?{_GAP}){_MARK}(?!(?<={LETTER}){LETTER}))?")
+# These are also a size or a word, so they multiply only where they touch the number or its sign.
+_LETTERS = r"(?<=\d)M|M(?=[€$£](?!\d)| ?Ft)|[eE](?= ?Ft)"
 _MULTIPLIER = re.compile(
-    rf"{_GAP}\n?{_GAP}(?![A-Z]{{2}})(?i:({any_of(POWER_OF_WORD)}))(?![^\W\d円元원起]|-{LETTER})(?: de(?= ))?"
+    rf"{_GAP}\n?{_GAP}(?![A-Z]{{2}})((?i:{any_of(POWER_OF_WORD)})|{_LETTERS})(?![^\W\d円元원起]|-{LETTER})(?: de(?= ))?"
 )
+_POWERS = POWER_OF_WORD | {"m": 6, "e": 3}
 _SMALLER_PART = re.compile(r" ?(\d[\d,]{0,4})")
 _HUNDREDTHS = re.compile(rf"{_GAP}({any_of(WHOLE_OF_HUNDREDTH)})(?!{LETTER})")
 # What follows the digits of an amount that has no sign before it. This clears most numbers at once.
 _MAY_FOLLOW = re.compile(
-    rf" ?(?:[\n{SEAM}*~–-]|[.,][-–—]|:\d\d ?kr|{_SIGNS}|[A-Z]{{3}}|{_HUNDREDTHS.pattern}|(?i:{any_of(POWER_OF_WORD)}))"
+    rf" ?(?:[\n{SEAM}*~–-]|[.,][-–—]|:\d\d ?kr|{_SIGNS}|[A-Z]{{3}}|{_HUNDREDTHS.pattern}"
+    rf"|{_LETTERS}|(?i:{any_of(POWER_OF_WORD)}))"
 )
-_NO_ZERO = re.compile(rf"(?:(?<=[\n $£€])|(?<=[\s$£€]{SEAM}))[-–]?[.,]{SEAM}?\Z")
+_NO_ZERO = re.compile(rf"(?:(?<=[\n :$£€])|(?<=[\s:$£€]{SEAM}))(?:[-–]{SEAM}?)?[.,]{SEAM}?\Z")
 _CODE_AFTER = re.compile(rf"{_GAP}([A-Z]{{3}})(?!{LETTER}|{_GAP}[\d$€£:]|(?<=TOP|CUP) [A-Z])")
 _CENTS = re.compile(rf"([ \n]*{SEAM} ?|:(?=\d\d ?kr)|)(\d\d)(?= ?[\n{SEAM}*]| ?(?:{_SIGNS}))(?!{_GAP}[%.,])")
 _NAMED_CENTS = re.compile(rf"{_GAP}(\d\d){_GAP}(?:коп|gr)\b\.?")
+_AS_MONEY = re.compile(r"\d{1,3}(?:(?:[ .,]?\d{3})*[.,]\d\d|(?:,\d{3})+)(?![\w.,])")
+_NO_MEASURE = re.compile(r"(?:(?P<thousands>\d{1,3}(?:[ .,]?\d{3})+)|\d{2,3})(?:[.,]\d\d)?(?![\d.,])")
+_AFTER_NOUN = re.compile(r"(?:\D*:)?")
 _DIGIT_NEXT = re.compile(rf"({_GAP})\d")
 _REST_OF_RANGE = re.compile(rf"{_GAP}[-–~]{_GAP}\d[\d.,]*")
 _LINE_END = re.compile(rf"[ {SEAM}*]*(?:-[ {SEAM}]*)?\n")
@@ -121,7 +130,7 @@ def _amount_at(
     region: Region, number: re.Match[str], taken: int, decimal_mark: str | None, bare: bool
 ) -> Amount | None:
     text, (start, digits_end), digits = region.text, number.span(), number[0]
-    if len(digits) == 2 and (point := _NO_ZERO.search(text, max(taken, start - 3), start)):  # as in ,79 €
+    if len(digits) == 2 and (point := _NO_ZERO.search(text, max(taken, start - 4), start)):  # as in ,79 €
         digits, start = f"0.{digits}", point.start()
     before = _mark_before(region, start, taken)
     if not (before or bare or _MAY_FOLLOW.match(text, digits_end)):
@@ -158,7 +167,9 @@ def _in_hundredths(region: Region, digits: str, start: int, end: int) -> Amount 
     unit = _HUNDREDTHS.match(region.text, end)
     if not unit or not digits.isdecimal() or len(digits) > 2:
         return None
-    if unit[1] in "¢￠" or _is_called_price(region, start, levels=2):
+    is_measure = unit[1] in ALSO_MEASURES and unit[0] != "c"
+    is_plain = not is_measure and _is_alone(region, start, unit.end())
+    if unit[1] in "¢￠" or is_plain or _is_called_price(region, start, start, levels=2):
         return Amount(Decimal(digits).scaleb(-2), start, unit.end(), start, end - 1, WHOLE_OF_HUNDREDTH[unit[1]], None)
     return None
 
@@ -166,8 +177,9 @@ def _in_hundredths(region: Region, digits: str, start: int, end: int) -> Amount 
 def _multiplied(text: str, digits: str, end: int, is_signed: bool) -> tuple[str, int] | None:
     """The digits in full and their end, for `1.35 lakh` or `1万2800`."""
     total, power = Decimal(0), 10
-    while (word := _MULTIPLIER.match(text, end)) and (smaller := POWER_OF_WORD.get(word[1].lower(), power)) < power:
-        is_apart = "\n" in word[0] and not (len(word[1]) > 2 and _LINE_END.match(text, word.end()))
+    while (word := _MULTIPLIER.match(text, end)) and (smaller := _POWERS.get(word[1].lower(), power)) < power:
+        is_alone = _LINE_END.match(text, word.end()) or _sign_at(text, word.end())
+        is_apart = "\n" in word[0] and not (len(word[1]) > 2 and is_alone)
         is_sign = word[1] == "K" and not is_signed and not _sign_at(text, word.end())
         if is_apart or is_sign or (part := read_number(digits)) is None:
             break
@@ -220,12 +232,32 @@ def _is_money(region: Region, mark: re.Match[str], digits: int) -> bool:
         line_start, line_end = region.line_around(*mark.span("sign"))
         if region.text[line_start:line_end].strip() != sign:
             return False
-    return sign not in DOUBTFUL or _is_called_price(region, digits)
+    if sign not in DOUBTFUL or _is_called_price(region, digits, min(digits, mark.start())):
+        return True
+    # A unit follows its number, and a model's number has no cents or thousands.
+    if mark.end() <= digits and _AS_MONEY.match(region.text, digits):
+        return True
+    number = _NO_MEASURE.match(region.text, digits)
+    if number is None or not _is_alone(region, min(digits, mark.start()), end := max(number.end(), mark.end())):
+        return False
+    next_line = region.text[end : end + 60].partition("\n")[2].partition("\n")[0]
+    return bool(BUY.match(fold(next_line)) or (number["thousands"] and mark.end() > digits))
 
 
-def _is_called_price(region: Region, digits: int, levels: int = 3) -> bool:
-    label = region.text[max(0, digits - 15) : digits]
-    is_labelled = not any(map(str.isdigit, label)) and ":" in label and PRICE_NOUN.search(fold(label))
+def _is_alone(region: Region, start: int, end: int) -> bool:
+    """It opens its line and fills its element, and is in no table or list of measures."""
+    line_start, _ = region.line_around(start, end)
+    is_first = not (label := fold(region.text[line_start:start])) or PRICE.fullmatch(label) is not None
+    return (
+        is_first
+        and region.text[end : end + 2].lstrip(" ")[:1] in ("\n", SEAM)
+        and not region.element_at(start).closest("td, dd, li, label, button")
+    )
+
+
+def _is_called_price(region: Region, digits: int, start: int, levels: int = 3) -> bool:
+    label = region.text[max(0, start - 20) : start]
+    is_labelled = (noun := PRICE_NOUN.search(label := fold(label))) and _AFTER_NOUN.fullmatch(label, noun.end())
     return bool(is_labelled) or named_as("price", region.element_at(digits), levels)
 
 
@@ -263,7 +295,9 @@ def _is_bare_price(region: Region, start: int, end: int) -> bool:
     """A style sheet or an icon may draw the sign, and a range may have it only at its end."""
     text = region.text
     starts_node = text[start - 1] == SEAM or text[start - 2 : start] == f"{SEAM} "
-    if starts_node and _LINE_END.match(text, end):
+    opens_line = text[start - 2 : start] == f"\n{SEAM}" or text[start - 3 : start] == f"\n{SEAM} "
+    fills_node = opens_line and _AS_MONEY.match(text, start) and text[end : end + 2].lstrip(" ").startswith(SEAM)
+    if fills_node or (starts_node and _LINE_END.match(text, end)):
         return named_as("price", region.element_at(start), levels=2)
     rest = _REST_OF_RANGE.match(text, end) if starts_node else None
     return bool(rest and _sign_at(text, rest.end()) and named_as("price", region.element_at(start)))

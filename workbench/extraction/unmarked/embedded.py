@@ -119,6 +119,8 @@ def _general_reading(products: list[StateObject], shown: Amount | None, currency
     for product in [product for product, _ in priced] or products[:1]:
         members, path = by_plain_key(product.members), f"{product.pointer}: "
         offer.availability = offer.availability or stock_in(members, path) or best_stock(product)
+        if len(variants := variants_of(product.members)) == 1 and (sku := by_plain_key(variants[0]).get("sku")):
+            members.setdefault("sku", sku)
         for field, choices in (("title", keys.NAME), ("sku", keys.SKU), ("brand", keys.BRAND)):
             if field not in fields and (value := text_in(members, choices, path)):
                 fields[field] = value

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from workbench.extraction.hints import PAGE_LINK, named_as
+from workbench.extraction.hints import PAGE_LINK, hints_of, named_as
 from workbench.extraction.shop_words import LETTER, fold
 from workbench.extraction.shop_words import prices as words
 from workbench.extraction.shop_words.stock import BUY
@@ -20,6 +20,7 @@ _MANY = 99
 _SEPARATORS = ("-", "–", "—", "·", "|", "•")
 _WORD = re.compile(rf"{LETTER}+|\d+|[^\W\d_]")
 _SIZE = re.compile(r"(?<![\w.,])(\d[\d.,]*)[ -]?([^\W\d]{1,2}|\")")
+_SEVERAL = re.compile(r"(?<![\w.,])([2-9]|[1-9]\d)(?![\d.,]| ?%) ?")
 _UP_TO_DIGIT = re.compile(r"\d(?!\d? ?%)")
 _LARGE = "h2, h3, h4, [class*=large i], [class*=big i], [class*=-lg], [class*=xl]"
 _CHECKBOX = ":has(input[type=checkbox]), input[type=checkbox] + *"
@@ -60,6 +61,7 @@ def _place(price: Price, scene: Scene) -> Features:
         "distance": min(distance, 4) if in_buy_box else distance,
         "buy_button_follows": any(-2 <= buy - line <= 12 for buy in buys),
         "after_buy_button": any(0 < buy < line - 2 for buy in buys),
+        "extra_after_buy_button": bool(buys) and 0 < buys[0] < scene.prices[0].line and _is_otherwise_called(price),
         "above_sold_out": sold_out is not None and line < min(sold_out, 0),
         "far_from_sold_out": sold_out is not None and line > max(sold_out, 0) + 6,
     }
@@ -89,8 +91,7 @@ def _wording(price: Price, scene: Scene) -> Features:
     return {
         "labelled_price": is_labelled,
         "stands_alone" if is_labelled or not before else "after_words": 1,
-        "labelled_buy_now": len(label.leading) < 25
-        and bool(words.BUY_NOW.search(label.before or label.above * label.is_headed)),
+        "labelled_buy_now": len(label.leading) < 25 and bool(words.BUY_NOW.search(label.own)),
         "long_remark": _has_remark(price),
         "tax_note": bool(words.TAX.search(fold(_UP_TO_DIGIT.split(following, 1)[0]))),
     }
@@ -120,6 +121,12 @@ def _company(price: Price, scene: Scene) -> Features:
         "starts_range": price.high is not None,
         "net_beside_gross": price.is_before_tax and any(not other.is_before_tax for other in higher),
         "has_condition": price.label.has_condition and any(not other.label.after for other in higher),
+        # A note that the vocabulary cannot read is more likely a condition than not.
+        "noted_below_bare": any(_is_bare(other) for other in higher) and bool(price.label.note),
+        "several_beside_one": any(map(_is_for_one, rivals)) and _is_for_several(price, scene.heading),
+        "unnamed_above_price": any(map(_is_called_price, lower))
+        and price is current[0]
+        and (_is_otherwise_called(price) or bool(price.label.note)),
         # A style sheet may strike the higher of two, though nothing proves it.
         "above_plain_twin": any(
             _is_plain(other, price) and share_a_box(other, price, scene.neighbours) for other in lower
@@ -129,6 +136,35 @@ def _company(price: Price, scene: Scene) -> Features:
         "in_second_currency": any(_is_converted(price, other) for other in current),
         "same_as_used": any(other.role == "used" and other.value == price.value for other in scene.prices),
     }
+
+
+def _is_bare(price: Price) -> bool:
+    is_named_former = price.suggested or "regular" in price.hints or "price" not in price.hints
+    return not (is_named_former or price.label.note or _has_strange_label(price))
+
+
+def _is_for_one(price: Price) -> bool:
+    return any(
+        words.SINGLE.search(note) or (note.startswith("1 ") and words.PIECES.match(note, 2))
+        for note in price.label.notes
+    )
+
+
+def _is_for_several(price: Price, heading: str) -> bool:
+    counts = ((count, note) for note in price.label.notes for count in _SEVERAL.finditer(note))
+    return not _is_for_one(price) and any(
+        count[1] not in heading and not words.MEASURE.match(note, count.end()) for count, note in counts
+    )
+
+
+def _is_called_price(price: Price) -> bool:
+    label = price.label.own.rstrip(": ")
+    is_called = words.PRICE_NOUN.search(label) or words.PRICE.fullmatch(label) or label.endswith(words.PRICE_ENDINGS)
+    return bool(is_called) and not price.suggested and not price.label.has_condition
+
+
+def _is_otherwise_called(price: Price) -> bool:
+    return _has_strange_label(price) and not _is_called_price(price)
 
 
 def _divides(part: Decimal, whole: Decimal) -> bool:
@@ -142,7 +178,7 @@ def _is_converted(price: Price, first: Price) -> bool:
 
 
 def _has_strange_label(price: Price) -> bool:
-    label = price.label.before or price.label.above * price.label.is_headed
+    label = price.label.own
     return any(map(str.isalpha, label)) and not any(kind.search(label) for kind in (words.PRICE, words.REGULAR, BUY))
 
 
@@ -155,38 +191,58 @@ def _is_plain(low: Price, high: Price) -> bool:
     """Words between two amounts may well restrict the second, in a language that the vocabulary lacks."""
     is_label = low.amount.start > high.amount.start or low.label.is_headed
     label = low.label.leading if is_label else low.label.before
-    is_bare = not any(map(str.isalpha, label)) or words.PRICE.fullmatch(label.rstrip(": "))
-    return bool(is_bare) and low.is_unconditional and not _has_remark(low)
+    is_bare = not (any(map(str.isalpha, label)) or _SIZE.search(label)) or words.PRICE.fullmatch(label.rstrip(": "))
+    return bool(is_bare) and low.is_unconditional and not (_has_remark(low) or low.label.note)
 
 
 def _namings(scene: Scene) -> list[Features]:
     """Whether the words that lead up to each amount name the heading's product or size, or something else."""
     title = fold(scene.heading)
-    known, sizes = set(_WORD.findall(title)), set(_SIZE.findall(title))
+    known, sizes = set(_WORD.findall(title)), set(_SIZE.findall(title)) or _chosen_size(scene)
     found: list[Features] = []
     surplus: list[int | None] = []  # the words that a repetition of the heading adds to it
     for price in scene.prices:
         lines = [*price.label.earlier, price.label.before]
         repeats = (own for line in lines if 2 * len((own := set(_WORD.findall(line))) & known) > len(known))
         surplus.append(min((len(own - known) for own in repeats), default=None))
-        name = _own_name(price)
+        name = _own_name(price) or price.label.own * bool(BUY.match(price.label.own))
         named, buying = _WORD.findall(name), BUY.search(name)
         is_other = len(named) > 1 and not set(named) <= known and not (buying or words.PRICE_NOUN.search(name))
         if buying and surplus[-1] is None and len(name) > len(buying[0]) + 5:  # a buy box for something else
             surplus[-1] = _MANY
+        is_base = words.BASE_EDITION.search(name) is not None
         extra = words.EXTRA.search(label := f"{name} {price.label.leading}")
         is_apart = scene.said_sold_out is not None and not 0 <= price.line <= scene.said_sold_out
-        is_instead = is_apart and (is_other or any(map(words.SUBSTITUTE.search, lines)))
-        stated = set(_SIZE.findall(price.label.leading))
+        is_instead = is_apart and (is_other or _is_sold_after(price, scene) or any(map(words.SUBSTITUTE.search, lines)))
+        option = price.label.leading if _SIZE.search(price.label.leading) else price.label.note
+        stated = set() if option.startswith("/") else set(_SIZE.findall(option))
         found.append({
-            "under_own_name": surplus[-1] not in (None, _MANY) and not is_instead,
-            "under_other_name": is_other and surplus[-1] is None,
+            "under_own_name": (surplus[-1] not in (None, _MANY) or is_base) and not is_instead,
+            "under_other_name": is_other and surplus[-1] is None and not is_base,
             "offered_instead": is_instead,
             "called_an_extra": extra is not None and extra[0] not in title and not words.FREE.search(label),
-            "size_in_heading": bool(stated) and stated <= sizes and len(price.label.leading) < len(title),
+            "size_in_heading": bool(stated) and stated <= sizes and len(option) < len(title),
         })  # fmt: skip
     fewest = min((count for count in surplus if count is not None), default=0)
-    return [each | {"under_longer_name": (count or 0) > fewest} for each, count in zip(found, surplus, strict=True)]
+    is_named = any(_WORD.findall(price.label.own) == _WORD.findall(title) for price in scene.prices if price.label.own)
+    return [
+        each | {"under_longer_name": is_named and _is_otherwise_called(price) if count is None else count > fewest}
+        for each, count, price in zip(found, surplus, scene.prices, strict=True)
+    ]
+
+
+def _is_sold_after(price: Price, scene: Scene) -> bool:
+    """Below the word that the product is sold out, a name of its own with a price and a buy button."""
+    is_name = len(price.label.own.split()) > 1 and ":" not in price.label.own and _is_otherwise_called(price)
+    is_below = scene.said_sold_out is not None and 0 < scene.said_sold_out < price.line - 1
+    return is_name and is_below and any(0 <= buy - price.line <= 1 for buy in scene.buy_lines)
+
+
+def _chosen_size(scene: Scene) -> set[tuple[str, str]]:
+    """As in "Size: 5 l", above several options."""
+    lines = scene.neighbours.region.lines(0, max(0, scene.prices[0].line))[1:] if len(scene.prices) > 1 else []
+    said = (fold(text).partition(":") for _, _, text in lines[-2:])
+    return next((set(_SIZE.findall(value)) for name, _, value in said if words.CHOICE.search(name)), set())
 
 
 def _own_name(price: Price) -> str:
@@ -205,11 +261,11 @@ def _withheld_line(scene: Scene) -> int | None:
         if words.NO_CHARGE.fullmatch(folded):
             if named_as("price", element, levels=1) and not named_as("aside", element):
                 return line
-        elif (
-            line < 20
-            and words.WITHHELD.search(folded)
-            and words.PRICE_NOUN.search(folded)
-            and not words.MEMBER.search(folded)
-        ):
-            return line
+        elif line < 20 and words.WITHHELD.search(folded) and not words.OTHER_PRICE.search(folded):
+            boxes = region.branch(element)[:2] if line < scene.prices[0].line and len(folded.split()) < 4 else []
+            is_in_its_place = any("price" in hints_of(box) for box in boxes) and not any(
+                box in scene.neighbours.amounts_in for box in boxes
+            )
+            if is_in_its_place or words.PRICE_NOUN.search(folded):
+                return line
     return None

@@ -3,15 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 from workbench.extraction.document import Document, is_json_ld
 from workbench.extraction.markup.opengraph import PRODUCT_TYPES
 from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words import pages as words
+from workbench.extraction.shop_words.prices import WITHOUT
 from workbench.extraction.unmarked.declarations import declared_kinds, has_type, kind_in_analytics
 from workbench.extraction.unmarked.embedded import is_one_article
 from workbench.extraction.unmarked.headings import own_names
 from workbench.extraction.unmarked.identifiers import read_url
+from workbench.extraction.unmarked.prices import Price
 from workbench.extraction.unmarked.product_area import ProductArea, count_cards
 from workbench.extraction.unmarked.region import shown_text, tidy
 from workbench.extraction.unmarked.state import StateObject
@@ -33,6 +36,7 @@ _CHALLENGE = (
 )
 # Characters of text on a page that may be a block page, and on one that is no more than a notice.
 _SHORT_PAGE, _NOTICE = 1500, 400
+_NAMED_NOT_FOUND = "[class*=not-found i], [class*=notfound i], .error-404, .error404, .page-404, .template-404"
 _ARTICLE = "[itemtype$=Article], [itemtype$=BlogPosting], article:has(h1) time"
 _ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting)"')
 _ARTICLE_PATH = re.compile(r"/(?:blogs?|news|magazine?|journal|stories|20\d\d/\d\d)/.")
@@ -142,12 +146,36 @@ def _kinds_in_words(document: Document, area: ProductArea | None, sentences: int
             yield "error"
         elif any(map(words.CONSENT.search, texts)):
             yield "wall"
-    if area and area.price and words.TRACKING.among(_opening_lines(area)[1:]):
+    if area and area.price and sentences:
+        yield from repeat("not_found", _hints_of_absence(document, area) - 1)
+    if area and area.price and words.TRACKING.among([*_opening_lines(area)[1:], area.price.label.after]):
         captions = [control.text[:80] for _, control in area.region.controls]
-        if words.ACCEPT.among(captions):  # a banner has both too, but a product's page is titled by its heading
+        if found := words.ACCEPT.among(captions):  # a banner has both too, but not between heading and price
             yield "wall"
-            if not _is_titled(document, area):
+            is_between = any(area.region.end < area.region.controls[at][0] < area.price.amount.start for at in found)
+            if is_between or not _is_titled(document, area) or _sells_privacy(area.heading.text, area.price):
                 yield "wall"
+
+
+def _sells_privacy(heading: str, price: Price) -> bool:
+    """As in "without ads", on a page that is not about biscuits."""
+    is_said = any(words.TRACKING.search(note) and WITHOUT.search(note) for note in price.label.notes)
+    return is_said and not words.TRACKING.search(fold(heading))
+
+
+def _hints_of_absence(document: Document, area: ProductArea) -> int:
+    """A page that was not found may say so in any words. Each of these is also on some product's page."""
+    lines = area.region.lines(3, 3)
+    near = [area.region.element_at(offset) for _, offset, text in lines if text]
+    texts = [fold(text) for _, _, text in lines]
+    hints = (
+        "404" in texts,
+        any(words.REGRET.match(text) or words.PAGE_ITSELF.search(text) for text in texts[-3:]),
+        any(element.closest(_NAMED_NOT_FOUND) for element in near),
+        any(element.closest("a[href='/']") for element in near[-2:] if element != area.heading.element),
+        "noindex" in document.meta.get("robots", "").lower(),
+    )
+    return sum(hints) + (any(hints[:3]) and not _is_titled(document, area))
 
 
 def _is_titled(document: Document, area: ProductArea) -> bool:
@@ -171,11 +199,15 @@ def _says_error(text: str) -> bool:
 def _likely_kind(
     document: Document, area: ProductArea | None, markup: list[Reading], state: list[StateObject], is_claimed: bool
 ) -> PageKind:
+    if area and not (is_claimed or state) and _only_features(document, area):
+        return refusal_kind(document, area.heading.text) or "other"
     if area and _plainly_sells(area):  # an error page may recommend a product
         heading = fold(area.heading.text)
         return "not_found" if len(heading.split()) <= _ERROR_WORDS and words.NOT_FOUND.search(heading) else "product"
     if refusal := refusal_kind(document, area.heading.text if area else "", _opening_words(document, area)):
         return refusal
+    if area and not (area.price or area.buttons or is_claimed or state) and _apologises(document, area):
+        return "error"
     if any(reading.verdict == "listing" for reading in markup):
         return "listing"
     kind = _kind_by_layout(document, area)
@@ -184,6 +216,20 @@ def _likely_kind(
     if kind != "other":
         return kind
     return "product" if is_claimed or state else _obstacle(document, area) or "other"
+
+
+def _apologises(document: Document, area: ProductArea) -> bool:
+    """The "unavailable" on such a page is no product's stock."""
+    titles = _titles(document, area.heading.text)
+    is_sorry = words.REGRET.fullmatch(fold(area.heading.text).strip("¡!.… "))
+    return area.is_sold_out and bool(is_sorry or any(map(_says_error, titles)))
+
+
+def _only_features(document: Document, area: ProductArea) -> bool:
+    """The price stands under another name than the heading, and nothing says that the heading is a product's."""
+    if not area.is_under_other_name or area.heading.is_product_title or "sku" in area.labelled:
+        return False
+    return not _is_titled(document, area) or words.REGRET.match(fold(area.heading.text)) is not None
 
 
 def _obstacle(document: Document, area: ProductArea | None) -> PageKind | None:

@@ -1,17 +1,20 @@
 """The words that go with an amount: on its line, and on the lines above and below."""
 
 import re
+from itertools import islice
 
 from msgspec import Struct
+from turbohtml import Element, Node
 
 from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words import prices as words
-from workbench.extraction.shop_words.stock import ANY_STATEMENT
+from workbench.extraction.shop_words.stock import ANY_STATEMENT, BUY
 from workbench.extraction.unmarked.amounts import Amount
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import tidy
 
 _LONGEST = 80
+_MOST_NODES = 40
 _COUNT = re.compile(r"\w+ \d")  # as in "in 3 colours"
 
 
@@ -32,13 +35,31 @@ class Label(Struct, frozen=True):
         return self.before or self.above
 
     @property
+    def own(self) -> str:
+        """What leads up to the amount, and surely is its label."""
+        return self.before or self.above * self.is_headed
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.leading, self.after, self.below
+
+    @property
     def has_condition(self) -> bool:
         """Loyalty schemes go by names that no vocabulary has, as in "$29 with Goldcard"."""
         note = (self.after * self.last or self.below).lstrip("(* ")
+        note = self.own if words.WITH.match(self.own) and self.own.count(" ") > 1 else note
         remarks = (words.FREE, words.TAX, words.ASIDE, words.PRICE, words.OFFER, words.INSTALMENT, ANY_STATEMENT)
         return (
             bool(words.WITH.match(note)) and not _COUNT.match(note) and not any(kind.search(note) for kind in remarks)
         )
+
+    @property
+    def note(self) -> str:
+        """The words that follow the amount, unless they are known to say nothing against paying it."""
+        note = self.after * self.last or self.below
+        kinds = (words.FREE, words.TAX, words.ASIDE, words.OFFER, words.INSTALMENT, words.EACH, ANY_STATEMENT, BUY)
+        is_known = len(note.split()) < 2 or "%" in note or _COUNT.match(note) or words.PRICE.fullmatch(note)
+        return "" if is_known or any(kind.search(note) for kind in kinds) else note
 
     @property
     def says_before_tax(self) -> bool:
@@ -60,9 +81,26 @@ def label_of(neighbours: Neighbours, previous: Amount | None, amount: Amount, fo
         _line(neighbours, amount, offset, since, until) if is_open else ("", False)
         for offset, is_open in ((start - 1, not before and start > 1), (end + 1, until > end))
     )
+    if not before and (heading := _column_heading(neighbours, amount)):
+        above = heading, True
     opening = max(since, start - 3 * _LONGEST, region.end if start >= region.end else 0)
     earlier = [fold(line) for line in region.text[opening:start].split("\n")[opening != region.end : -1][-3:]]
     return Label(before, after, above[0], below[0], earlier, above[1], since <= start, until >= end)
+
+
+def _column_heading(neighbours: Neighbours, amount: Amount) -> str:
+    """For a row that has nothing but amounts, under one that has none."""
+    cell = neighbours.region.element_at(amount.digits).closest("tr + tr > td")
+    if cell is None or len(neighbours.amounts_in.get(row := cell.parent, ())) < 2 or row is None:
+        return ""
+    earlier = next(node for node in row.previous_siblings if isinstance(node, Element))
+    headings, cells = cells_of(earlier), cells_of(row)
+    is_grid = len(headings) == len(cells) > 1 and cell in cells and all(each in neighbours.amounts_in for each in cells)
+    return fold(headings[cells.index(cell)].text[:_LONGEST]) if is_grid and earlier not in neighbours.amounts_in else ""
+
+
+def cells_of(row: Node) -> list[Element]:
+    return [cell for cell in islice(row, _MOST_NODES) if isinstance(cell, Element)]
 
 
 def _closes(neighbours: Neighbours, previous: Amount, amount: Amount, between: str) -> bool:
@@ -84,6 +122,8 @@ def _line(neighbours: Neighbours, amount: Amount, offset: int, since: int, until
     if not text or (held and amount not in held):
         return "", False
     is_above, introduces = start < amount.start, text.endswith((":", "：")) or region.element_at(start).tag == "dt"
+    if words.BID.search(fold(text)) and region.element_at(start).closest("button"):  # it follows its amount
+        return "" if is_above else fold(text), False
     if held and all(other.value == amount.value for other in held):
         return fold(text), True
     trails = not introduces and (text[0].islower() or text[0] in "(*" or _has_notes_below(neighbours, held, fold(text)))

@@ -61,7 +61,9 @@ class Neighbours:
             return True
         if element not in self.amounts_in:
             return False
-        if is_chosen(element) and len(element.text.split()) < 10 and not element.select_one("img"):
+        option = (element.matches("li > a") and element.closest("li")) or element
+        is_own = is_chosen(element) or is_chosen(option)
+        if is_own and len(element.text.split()) < 10 and not element.select_one("img"):
             return False  # among sizes that each have a page, this page's own
         if element.tag == "a":
             is_cart = self.amounts_in[element][0].start < self.region.start and element.matches(_CART)
@@ -112,9 +114,13 @@ class Neighbours:
         """From a heading such as "You may also like" to the end of the nearest box that holds it and an amount."""
         region = self.region
         for offset, heading in region.subheadings:
-            if offset > region.end and OTHER_PRODUCTS.search(fold(heading.text[:200])):
-                box = next((member for member in region.branch(heading) if member in self.amounts_in), None)
-                yield offset, region.text.find("\n", self.amounts_in[box][-1].end) if box else len(region.text)
+            if offset >= region.end and OTHER_PRODUCTS.search(fold(heading.text[:200])):
+                branch = region.branch(heading)
+                box = next((member for member in branch if member in self.amounts_in), None)
+                if box is None and len(branch) > 1 and branch[-1].select_one("li, img"):  # products without prices
+                    yield offset, region.end_of(branch[-1], offset)
+                elif offset > region.end:  # or it is the heading's subtitle
+                    yield offset, region.text.find("\n", self.amounts_in[box][-1].end) if box else len(region.text)
 
 
 def is_chosen(box: Element) -> bool:

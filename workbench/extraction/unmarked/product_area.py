@@ -93,6 +93,10 @@ class ProductArea:
         return self.stock is not None and self.stock.availability in SOLD_OUT
 
     @property
+    def is_under_other_name(self) -> bool:
+        return self.price is not None and "under_other_name" in self.features[self.candidates.index(self.price)]
+
+    @property
     def is_priced(self) -> bool:
         return self.chance >= _ENOUGH
 

@@ -95,6 +95,12 @@ class Region(Struct, frozen=True):
     def pieces_between(self, start: int, end: int) -> list[Piece]:
         return self.pieces[bisect_right(self.offsets, start) - 1 : bisect_left(self.offsets, end)]
 
+    def end_of(self, box: Element, offset: int) -> int:
+        """Where the text leaves a box that it is in at this offset."""
+        inside = {box, *box.iter_elements()}
+        later = range(bisect_left(self.offsets, offset), len(self.pieces))
+        return next((self.offsets[index] for index in later if self.pieces[index][1] not in inside), len(self.text))
+
     def line_around(self, start: int, end: int) -> tuple[int, int]:
         return self.text.rfind("\n", 0, start) + 1, self.text.find("\n", end)
 

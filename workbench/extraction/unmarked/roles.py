@@ -1,7 +1,6 @@
 """What an amount is. A strike, a table's heading or a label states its role; a name or a note only suggests one."""
 
 import re
-from itertools import islice
 from typing import Literal
 
 from turbohtml import Element
@@ -9,13 +8,12 @@ from turbohtml import Element
 from workbench.extraction.shop_words import Phrases, fold
 from workbench.extraction.shop_words import prices as words
 from workbench.extraction.shop_words.names import Hint
-from workbench.extraction.unmarked.labels import Label
+from workbench.extraction.unmarked.labels import Label, cells_of
 from workbench.extraction.unmarked.region import is_struck
 from workbench.model.evidence import PriceRole
 
 Suggestion = Literal["member", "bulk", "bid", "lowest", "former", "unit", "each", "instalment", "aside"]
 
-_MOST_NODES = 40
 # Such as "10+", "ab 50 Stk." or "10 - 49". A size such as "250 ml" is a variant, and no quantity.
 _QUANTITY = re.compile(
     r"(?P<before>\D{0,14}?) ?(?P<least>\d{1,6})(?: ?(?:[-–]|to|bis) ?\d{1,6})? ?\+?"
@@ -73,7 +71,8 @@ def suggested_roles(box: Element, hints: frozenset[Hint], label: Label) -> set[S
 
 
 def _names_a_recent_low(note: str, phrases: Phrases) -> bool:
-    return "30" in note and bool(words.DAYS.search(note) and phrases.search(note))
+    is_recent = words.LAST_MONTH.search(note) or ("30" in note and words.DAYS.search(note))
+    return bool(is_recent and phrases.search(note))
 
 
 def _sets_a_condition(note: str) -> bool:
@@ -95,7 +94,8 @@ def _asks_for_several(note: str) -> bool:
     number = _MORE_THAN_ONE.search(note) or words.SEVERAL.search(note)
     if not number or words.FREE.search(note) or words.INSTALMENT.search(note):
         return False
-    is_least = words.PIECES.match(note, number.end()) and words.FROM.search(note[: number.start()])
+    is_counted = words.PIECES.match(note, number.end()) or not words.MEASURE.match(note, number.end())
+    is_least = is_counted and words.FROM.search(note[: number.start()])
     buying = words.BUYING.search(note) or words.EACH.match(note)
     is_beside = buying and max(number.start() - buying.end(), buying.start() - number.end()) < 12
     return bool(is_least or is_beside or note.startswith("+", number.end()))
@@ -114,7 +114,7 @@ def _role_from_words_before(text: str) -> PriceRole | None:
         return "bulk"
     if _UNIT_FIRST.search(text) or (words.UNIT.search(text) and words.MEASURE.search(text)):
         return "unit"
-    if words.USED.search(text):
+    if words.USED.search(text) and not words.WITHOUT.search(text):
         return "used"
     return "other" if _introduces_an_aside(text) else None
 
@@ -172,7 +172,7 @@ def _role_in_table(element: Element) -> PriceRole | None:
     rows = table.find_all("tr", limit=2) if table else []
     if cell is None or len(rows) < 2 or not isinstance(row := cell.parent, Element) or row == rows[0]:
         return None
-    headings, cells = _cells(rows[0]), _cells(row)
+    headings, cells = cells_of(rows[0]), cells_of(row)
     if len(headings) != len(cells) or cell not in cells[1:] or len(cells) < 2:
         return None
     above = _label(headings[cells.index(cell)])
@@ -180,10 +180,6 @@ def _role_in_table(element: Element) -> PriceRole | None:
         return "member"
     is_for_many = _is_several(_label(cells[0]), row == rows[1]) or _is_several(above, cell == cells[1])
     return "bulk" if is_for_many and words.QUANTITY.search(_label(headings[0])) else None
-
-
-def _cells(row: Element) -> list[Element]:
-    return [cell for cell in islice(row, _MOST_NODES) if isinstance(cell, Element)]
 
 
 def _label(cell: Element) -> str:

@@ -16,6 +16,7 @@ from turbohtml import Element
 
 from workbench.extraction.document import Document, is_shopify
 from workbench.extraction.hints import words_in
+from workbench.extraction.literals import as_json
 from workbench.extraction.markup.blocks import Number
 from workbench.extraction.shop_words import names as keys
 from workbench.extraction.streams import Script, with_stream_joined
@@ -33,11 +34,15 @@ from workbench.model.codes import SOLD_OUT
 from workbench.model.evidence import Value
 from workbench.model.money import EXPONENTS
 
-_NAME_KEY = re.compile(r'"\w{0,8}(?:[nN]ame|[tT]itle)(\\?)"\s?:\s*\\?"')
+_NAME_KEY = re.compile(r'"\w{0,8}(?:[nN]ame|[tT]itle|nombre|nome?|naam|nazwa|tit(?:el|re|[ou]lo))(\\?)"\s?:\s*\\?"')
 _PRODUCT_KEY = re.compile(r'"product(?:Data|Details?)?": ?(?=\{)')
 _PLAIN_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ]{4,40}")
 _JSON_IN_STRING = re.compile(r'(?:parse\(|=) ?"(?=[\[{]|\w+:)')
-_OF_ONE_ARTICLE = re.compile(r'"(?:sku|SKU|product_?[iI]d|in_?[sS]tock|(?:article|item)_?[nN]umber)"\s?:')
+_OF_ONE_ARTICLE = re.compile(
+    r'"(?:sku|SKU|(?:product|offer|variant)_?[iI]d|in_?[sS]tock|available|stock|(?:article|item)_?[nN]umber)"\s?:'
+)
+_BARE_PRICE_KEY = re.compile(r"rice'?\s?:")
+_SHORT_SCRIPT = 5000
 _ANY_SCRIPT = ":not([src], [type*='/ld' i])"
 _JSON_SCRIPT = "[type*=json i]:not([type*='/ld' i])"
 _MOST_MENTIONS = 24
@@ -83,7 +88,7 @@ def find_products(document: Document, names: list[str], only_json: bool = False)
 def find_nameless(document: Document) -> list[StateObject]:
     """Some platforms keep the page's offer apart from its name. One in a list, or beside another, is no one's."""
     found: dict[tuple[Decimal, ...], StateObject] = {}
-    scripts = ((script, script.text) for script in document.scripts if script.matches(_ANY_SCRIPT))
+    scripts = ((script, _respelt(script.text)) for script in document.scripts if script.matches(_ANY_SCRIPT))
     marks = ((script, text, key) for script, text in scripts for key in _keys_of_articles(text))
     for script, text, key in islice(marks, _MOST_MENTIONS):
         members, opening = _object_around(text, key)
@@ -96,8 +101,13 @@ def find_nameless(document: Document) -> list[StateObject]:
     return list(found.values()) if len(found) == 1 else []
 
 
+def _respelt(text: str) -> str:
+    """Only a short script, since a long one is a program."""
+    return as_json(text, 0) if len(text) < _SHORT_SCRIPT and _BARE_PRICE_KEY.search(text) else text
+
+
 def _keys_of_articles(text: str) -> Iterator[int]:
-    if "rice" in text:  # or "Price"
+    if "ric" in text:  # as in "price", "Price" and "pricing"
         yield from (key.start() for key in _OF_ONE_ARTICLE.finditer(text))
         yield from (key.end() + 1 for key in _PRODUCT_KEY.finditer(text))
 

@@ -24,6 +24,7 @@ _LONGEST_LINE = 140
 _UNNAMED_LINES_AFTER = 25
 _MOST_CLASSED = 5
 _MOST_BUTTONS = 150
+_MOST_OPTIONS = 30
 _TEASER_WORDS = 6  # beside its link and its stock message
 _CLAUSE_END = re.compile(rf"[.!|,](?=[ {SEAM}])|[。！]|\s[-–—]\s|\s\(")
 _SIZE_FIRST = re.compile(r"\s*(?:[SML]|\d\d)\s*[-–—(:]")
@@ -99,7 +100,9 @@ def parse_stock(text: str) -> Availability | None:
 
 def _is_for_branches(folded: str) -> bool:
     """Unlike "only 2 left in store" or "in-store price only"."""
-    is_said = words.ONLY.search(folded) and words.IN_BRANCHES.search(folded)
+    if not words.IN_BRANCHES.search(folded):
+        return False
+    is_said = words.NOT_ONLINE.search(folded) or (words.ONLY.search(folded) and not words.ONLINE.search(folded))
     return bool(is_said) and not words.OF_A_SERVICE.search(folded) and not any(map(str.isdigit, folded))
 
 
@@ -131,7 +134,7 @@ def _classed_statements(neighbours: Neighbours, lines: list[Line]) -> Iterator[S
     first, (_, last, text) = lines[0][1], lines[-1]
     holders = dict.fromkeys([element for _, element in region.pieces_between(first, last + len(text))])
     boxes = dict.fromkeys(filter(None, [element.closest(words.MESSAGE) for element in holders]))
-    for box in islice(boxes, _MOST_CLASSED):
+    for box in islice((box for box in boxes if box not in region.around_anchor), _MOST_CLASSED):
         availability = next((name for name, css in words.CLASSES.items() if box.matches(css)), None)
         if availability is None or (availability != "backorder" and parse_stock(box.text[:_LONGEST_LINE])):
             continue  # words go first, except that a back order is worded as "available"
@@ -145,8 +148,10 @@ def _classed_statements(neighbours: Neighbours, lines: list[Line]) -> Iterator[S
 
 
 def _teaser_link(region: Region, message: Element) -> str | None:
-    """Where a small box leads that holds little but a link and then this message."""
+    """Where a small box leads that holds little but a link, or a side column's name, and then this message."""
     for box in region.branch(message)[:4]:
+        if box.tag == "aside" and 0 < len(box.text.replace(message.text, "").split()) <= _TEASER_WORDS:
+            return None if box.select_one("button") else "#"
         if link := box if box.matches(PAGE_LINK) else box.select_one(PAGE_LINK):
             rest = box.text.replace(link.text, "").replace(message.text, "")
             is_teaser = (link.position or ()) < (message.position or ()) and len(rest.split()) <= _TEASER_WORDS
@@ -195,6 +200,24 @@ def _first_claim(text: str) -> str:
     """The text up to the end of its first clause on stock: "Sold out - notify me when available" is sold out."""
     ends = [clause_end.start() for clause_end in islice(_CLAUSE_END.finditer(text), 3)]
     return next((text[:end] for end in ends if parse_stock(text[:end])), text)
+
+
+def has_option_in_stock(neighbours: Neighbours, button: Button) -> bool:
+    """Whether a size or colour above the buy button is said to be in stock."""
+    region = neighbours.region
+    above = region.lines(0, max(0, button.line))[1:]
+    said = (above[index] for index in lines_saying(words.ANY_STATEMENT, above, _LONGEST_LINE))
+    lines = [text for _, offset, text in said if _is_option(neighbours, offset)]
+    box = button.element.closest("form") or button.element.parent
+    lines += [option.text for option in box.select("option:not([disabled])")[:_MOST_OPTIONS]] if box else []
+    claims = (text for text in lines if len(text) < _LONGEST_LINE and not words.BRANCH.search(fold(text)))
+    return any(parse_stock(text) in ("in_stock", "limited") for text in claims)
+
+
+def _is_option(neighbours: Neighbours, offset: int) -> bool:
+    element = neighbours.region.element_at(offset)
+    is_choice = element.closest("label") or named_as("option", element, 4)
+    return bool(is_choice) and not neighbours.is_foreign(offset)
 
 
 def implied_sold_out(neighbours: Neighbours, heading: Element) -> Statement | None:

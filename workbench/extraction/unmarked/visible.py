@@ -4,6 +4,7 @@ from workbench.extraction.unmarked.prices import Price
 from workbench.extraction.unmarked.product_area import ProductArea
 from workbench.extraction.unmarked.region import is_struck, tidy
 from workbench.extraction.unmarked.selectors import path_to
+from workbench.extraction.unmarked.stock import has_option_in_stock
 from workbench.extraction.unmarked.texts import find_description
 from workbench.model.evidence import Offer, PriceRole, Reading, ShownPrice, Value
 
@@ -13,12 +14,12 @@ _PLAUSIBLE = -1.5
 _PLAUSIBLE_ALONE = -3
 
 
-def read_visible(area: ProductArea, stock_is_stated: bool) -> Reading:
+def read_visible(area: ProductArea, stock_is_stated: bool, is_called_sold_out: bool) -> Reading:
     fields = {"title": Value(area.heading.text, path_to(area.heading.element))}
     fields |= {field: Value(found.text, path_to(found.element)) for field, found in area.labelled.items()}
     if description := find_description(area.region):
         fields["description"] = Value(description[1], path_to(description[0]))
-    offer = Offer(availability=_availability(area, stock_is_stated))
+    offer = Offer(availability=_availability(area, stock_is_stated, is_called_sold_out))
     if price := area.price:
         pointer = path_to(price.element)
         offer.price = Value(f"{price.value:f}", pointer, exact=True)
@@ -53,12 +54,14 @@ def shown_prices(area: ProductArea) -> list[ShownPrice]:
     return list(shown.values())
 
 
-def _availability(area: ProductArea, stock_is_stated: bool) -> Value | None:
+def _availability(area: ProductArea, stock_is_stated: bool, is_called_sold_out: bool) -> Value | None:
     if area.stock:
         return Value(area.stock.availability, path_to(area.stock.element))
     # Scripts often disable the button later, so it fills a gap but is too weak to contradict the markup.
     button = next((button for button in area.buttons if button.enabled), None)
-    if button and area.price and not area.statements and not stock_is_stated:
+    if not (button and area.price) or area.statements:
+        return None
+    if not stock_is_stated or (is_called_sold_out and has_option_in_stock(area.neighbours, button)):
         return Value("in_stock", path_to(button.element))
     return None
 
@@ -69,6 +72,9 @@ def _former_price(area: ProductArea, current: Price) -> Price | None:
     others = [price.amount for price in area.prices if price.role != "former" and price.value != current.value]
 
     def is_ours(former: Price) -> bool:
+        nearer = (price for price in area.prices if abs(price.line - former.line) < abs(current.line - former.line))
+        if any(price.role == "current" and current.value < price.value < former.value for price in nearer):
+            return False
         boxes = (area.neighbours.amounts_in[box] for box in area.region.branch(former.element))
         held = next((held for held in boxes if any(amount.value != former.value for amount in held)), [])
         return any(amount.value == current.value for amount in held) or not any(amount in others for amount in held)
