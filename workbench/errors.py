@@ -4,6 +4,10 @@
 class WorkbenchError(Exception):
     """The base of every expected failure."""
 
+    def _render_traceback_(self) -> list[str]:
+        """In a notebook too, the message is all that the user needs."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class UsageError(WorkbenchError):
     """An argument that makes no sense, such as a week that does not exist."""
