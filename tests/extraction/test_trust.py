@@ -189,7 +189,9 @@ def test_an_amount_that_the_page_only_strikes_out_is_disputed():
     assert (found.price, found.price_trust) == ("50.00", "disputed")
 
 
-@pytest.mark.parametrize(("other", "trust"), [("https://shop.example/listing/7", "disputed"), (f"{URL}?variant=7", "single_source")])
+@pytest.mark.parametrize(
+    ("other", "trust"), [("https://shop.example/listing/7", "disputed"), (f"{URL}?variant=7", "single_source")]
+)
 def test_a_lower_offer_on_another_page_is_disputed_by_this_pages_own(other, trust):
     offers = [offer("8.00", url=other), offer("69.00")]
     found = record(product(offers=offers), body='<p class="price">69,00 €</p><button>Add to cart</button>')

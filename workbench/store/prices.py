@@ -4,7 +4,7 @@ A page's trust cannot see a break that moves the markup and the page alike. The 
 
 from duckdb import DuckDBPyConnection
 
-from workbench.model.markets import _LOCALE as LOCALE
+from workbench.model.markets import LOCALE
 from workbench.store.acknowledgements import Acknowledgement
 from workbench.store.identity import NAMED, RECOGNISED
 
