@@ -1,5 +1,7 @@
 """The same pages as each kind of source, to set against a WARC."""
 
+# mypy: allow-untyped-calls
+
 import gzip
 from collections.abc import Callable, Iterator
 from functools import cache

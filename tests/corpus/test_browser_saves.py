@@ -37,6 +37,7 @@ SAVED_AS = {
     "base64.mht": lambda url, html: mhtml(url, html, "base64"),
     "binary.mhtml.gz": lambda url, html: gzip.compress(mhtml(url, html, "binary")),
     "unix.mhtml": lambda url, html: mhtml(url, html).replace(b"\r\n", b"\n"),
+    "padded.mhtml": lambda url, html: mhtml(url, html).replace(b"\n", b"  \n").replace(b"\r  ", b"  \r"),
     "marked.mhtml": lambda url, html: b"\xef\xbb\xbf\r\n" + mhtml(url, html),
     "utf16.mhtml": lambda url, html: mhtml(url, html).decode().encode("utf-16"),
     "mail.mht": as_mail,
@@ -49,6 +50,7 @@ SAVED_AS = {
     "xml.webarchive": lambda url, html: web_archive(url, html, plistlib.FMT_XML),
     "safari": web_archive,
     "single.html": samples.single_file,
+    "mac.html": lambda url, html: samples.single_file(url, html).replace("\n", "\r"),
     "single.zip.html": self_extracting,
 }
 
@@ -80,6 +82,15 @@ def test_the_saved_from_comment(tmp_path, written_url, url):
     assert read(path, url=samples.url_of(2))[0].url == samples.url_of(2)
 
 
+def test_a_saved_image_is_not_taken_for_one_of_the_shops(tmp_path):
+    product = (
+        '<p itemscope itemtype="https://schema.org/Product"><b itemprop="name">Mug</b><img itemprop="image" src="{}">'
+    )
+    files = {"a.html": product.format("./a-Dateien/1.jpg"), "b.html": product.format("./img/1.jpg")}
+    folder_of(tmp_path, {name: saved_from(URL, html) for name, html in files.items()})
+    assert [record.image for record in Workspace(tmp_path).records(tmp_path)] == [None, samples.url_of("img/1.jpg")]
+
+
 @pytest.mark.parametrize("suffix", ["_files", "-Dateien", "_fichiers", "_archivos", ".files", "_ファイル", "_файлы"])
 def test_the_folder_of_assets_in_any_language(tmp_path, suffix):
     page = PAGE if suffix.isascii() else f'{PAGE}<iframe src="./my%20mug{quote(suffix)}/frame.html">'
@@ -94,7 +105,9 @@ def test_a_mirrors_folder_is_no_folder_of_assets(tmp_path, links):
     assert len(pages_in(folder_of(tmp_path, {"mugs.html": PAGE + links, "mugs-sale/1.html": PAGE}))) == 2
 
 
-@pytest.mark.parametrize("name", [name for name in SAVED_AS if name not in {"single.html", "safari", "no-suffix"}])
+@pytest.mark.parametrize(
+    "name", [name for name in SAVED_AS if name not in {"single.html", "mac.html", "safari", "no-suffix"}]
+)
 def test_a_cut_never_gives_a_shorter_page(tmp_path, name):
     content = SAVED_AS[name](URL, PAGE)
     [whole] = read(written(tmp_path / name, content))

@@ -124,8 +124,8 @@ def _reaching(address: str) -> Iterator[tuple[Any, str]]:
     except FileNotFoundError:
         raise FileNotFoundError("no such file or bucket") from None
     except ImportError as error:
-        needs = "" if address.startswith("s3") or error.name == "fsspec" else f", and then: {error}"
-        advice = f"it needs an extra: in the workbench's clone, pip install '.[s3]'{needs}"
+        advice = "it needs an extra: in the workbench's clone, pip install '.[s3]'"
+        advice = advice if address.startswith("s3") else f"it needs fsspec and its store's own package ({error})"
         raise WorkbenchError(without_secrets_in(f"{address}: {advice}")) from None
     except Exception as error:  # each store's package has errors of its own
         raise WorkbenchError(without_secrets_in(f"{address}: {str(error) or type(error).__name__}")) from None

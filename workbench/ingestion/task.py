@@ -153,7 +153,8 @@ class _Selection:
     def _corrects_extra(self, page: Page, stored: Row) -> bool:
         """Only the row that a page came from can, or two rows for one fetch would take turns at each rerun."""
         site = self.job.settings.site(stored["host"])
-        return page.origin == stored["origin"] and masked_extra(page.extra, site.keep_personal_data) != stored["extra"]
+        is_same_row: bool = page.origin == stored["origin"]
+        return is_same_row and masked_extra(page.extra, site.keep_personal_data) != stored["extra"]
 
     def offer(self, page: Page, new: _Input) -> None:
         key, evidence = new.page.page_key, new.page.evidence

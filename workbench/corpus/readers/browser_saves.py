@@ -4,6 +4,7 @@ Each reader gives the page itself, and what the file says of it. One that is dam
 
 import binascii
 import io
+import os
 import plistlib
 import re
 import zipfile
@@ -13,6 +14,7 @@ from datetime import datetime
 from email.message import Message
 from email.parser import HeaderParser
 from typing import Any, NamedTuple
+from urllib.parse import quote
 from xml.parsers.expat import ExpatError
 
 from workbench.corpus.files import HEAD_BYTES, File
@@ -28,7 +30,7 @@ WEB_ARCHIVE = rb"(?s)(?:bplist00|<\?xml.{0,300}<plist).{0,8000}?Web(?:MainResour
 _COMMENT_BYTES = 8192
 _SAVED_FROM = re.compile(rb"<!--\s*saved from url=\(\d+\)(\S+?)\s*-->")
 _SINGLEFILE = re.compile(rb"<!--\s*(?:Page saved with|Archive processed by) SingleFile(.*?)-->", re.DOTALL)
-_BLANK_LINE = re.compile(rb"\n\r?\n")
+_BLANK_LINE = re.compile(rb"\n[ \t]*\r?\n")
 
 
 class Saved(NamedTuple):
@@ -52,10 +54,18 @@ def read_saved(file: File) -> Saved:
         return _commented(read_limited(chunks_of(stream)))
 
 
+def without_saved_images(body: bytes, file: File) -> bytes:
+    """The browser has pointed them at its folder of assets, which under the page's URL would be a wrong address."""
+    stem = os.fsencode(file.name.rpartition("/")[2].rpartition(".")[0])
+    spellings = b"|".join(map(re.escape, (stem, quote(stem).encode())))
+    return re.sub(rb' src="(?:\./)?(?:%b)[-_. ][^"/]+/[^"]*"' % spellings, b"", body)
+
+
 def _commented(body: bytes) -> Saved:
     head = body[:_COMMENT_BYTES].replace(b"\0", b"")  # it may be in UTF-16
     if comment := _SINGLEFILE.search(head):
-        said = dict(re.findall(r"^\s*(url|saved date): *(.*?)\s*$", comment[1].decode(errors="replace"), re.MULTILINE))
+        lines = (line.partition(":") for line in comment[1].decode(errors="replace").splitlines())
+        said = {name.strip(): value for name, _, value in reversed(list(lines))}
         return Saved(body, _url(said.get("url")), _time(said.get("saved date")))
     comment = _SAVED_FROM.search(head)
     # Chrome escapes a second hyphen, which would end the comment.
@@ -135,7 +145,9 @@ def _transfer_decoded(content: bytes, encoding: str) -> bytes:
             return binascii.a2b_base64(content.translate(None, b" \t\r\n"), strict_mode=True)
     except binascii.Error as error:
         raise OSError(f"damaged MHTML ({error})") from None
-    return binascii.a2b_qp(content) if encoding == "quoted-printable" else content
+    if encoding != "quoted-printable":
+        return content
+    return binascii.a2b_qp(re.sub(rb"=[ \t]+(?=\r?\n)", b"=", content))  # mail and editors pad lines
 
 
 def _web_archive(content: bytes) -> Saved:

@@ -25,6 +25,7 @@ from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.errors import SourceError
 from workbench.model.page import Skipped
 
+_DEPTH = 100  # of folders; the rest of a path counts as the name
 _ZIP_HEADER = struct.Struct("<4s22xHH")  # before each member: a signature, and the lengths of two fields that follow
 
 
@@ -59,7 +60,7 @@ class Bundle:
         folders: dict[str, dict[str, bool]] = defaultdict(dict)
         for name in self.members:
             if not is_wacz or name.startswith("archive/"):  # the rest are indexes of the same pages
-                steps = [self.file.name, *name.split("/")]
+                steps = [self.file.name, *name.split("/", _DEPTH)]
                 for depth in range(1, len(steps)):
                     folders["/".join(steps[:depth])][steps[depth]] = depth < len(steps) - 1
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from workbench.corpus.files import File
 from workbench.corpus.options import ReadOptions
 from workbench.corpus.readers import Entry, Run
-from workbench.corpus.readers.browser_saves import Saved, read_saved
+from workbench.corpus.readers.browser_saves import Saved, read_saved, without_saved_images
 from workbench.corpus.responses import own_names
 from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.model.page import Page
@@ -45,4 +45,9 @@ class SavedPage:
         if stated or (url != page.url and page.time_source == "path"):
             dated = ReadOptions().blank_page(self.file, page.origin, url, stated)
             page = replace(dated, status=page.status, final_url=page.final_url, extra=page.extra)
-        return replace(page, body=saved.body, url=url, content_type=saved.content_type or self.blank.content_type)
+        body = (
+            without_saved_images(saved.body, self.file)
+            if url and not (is_known or saved.is_url_certain)
+            else saved.body
+        )
+        return replace(page, body=body, url=url, content_type=saved.content_type or self.blank.content_type)

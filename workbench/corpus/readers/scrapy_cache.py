@@ -84,6 +84,7 @@ def _headers(file: File) -> dict[str, str]:
 def _body(file: File, headers: dict[str, str]) -> bytes:
     """It is cached as it came, before Scrapy undoes its encoding."""
     body, encoding, length = file.read(), headers.get("content-encoding"), headers.get("content-length", "")
-    if not encoding and length.isdecimal() and len(body) < int(length[:18]):
+    is_short = not encoding and length.isdecimal() and len(body) < int(length[:18])
+    if is_short and b"</html>" not in body[-1024:].lower():  # a rendered page keeps the length of its source
         raise EOFError
     return decoded(body, encoding)
