@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import shlex
 import shutil
 from datetime import UTC, datetime
@@ -108,8 +109,10 @@ def test_wrong_usage_names_its_cause(cli, demo_workspace, arguments, message):
 
 
 def test_a_folder_without_a_store_is_an_error_and_gets_no_report(tmp_path):
-    with pytest.raises(WorkbenchError, match="store"):
+    with pytest.raises(WorkbenchError, match="no store"):
         Workspace(tmp_path).report()
+    with pytest.raises(WorkbenchError, match="no store"):
+        Workspace(tmp_path).run("investigate")
     assert not (tmp_path / "reports").exists()
 
 
@@ -121,13 +124,18 @@ def test_a_profile_ends_in_a_note_about_the_sites_own_markup(demo_workspace, tmp
         assert f'alt="{chart}' in page
     assert "offers.cost" in note
     assert "selector" not in note
+    report = max((workspace.path / "reports").glob("????-W??/index.html")).read_text("utf-8")
+    assert set(re.findall(r'href="\.\./(hosts/.*?)"', report)) == {"hosts/dunmore-cycles.example/index.html"}
+    assert 'href="hosts/dunmore-cycles.example/index.html"' in (workspace.path / "reports/index.html").read_text(
+        "utf-8"
+    )
 
 
-def test_a_findings_command_runs(cli, demo_workspace, demo_summary, tmp_path):
-    workspace = shutil.copytree(demo_workspace, tmp_path / "demo")
-    alert = next(alert for alert in demo_summary["alerts"] if alert["metric"] == "markup_null_price")
-    result = cli(*shlex.split(alert["command"])[1:], cwd=workspace)
-    assert result.returncode == 0, result.stderr
+def test_a_findings_command_runs_in_any_folder(cli, demo_workspace, tmp_path):
+    workspace = Workspace(shutil.copytree(demo_workspace, tmp_path / "my demo"))
+    finding = next(finding for finding in workspace.review().findings if finding.metric == "price_jump")
+    result = cli(*shlex.split(finding.command)[1:], cwd=tmp_path)
+    assert result.stdout.strip() == str(workspace.path / "reports/investigate/index.html"), result.stderr
 
 
 def test_a_cause_outlives_the_blocks_that_illustrate_it(demo_workspace, tmp_path):

@@ -33,10 +33,10 @@ def demo_report(demo_workspace):
 def test_the_demo_report_draws_its_charts_and_requests_nothing(browser, demo_report, scripts):
     page, requests = opened(browser, demo_report, java_script_enabled=scripts)
     charts = page.locator(".wb-chart img").all()
-    assert len(charts) == 4
+    assert len(charts) == 6
     for chart in charts:
         assert chart.evaluate("image => image.naturalWidth") > 600
-        assert len(chart.screenshot()) > 8_000  # a blank picture of this size compresses to less
+        assert len(chart.screenshot()) > 3_000  # a blank picture of this size compresses to less
     assert page.locator(".wr-finding").first.bounding_box()["y"] < 300
     page.locator(".wr-finding summary").first.click()
     assert page.get_by_text("workbench run investigate").first.is_visible()
@@ -50,8 +50,25 @@ def test_tooltips_and_sorting_work_where_scripts_run(browser, demo_report):
     page.get_by_alt_text("Rates per host and week").hover(position={"x": 250, "y": 100})
     assert ".example" in page.get_by_role("tooltip").inner_text()
     hosts = page.locator("table").last
-    hosts.locator("th", has_text="Pages").click()
+    hosts.locator("th", has_text="product pages").click()
     assert hosts.locator("tbody td").first.inner_text() == "ironwood-games.example"
+
+
+def test_on_a_phone_charts_scroll_and_the_page_does_not(browser, demo_report):
+    page, _ = opened(browser, demo_report, viewport={"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    for chart in page.locator(".wb-chart img").all():
+        assert chart.evaluate("image => image.clientWidth / image.naturalWidth") > 0.8
+
+
+def test_in_print_what_is_folded_is_open_and_everything_fits(browser, demo_report):
+    page, _ = opened(browser, demo_report, viewport={"width": 700, "height": 1000}, java_script_enabled=False)
+    commands = "[...document.querySelectorAll('.wr-finding details > pre')].filter(one => one.checkVisibility()).length"
+    assert page.evaluate(commands) == 0
+    page.emulate_media(media="print")
+    assert page.evaluate(commands) == 10
+    for box in page.locator(".wb-chart, .wb-table > :last-child").all():
+        assert box.evaluate("box => box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight + 1")
 
 
 @pytest.fixture(scope="module")

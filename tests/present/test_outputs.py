@@ -78,6 +78,11 @@ def test_a_chart_is_not_limited_to_five_thousand_rows():
     assert "6,000" in output_of(chart).data["image/svg+xml"]
 
 
+def test_exact_amounts_can_be_drawn():
+    chart = alt.Chart(pd.DataFrame({"price": [Decimal("12.5")]})).mark_bar().encode(y="price:Q")
+    assert "price&#x9;12.5" in output_of(chart).data["image/svg+xml"]
+
+
 def test_plain_week_labels_are_slanted_so_that_they_do_not_overprint():
     chart = alt.Chart(pd.DataFrame({"week": [f"2026-W{n}" for n in range(41, 53)]})).mark_bar().encode(x="week:O")
     assert output_of(chart).data["image/svg+xml"].count("rotate(-45)") == 12

@@ -1,8 +1,10 @@
 """Both notebooks run on any selection. Their cells are run here directly, which spares a kernel for each case."""
 
 import json
+from base64 import b64decode
 
 import pytest
+import turbohtml
 
 from tests.analysis.crawls import GOOD, LISTING, ON_REQUEST, Crawls, broken
 from tests.present.building import page_of
@@ -50,13 +52,48 @@ def test_hosts_without_pages_this_week_are_charted_or_named(tmp_path, shown):
     assert "No page has ever arrived from new.example" in report.striptags()
 
 
-def test_the_note_for_the_operator_tells_of_a_defect_once(tmp_path, shown):
-    Crawls(tmp_path).add([1, 2], [GOOD] * 20).add(3, [broken("currency dropped")] * 20).stored()
-    shown("host_profile")
-    note = (tmp_path / "published" / "defect-note.txt").read_text("utf-8")
-    assert "1. The price has no currency code, on all 20 pages." in note
-    assert "This began in the week of 12 to 18 January 2026." in note
-    assert "\n2. " not in note
+def test_a_first_report_and_its_summary_name_the_shops_in_trouble(tmp_path, shown):
+    crawls = Crawls(tmp_path).add(1, [broken("stale prices"), GOOD], url="https://stale.example/p/{}")
+    crawls.add(9, [broken("currency dropped")], url="https://bare.example/p/{}").add(30, [GOOD]).stored()
+    report = shown("weekly_report")
+    assert "The price has no currency code: 1 page of bare.example." in report.striptags()
+    assert "25% Null price, after fallbacks of 4 pages" in report.striptags()
+    assert 'alt="What each shop&#x27;s pages gave"' in report
+    assert "week by week" not in report.lower()
+    summary = (tmp_path / "published" / "summary.md").read_text("utf-8")
+    assert "A first look at 3 shops" in summary
+    assert "- `bare.example`: of 1 page, 1 quarantined\n- `stale.example`: of 2 pages, 1 disputed" in summary
+
+
+def test_each_everyday_change_is_an_edit_of_one_line(tmp_path, shown):
+    crawls = Crawls(tmp_path).add([1, 2], [GOOD] * 9, url="https://left-out.example/p/{}")
+    crawls.add([1, 2], [GOOD] * 9, url="https://a.example/lamps/{}", platform="Magento")
+    crawls.add([1, 2], [ON_REQUEST] * 5, url="https://b.example/desks/{}").stored()
+    edits = {
+        "hosts: list[str] = []": 'hosts: list[str] = ["a.example", "https://www.b.example/"]',
+        '"mismatch", "failed"]\nsplit = []': '"mismatch", "failed", "warning_invalid_gtin"]\nsplit = ["platform"]',
+        'by = "platform"': 'by = "section"',
+        "every_host = report.hosts": 'every_host = report.hosts.sort_values("pages", ascending=False)',
+    }
+    page = turbohtml.parse(str(shown("weekly_report", edits=edits.items())))
+    charts = {
+        image.attr("alt"): b64decode(image.attr("src").partition(",")[2]).decode() for image in page.select("img")
+    }
+    assert ">Warning invalid_gtin<" in charts["Rates week by week"]
+    assert ">Magento<" in charts["Rates week by week"]
+    assert ">/desks/<" in charts["Rates by section"]
+    assert ">Null price, markup alone<" in charts["Rates per host and week"]
+    assert [cell.text for cell in page.select("table")[-1].select("td:first-child")] == ["a.example", "b.example"]
+    text = page.select("body")[0].text
+    assert "only 2 chosen hosts" in text
+    assert "left-out" not in "".join([text, *charts.values()])
+
+
+def test_a_changed_currency_is_shown_before_and_after(tmp_path, shown):
+    Crawls(tmp_path).add([1, 2], [GOOD] * 20).add(3, [GOOD] * 20, currency="USD").stored()
+    [proof] = turbohtml.parse(str(shown("weekly_report"))).select(".wr-finding table")
+    row = dict(zip(*([cell.text for cell in line.select("th, td")] for line in proof.select("tr")[:2]), strict=True))
+    assert (row["Currency before"], row["Currency"]) == ("GBP", "USD")
 
 
 def test_a_site_of_events_is_judged_by_its_own_fields_and_never_by_price(tmp_path, shown):
@@ -84,7 +121,9 @@ def test_six_hundred_hosts_that_mostly_break_fit_in_three_megabytes(tmp_path, sh
         crawls.add(12, [broken("markup removed") if number % 3 == 0 else GOOD] * 6 * (number % 3 < 2), url=url)
     told, rest = leading(crawls.review(12).findings)
     assert (len(told), len(rest)) == (10, 390)
-    assert len(shown("weekly_report").encode()) < 2_500_000
+    report = shown("weekly_report")
+    assert len(report.encode()) < 2_500_000
+    assert report.count('href="data:text/csv') + report.count("(needs this page&#39;s folder)") == 200
 
 
 def test_a_stopped_crawl_does_not_crowd_out_other_findings(tmp_path):

@@ -31,9 +31,7 @@ def test_each_runs_as_it_is_on_the_demo(demo_workspace, tmp_path, name):
     assert workspace.settings_path.read_bytes() == settings
 
 
-@pytest.mark.parametrize(
-    ("name", "parameters"), [("explore_site", {}), ("investigate", {}), ("investigate", {"host": "absent.example"})]
-)
+@pytest.mark.parametrize(("name", "parameters"), [("explore_site", {}), ("investigate", {"host": "absent.example"})])
 def test_each_runs_on_an_empty_selection(demo_workspace, tmp_path, name, parameters):
     workspace = Workspace(tmp_path)
     if parameters:

@@ -12,6 +12,7 @@ from workbench.running.copies import find_notebook, packaged_notebooks
 from workbench.running.notebooks import NotebookError
 
 ATTACHING = "from workbench.present.session import attach\nprint(attach(name, 'a,b'))"
+UNDRAWABLE = "import altair, pandas\naltair.Chart(pandas.DataFrame({'n': [1]})).mark_bar().encode(x='m')"
 
 
 def contents(folder):
@@ -64,7 +65,10 @@ def test_a_failure_names_the_cell_and_leaves_the_last_good_report(tmp_path, cli)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("source", "cause"), [("sys.exit(0)", "SystemExit"), ("os._exit(1)", "the kernel died")])
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [("sys.exit(0)", "SystemExit"), ("os._exit(1)", "the kernel died"), (UNDRAWABLE, "Unable to determine data type")],
+)
 def test_a_notebook_that_stops_early_is_not_published(tmp_path, source, cause):
     notebook = write_notebook(tmp_path / "own.ipynb", "import os, sys", source, "print('the rest')")
     with pytest.raises(NotebookError, match=f"cell 2 .*{cause}"):
@@ -97,11 +101,11 @@ def test_a_file_that_is_no_notebook_is_named(tmp_path, text):
         Workspace(tmp_path).run(tmp_path / "own.ipynb")
 
 
-@pytest.mark.parametrize("arguments", [["investigate", "-p", "hots", "x"], ["investigate", "-p", "host"]])
+@pytest.mark.parametrize("arguments", [["explore_site", "-p", "sampel", "1"], ["investigate", "-p", "host"]])
 def test_wrong_parameters_are_wrong_usage(tmp_path, cli, arguments):
     result = cli("run", "-w", tmp_path, *arguments)
     assert result.returncode == 2
-    assert "-p" in result.stderr or "did you mean 'host'" in result.stderr
+    assert "-p" in result.stderr or "did you mean 'sample'" in result.stderr
 
 
 def test_a_mistyped_workspace_is_not_created(tmp_path):

@@ -38,7 +38,8 @@ _PRICE_RANGES = f"""{_PRICES}
     FROM priced GROUP BY currency ORDER BY pages DESC, currency"""
 
 # A price that is missing for a reason with a warning of its own is not listed twice, and an amount from the
-# visible page that lacks a currency code is no defect of the markup.
+# visible page that lacks a currency code is no defect of the markup. Where the settings prefer the page, a
+# record has no warning, but the markup is as wrong as before.
 _DEFECTS = """
     WITH product AS (FROM classified WHERE role = 'product' AND week >= $since), defects AS (
         SELECT * EXCLUDE (markup_null_reason) FROM (
@@ -46,7 +47,11 @@ _DEFECTS = """
         WHERE code <> 'missing_currency' OR markup_null_reason = 'missing_currency'
         UNION ALL SELECT url_key, source_url, markup_null_reason, 'price', NULL FROM product
         WHERE $sells_products
-            AND markup_null_reason IN ('no_markup', 'not_stated', 'restricted_price', 'ambiguous_subject'))
+            AND markup_null_reason IN ('no_markup', 'not_stated', 'restricted_price', 'ambiguous_subject')
+        UNION ALL SELECT url_key, source_url, 'price_mismatch', 'price',
+            format('the markup says {} but the page shows {}; likely a stale price', markup_price, price)
+        FROM product WHERE markup_price::DOUBLE <> price::DOUBLE AND field_sources['price'] IN ('visible', 'selector')
+            AND NOT list_contains(warning_codes, 'price_mismatch'))
     SELECT code, count(DISTINCT url_key) AS pages,
         first(source_url ORDER BY url_key, message) AS url, first(message ORDER BY url_key, message) AS message
     FROM defects GROUP BY code ORDER BY pages DESC, code

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from decimal import Decimal
 from typing import Any
 
 import altair as alt
@@ -121,6 +122,8 @@ def _drawable(value: Any) -> Any:
         return {_drawable(key): _drawable(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_drawable(item) for item in value]
+    if isinstance(value, Decimal):
+        return float(value)
     return _UNDRAWABLE.sub(" ", value) if isinstance(value, str) else value
 
 

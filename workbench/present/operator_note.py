@@ -18,7 +18,7 @@ from workbench.wording import counted, for_terminal, listed, percent, sentence
 NOTED_DEFECTS = 5
 NAMED_PATHS = 4
 
-_FIXES = {
+FIXES = {
     "invalid_json": "correct the block's syntax, since search engines skip all of it",
     "unresolved_reference": "define that @id on the page, or put the value in its place",
     "conflicting_definition": "define each @id once",
@@ -124,7 +124,7 @@ def _ending(row: Any, fix: str = "") -> list[str]:
     lines = [
         url and f"Example: {safe_url_string(url)}",
         message and f"There, {_detail(message)}.",
-        f"To fix it, {fix or _FIXES[row['code']]}.",
+        f"To fix it, {fix or FIXES[row['code']]}.",
     ]
     return [line for line in lines if line]
 
