@@ -33,6 +33,7 @@ FailOption = Annotated[
 def report(
     week: WeekOption = None,
     fail_on_alert: FailOption = False,
+    notify: Annotated[bool, typer.Option("--notify", help="Send any news to the addresses under [notify].")] = False,
     workspace: WorkspaceOption = Path(),
 ) -> None:
     """Write the weekly report to reports/WEEK/index.html.
@@ -42,7 +43,10 @@ def report(
     opened = Workspace(workspace)
     made = opened.report(week)
     _announce(f"{made.week}: {made.headline}", made.html)
-    _finish((alert["state"] for alert in made.alerts), made.is_stale, fail_on_alert)
+    if notify:
+        complain(str(opened.notify(made)))
+    is_stale = made.is_stale and (fail_on_alert or not made.is_first_look)  # saved pages may be of any age
+    _finish((alert["state"] for alert in made.alerts), is_stale, fail_on_alert)
 
 
 @commands.command()
@@ -68,7 +72,7 @@ def alerts(
     else:
         columns = list(found.columns)
         print_rows((dict(zip(columns, row, strict=True)) for row in found.itertuples(index=False)), columns, output)
-    _finish(found["state"], not day and opened.is_stale(week), fail_on_alert)
+    _finish(found["state"], review is not None and review.is_stale, fail_on_alert)
 
 
 @commands.command()
