@@ -2,7 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 SHARED ?= ../shared
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt
-OLDEST_TESTS ?= tests/test_version.py
+# Quick tests that reach each library. To hold every test to the bounds: make oldest OLDEST_TESTS=tests
+OLDEST_TESTS ?= -m "not slow" workbench tests/test_version.py tests/corpus/test_formats.py tests/corpus/test_manifests.py \
+	tests/exploration/test_accepting.py tests/extraction/test_against_extruct.py tests/fetch/test_proxy.py \
+	tests/running/test_notify.py
 
 .PHONY: demo test test-quick lint bench oldest constraints
 

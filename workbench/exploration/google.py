@@ -164,9 +164,9 @@ def _items(product: Node, graph: Graph) -> list[Item]:
     return described or [Item((product, *groups), shops)]
 
 
-def unmet_rules(products: list[Node], graph: Graph | None = None) -> list[Rule]:
+def unmet_rules(products: list[Node], graph: Graph) -> list[Rule]:
     """What the best of a page's descriptions of its product lacks. With no description, the page lacks everything."""
-    described = [_items(product, graph or Graph([])) for product in products]
+    described = [_items(product, graph) for product in products]
     each = [[rule for rule in RULES if not all(map(rule.holds, items))] for items in described]
     unmarked = [rule for rule in RULES if not rule.holds(Item(()))]
     return min(each, key=lambda rules: (sum("required" in rule for rule in rules), len(rules)), default=unmarked)
