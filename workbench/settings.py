@@ -20,7 +20,7 @@ from workbench.model.money import EXPONENTS, THOUSANDTHS_MARKS
 from workbench.model.record import FIELDS, Field
 from workbench.model.schema_org import family, type_named, type_names
 from workbench.model.sources import Source
-from workbench.model.urls import named_host, named_path, path_of
+from workbench.model.urls import is_web_url, named_host, named_path, path_of
 from workbench.wording import suggestion
 
 SETTINGS_FILE = "workbench.toml"
@@ -96,6 +96,12 @@ def _checked_pattern(pattern: str) -> str:
     except re.error as error:
         raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
     return pattern
+
+
+def _checked_url(url: str) -> str:
+    if url and not is_web_url(url):
+        raise ValueError("it must begin with https:// or http://")
+    return url
 
 
 _Currency = Annotated[str, AfterValidator(_checked_currency)]
@@ -260,7 +266,7 @@ class Fetching(Table):
 
 class Notifying(Table):
     addresses: Annotated[list[SecretStr], _listed] = []
-    reports_url: Annotated[str, pydantic.Field(pattern=r"^https?://\S+$")] | None = None
+    reports_url: Annotated[str, AfterValidator(_checked_url)] = ""
 
 
 class LanguageModel(Table):

@@ -37,6 +37,8 @@ def _options(
 
 
 def main() -> None:
+    # jsonschema, which reads notebooks, would spend a second on loading this optional checker of IRIs.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     if isinstance(sys.stdout, io.TextIOWrapper):  # data is UTF-8, whatever the locale of a scheduler
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
