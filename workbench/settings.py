@@ -1,4 +1,4 @@
-"""A workspace's folders and its `workbench.toml`. docs/settings.md describes each key."""
+"""A workspace's `workbench.toml`. docs/settings.md describes each key."""
 
 import hashlib
 import os
@@ -15,6 +15,13 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Sec
 
 from workbench.errors import SettingsError, UsageError, WorkbenchError
 from workbench.model.codes import Grain
+from workbench.model.folders import ARCHIVES as ARCHIVES
+from workbench.model.folders import CACHE as CACHE
+from workbench.model.folders import FIXTURES as FIXTURES
+from workbench.model.folders import NOTEBOOKS as NOTEBOOKS
+from workbench.model.folders import REPORTS as REPORTS
+from workbench.model.folders import SETTINGS_FILE as SETTINGS_FILE
+from workbench.model.folders import STORE as STORE
 from workbench.model.markets import market_in
 from workbench.model.money import EXPONENTS, THOUSANDTHS_MARKS
 from workbench.model.record import FIELDS, Field
@@ -23,7 +30,6 @@ from workbench.model.sources import Source
 from workbench.model.urls import is_web_url, named_host, named_path, path_of
 from workbench.wording import suggestion
 
-SETTINGS_FILE = "workbench.toml"
 _TRACKED_BY_DEFAULT = {
     "Product": ["title", "price", "currency", "availability", "sku", "brand"],
     "Event": ["title", "startDate", "location"],
@@ -39,8 +45,6 @@ _lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value
 _listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 _Texts = Annotated[list[str], _listed]
 
-STORE, ARCHIVES, CACHE, REPORTS, NOTEBOOKS = "store", "archives", "cache", "reports", "notebooks"
-FIXTURES = "fixtures"
 _STARTER = """\
 # Settings of the markup workbench. Every key is optional.
 

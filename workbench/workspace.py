@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import StoreError, WorkbenchError
-from workbench.settings import ARCHIVES, FIXTURES, SETTINGS_FILE, STORE, Settings, create_workspace, load_settings
+from workbench.model.folders import ARCHIVES, FIXTURES, SETTINGS_FILE, STORE
 from workbench.wording import Progress
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from workbench.running.notebooks import NotebookRun
     from workbench.running.notify import NotifySummary
     from workbench.running.reports import Report
+    from workbench.settings import Settings
     from workbench.store import Store
 
 _log = logging.getLogger(__name__)
@@ -47,6 +48,8 @@ class Workspace:
     @property
     def settings(self) -> Settings:
         """Read afresh, so that a notebook sees an edit at once."""
+        from workbench.settings import load_settings
+
         if not self.path.is_dir():
             raise WorkbenchError(f"there is no workspace at {self.path}; `workbench init` or `ingest` makes one")
         return load_settings(self.path)
@@ -63,10 +66,10 @@ class Workspace:
 
     def restated(self) -> Store:
         """The store, once the records that other code or settings made are redone."""
-        from workbench.ingestion.reprocess import reprocess_unasked
+        from workbench.ingestion.restating import restate
 
         if self.store.exists():
-            reprocess_unasked(self.settings, self.store.path)
+            restate(self.path)
         return self.store
 
     def init(self) -> list[Path]:
@@ -79,7 +82,7 @@ class Workspace:
 
     def extract(self, *sources: Source, **options: Any) -> DataFrame:
         """The records of saved pages, in input order, with nothing stored. Options are those of `records`."""
-        from workbench.store.queries import records_frame
+        from workbench.store.frames import records_frame
 
         return records_frame(self.records(*sources, **options))
 
@@ -149,10 +152,8 @@ class Workspace:
     @contextmanager
     def rows(self, query: str) -> Iterator[tuple[list[str], Iterable[Mapping[str, Any]]]]:
         """Like `sql`, for a result of any size: its columns, and its rows one at a time."""
-        from workbench.store.queries import plain_rows, unique_names
-
-        with self.restated().stream(query) as batches:
-            yield unique_names(batches.schema), plain_rows(batches)
+        with self.restated().rows(query) as result:
+            yield result
 
     def export(self, file: str | Path, query: str = "SELECT * FROM records") -> int:
         """Write a query's result as CSV, JSON Lines or Parquet, by the file's suffix. Returns the number of rows."""
@@ -227,6 +228,7 @@ class Workspace:
     def explore(self, *targets: str | Path, **parameters: Any) -> NotebookRun:
         """Execute the exploring notebook on a stored host, saved pages or live URLs."""
         from workbench.running.notebooks import explore_notebook
+        from workbench.settings import Settings
 
         Settings().overridden(currency=parameters.get("currency"))  # a mistyped code is refused before any fetch
         self._create()
@@ -302,6 +304,8 @@ class Workspace:
         return forget(target, self.path)
 
     def _create(self) -> list[Path]:
+        from workbench.settings import create_workspace
+
         created = create_workspace(self.path)
         self._expire()
         return created

@@ -14,7 +14,6 @@ from workbench.corpus import Shard
 from workbench.ingestion import task
 from workbench.ingestion.ingest import ingest
 from workbench.model.page import Page
-from workbench.store.queries import plain_rows
 
 MONDAY = datetime(2026, 3, 2, 12, tzinfo=UTC)  # in 2026-W10
 
@@ -62,8 +61,8 @@ def add(workspace, pages, per_shard=100, **options):
 
 def rows(workspace, sql):
     """With amounts as a record writes them."""
-    with workspace.store.stream(sql) as batches:
-        return [tuple(row.values()) for row in plain_rows(batches)]
+    with workspace.store.rows(sql) as (_, found):
+        return [tuple(row.values()) for row in found]
 
 
 def stored_text(workspace):

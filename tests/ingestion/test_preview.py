@@ -7,7 +7,7 @@ import pytest
 from tests.ingestion.shops import MONDAY, add, product, products, response
 from workbench.ingestion.preview import preview
 from workbench.model.page import Page, Skipped
-from workbench.store.queries import records_frame
+from workbench.store.frames import records_frame
 
 
 def previewed(workspace, pages):

@@ -14,7 +14,7 @@ from tests.store.generated_rows import append_generated
 from workbench import Workspace
 from workbench.errors import StoreError, UsageError, WorkbenchError
 from workbench.model.record import Record
-from workbench.store.queries import records_frame
+from workbench.store.frames import records_frame
 from workbench.store.views import VIEWS
 
 

@@ -15,7 +15,6 @@ from workbench.errors import SourceError
 from workbench.extraction.values import possible_amounts, quoted
 from workbench.model.evidence import Value
 from workbench.store import Store
-from workbench.store.queries import plain_rows
 from workbench.wording import Summary, counted, listed
 
 _TAIL = 0.025
@@ -95,8 +94,8 @@ def check_sheet(store: Store, file: Path) -> AuditResult:
             raise SourceError(f"{place}: the same page has another answer in {first}")
     if not answers:
         raise SourceError(f"{file}: nothing to check; it has {counted(len(rows), 'row')}, and no `true_price` in any")
-    with store.stream(_TODAY, {"keys": list(answers)}) as batches:
-        today = {row["page_key"]: row for row in plain_rows(batches)}
+    with store.rows(_TODAY, {"keys": list(answers)}) as (_, found):
+        today = {row["page_key"]: row for row in found}
     if not today:
         raise SourceError(f"{file}: none of its pages is in {store.path}; name the workspace that it was drawn from")
 

@@ -16,7 +16,6 @@ from workbench.errors import SourceError, UsageError
 from workbench.model.codes import PriceTrust
 from workbench.output import replacing, write_csv
 from workbench.store import Store
-from workbench.store.queries import plain_rows
 from workbench.wording import Summary, counted, listed
 
 LEVELS: tuple[str, ...] = get_args(PriceTrust)
@@ -66,8 +65,8 @@ def draw(store: Store, file: Path, sample: int, seed: int) -> AuditSummary:
     if not sizes:
         raise UsageError("no host has a usable price in its latest week, so there is nothing to audit")
     chance = {"seed": str(seed), "start": random.Random(seed).getrandbits(48)}
-    with store.stream(_DRAWN, chance | {"levels": list(LEVELS), "quotas": _quotas(sizes, sample)}) as batches:
-        rows = [row | {"price": stored_price(row).amount, "true_price": None} for row in plain_rows(batches)]
+    with store.rows(_DRAWN, chance | {"levels": list(LEVELS), "quotas": _quotas(sizes, sample)}) as (_, found):
+        rows = [row | {"price": stored_price(row).amount, "true_price": None} for row in found]
     file.parent.mkdir(parents=True, exist_ok=True)
     with replacing(file) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as text:
         write_csv(rows, _COLUMNS, text)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from workbench.errors import StoreError
 from workbench.fetch.archive import pending_marker
-from workbench.settings import ARCHIVES, CACHE, STORE, Settings
+from workbench.model.folders import ARCHIVES, CACHE, STORE
+from workbench.settings import Settings
 from workbench.store import Store
 from workbench.store.manifest import File, read_manifest
 from workbench.store.transaction import StoreBusy, leftovers, transaction

@@ -20,8 +20,9 @@ from workbench.ingestion.pool import run_shards
 from workbench.ingestion.refresh import Outdated, Restated, restate_shard
 from workbench.ingestion.rows import RowWriter, html_settings, is_up_to_date
 from workbench.ingestion.task import Job
+from workbench.model.folders import STORE
 from workbench.progress import counting
-from workbench.settings import STORE, Settings
+from workbench.settings import Settings
 from workbench.store.manifest import DamagedFile, File, Table, read_manifest
 from workbench.store.snapshot import Snapshot, pinned, text_array
 from workbench.store.transaction import Transaction, transaction
@@ -85,8 +86,8 @@ def reprocess(
         return run.redo_outdated(progress, workers, scheduler)
 
 
-def reprocess_unasked(settings: Settings, store: Path) -> None:
-    """The same before records are judged or shown, so that like compares with like.
+def reprocess_unasked(settings: Settings, store: Path) -> int:
+    """The same before records are shown, so that like compares with like. Returns how many were outdated.
 
     It erases nothing, and never waits. Where the store cannot be changed now, its records stay as they are."""
     with pinned(store) as snapshot, database() as connection:
@@ -95,7 +96,7 @@ def reprocess_unasked(settings: Settings, store: Path) -> None:
             keys = _outdated(snapshot, connection, settings, week, may_erase=False)
             outdated += sum(map(len, snapshot.find(snapshot.select("evidence", week), "page_key", keys, ["page_key"])))
     if not outdated:
-        return
+        return 0
     pages = counted(outdated, "page")
     try:
         with transaction(store, wait=False) as change, database() as connection:
@@ -103,12 +104,13 @@ def reprocess_unasked(settings: Settings, store: Path) -> None:
             summary = _Reprocess(change, connection, settings, may_erase=False).redo_outdated()
     except StoreError as error:
         _log.warning("The outdated records of %s are used as they are: %s.", pages, error)
-        return
+        return outdated
     held = summary.needs_html.get("keep_personal_data", Counter())
     if hosts := sorted(host for host in held if not settings.site(host).keep_personal_data):
         _log.warning(
             "Personal data of %s is still stored; `workbench reprocess` erases it.", listed(hosts, _MOST_NAMED)
         )
+    return outdated
 
 
 @dataclass

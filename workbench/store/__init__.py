@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pyarrow import RecordBatchReader
 
     from workbench.model.evidence import Evidence
+    from workbench.store.schema import Row
 
 __all__ = ["EmptyStore", "Store"]
 
@@ -45,15 +46,28 @@ class Store:
             yield connection
 
     @contextmanager
+    def rows(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Iterator[tuple[list[str], Iterator[Row]]]:
+        """A query's columns, and its rows one at a time."""
+        from workbench.store.queries import answer, plain_rows, unique_names
+
+        with self.connect() as connection, answer(connection, self.path.parent, sql, parameters) as relation:
+            yield unique_names(relation), plain_rows(relation)
+
+    @contextmanager
     def stream(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Iterator[RecordBatchReader]:
         """A query's rows in Arrow batches, for a result of any size."""
+        from workbench.store.frames import arrow_batches
         from workbench.store.queries import answer
 
-        with self.connect() as connection, answer(connection, self.path.parent, sql, parameters) as batches:
+        with (
+            self.connect() as connection,
+            answer(connection, self.path.parent, sql, parameters) as relation,
+            arrow_batches(relation) as batches,
+        ):
             yield batches
 
     def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> DataFrame:
-        from workbench.store.queries import frame
+        from workbench.store.frames import frame
 
         with self.stream(sql, parameters) as batches:
             return frame(batches.read_all())

@@ -15,7 +15,6 @@ from workbench.model.url_secrets import without_secrets_in
 from workbench.model.urls import is_web_url
 from workbench.output import replacing, write_csv, write_jsonl
 from workbench.store import Store
-from workbench.store.queries import plain_rows, unique_names
 
 _SUFFIXES = (".csv", ".jsonl", ".ndjson", ".parquet")
 
@@ -28,14 +27,15 @@ def export(store: Store, query: str, target: str) -> int:
         raise UsageError(
             f"cannot write to the web, as to {shown}; give a path, or an address such as s3://bucket/a.csv"
         )
-    with store.stream(query) as batches:
-        try:
-            with _uploading(target) if remote.is_address(target) else _replacing(target, store) as temporary:
-                return _write(batches, temporary, suffix)
-        except pa.ArrowNotImplementedError as error:
-            raise UsageError(f"cannot write {shown}: {error}; cast that column in the query") from None
-        except OSError as error:
-            raise WorkbenchError(f"cannot write {shown}: {error.strerror or error}") from None
+    try:
+        with _uploading(target) if remote.is_address(target) else _replacing(target, store) as temporary:
+            if suffix == ".parquet":
+                return _write_parquet(store, query, temporary)
+            return _write_text(store, query, temporary, is_csv=suffix == ".csv")
+    except pa.ArrowNotImplementedError as error:
+        raise UsageError(f"cannot write {shown}: {error}; cast that column in the query") from None
+    except OSError as error:
+        raise WorkbenchError(f"cannot write {shown}: {error.strerror or error}") from None
 
 
 def _replacing(target: str, store: Store) -> AbstractContextManager[Path]:
@@ -54,19 +54,21 @@ def _uploading(address: str) -> Iterator[Path]:
         remote.upload(file, address)
 
 
-def _write(batches: pa.RecordBatchReader, path: Path, suffix: str) -> int:
-    names, written = unique_names(batches.schema), count()
-    if suffix == ".parquet":
-        schema = pa.schema(field.with_name(name) for field, name in zip(batches.schema, names, strict=True))
-        with pq.ParquetWriter(path, schema, compression="zstd") as writer:
-            for batch in batches:
-                writer.write_batch(batch.rename_columns(names))
-        return int(pq.read_metadata(path).num_rows)
-    rows = (row for row, _ in zip(plain_rows(batches), written, strict=False))
+def _write_parquet(store: Store, query: str, path: Path) -> int:
+    with store.stream(query) as batches, pq.ParquetWriter(path, batches.schema, compression="zstd") as writer:
+        for batch in batches:
+            writer.write_batch(batch)
+    return int(pq.read_metadata(path).num_rows)
+
+
+def _write_text(store: Store, query: str, path: Path, is_csv: bool) -> int:
+    written = count()
     # Without a byte-order mark, Excel reads UTF-8 as a legacy charset.
-    with path.open("w", encoding="utf-8-sig" if suffix == ".csv" else "utf-8", newline="") as file:
-        if suffix == ".csv":
-            write_csv(rows, names, file)
+    encoding = "utf-8-sig" if is_csv else "utf-8"
+    with store.rows(query) as (names, rows), path.open("w", encoding=encoding, newline="") as file:
+        counted = (row for row, _ in zip(rows, written, strict=False))
+        if is_csv:
+            write_csv(counted, names, file)
         else:
-            write_jsonl(rows, file)
+            write_jsonl(counted, file)
     return next(written)

@@ -2,10 +2,11 @@
 
 A page's trust cannot see a break that moves the markup and the page alike. The product's past and its shop can."""
 
+from pathlib import Path
+
 from duckdb import DuckDBPyConnection
 
 from workbench.model.markets import LOCALE
-from workbench.store.acknowledgements import Acknowledgement
 from workbench.store.identity import NAMED, RECOGNISED
 
 _DEEPEST_UNMARKED = 5.3  # as a factor: a little over 80% off, with no former price shown
@@ -71,7 +72,8 @@ _FLATS = f"""
         SELECT shop, date_trunc('week', next_at::DATE), false, amount, next, fetched_at, last_at FROM price_runs
         WHERE number = 1 AND next <> amount
     ), flats AS (
-        SELECT shop, amount, is_arrival, min(fetched_at) AS since, max(last_at) AS until, count(DISTINCT other) AS others
+        SELECT shop, amount, is_arrival, min(fetched_at) AS since, max(last_at) AS until,
+            count(DISTINCT other) AS others
         FROM meetings GROUP BY shop, crawl, is_arrival, amount
         QUALIFY others >= {_MANY} AND others > 2 * coalesce(nth_value(others, 3) OVER (
                 PARTITION BY shop, crawl, is_arrival ORDER BY others DESC
@@ -111,7 +113,7 @@ _DOUBTS = f"""
     WITH RECURSIVE suspect AS MATERIALIZED (
         SELECT runs.*, flat_runs.amount IS NOT NULL AS is_flat, is_leap AND is_homeward AND is_slip AS is_repair,
             is_confirmed AND coalesce(is_lone, true) AS is_vouched, accepted.since AS accepted_since,
-            coalesce(len([point FOR point IN points IF NOT apart(point, runs.amount, {_REVISED})]) > 0, false) AS is_point,
+            coalesce(list_bool_or([NOT apart(one, runs.amount, {_REVISED}) FOR one IN points]), false) AS is_point,
             {{amount: runs.amount, list: list, is_confirmed: is_confirmed, is_point: is_point, last_at: last_at}}
                 AS state
         FROM price_runs runs
@@ -196,10 +198,12 @@ PRICE_CHANGES = f"""
 """
 
 
-def judge_prices(connection: DuckDBPyConnection, acknowledged: list[Acknowledgement]) -> None:
+def judge_prices(connection: DuckDBPyConnection, workspace: Path) -> None:
     """From the view `product_fetches`, create `priced_fetches` and `sound_runs`."""
+    from workbench.store.acknowledgements import read_acknowledgements
+
     connection.execute("CREATE TEMP TABLE acknowledged (host VARCHAR, week VARCHAR)")
-    for entry in acknowledged:
+    for entry in read_acknowledgements(workspace):
         if not entry.until and entry.shares.keys() & {"price_jump", "price_change"}:
             connection.execute("INSERT INTO acknowledged VALUES (?, ?)", [entry.host, entry.week])
     connection.execute("""

@@ -5,7 +5,6 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from workbench.model.codes import SOLD_OUT
-from workbench.store.acknowledgements import read_acknowledgements
 from workbench.store.identity import NAMED, RECOGNISED, match_products
 from workbench.store.prices import CURRENT_PRICES, PRICE_CHANGES, judge_prices
 
@@ -91,6 +90,6 @@ def create_product_views(connection: DuckDBPyConnection, query: str, workspace: 
         match_products(connection)
         connection.execute(_FETCHES)
     if {"current_prices", "price_changes"} & {*named}:
-        judge_prices(connection, read_acknowledgements(workspace))
+        judge_prices(connection, workspace)
     for name in named:
         connection.execute(f"CREATE VIEW {name} AS {PRODUCT_VIEWS[name]}")

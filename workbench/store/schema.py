@@ -1,12 +1,15 @@
-"""The columns of each table, and how a page becomes their rows. docs/store.md describes them."""
+"""The columns of each table, and how a page becomes their rows. docs/store.md describes them.
+
+Arrow is imported late here and in `snapshot`, since it takes longer to load than a query takes to run."""
+
+from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
-import pyarrow as pa
 from msgspec import inspect, structs
 
 from workbench.model.evidence import Block, Evidence
@@ -14,16 +17,19 @@ from workbench.model.record import Outcome, PageFacts, Record
 from workbench.model.weeks import week_of
 from workbench.store.manifest import Table
 
-Row = dict[str, Any]
+if TYPE_CHECKING:
+    import pyarrow as pa
 
-_TIME = pa.timestamp("us", "UTC")
+Row = dict[str, Any]
+Kind = str | list[Any] | tuple[str, Any] | dict[str, Any]  # of a column: a scalar's name in SQL, a list, map or struct
+
 _SCALARS = {
-    inspect.StrType: pa.string(),
-    inspect.LiteralType: pa.string(),
-    inspect.IntType: pa.int64(),
-    inspect.FloatType: pa.float64(),
-    inspect.BoolType: pa.bool_(),
-    inspect.DateTimeType: _TIME,
+    inspect.StrType: "VARCHAR",
+    inspect.LiteralType: "VARCHAR",
+    inspect.IntType: "BIGINT",
+    inspect.FloatType: "DOUBLE",
+    inspect.BoolType: "BOOLEAN",
+    inspect.DateTimeType: "TIMESTAMPTZ",
 }
 
 
@@ -61,84 +67,113 @@ class Links(msgspec.Struct, frozen=True):
     paired: bool = False  # this response is evidence for a page, and no page itself
 
 
-def _arrow_type(kind: inspect.Type) -> pa.DataType:
-    match kind:
+def _kind(info: inspect.Type) -> Kind:
+    match info:
         case inspect.UnionType(types=types):
-            return _arrow_type(next(member for member in types if not isinstance(member, inspect.NoneType)))
+            return _kind(next(member for member in types if not isinstance(member, inspect.NoneType)))
         case inspect.ListType(item_type=item):
-            return pa.list_(_arrow_type(item))
+            return [_kind(item)]
         case inspect.DictType(value_type=inspect.AnyType()):
-            return pa.string()  # JSON
+            return "VARCHAR"  # JSON
         case inspect.DictType(value_type=value):
-            return pa.map_(pa.string(), _arrow_type(value))
+            return "VARCHAR", _kind(value)
         case inspect.StructType(fields=fields):
-            return pa.struct([(field.name, _arrow_type(field.type)) for field in fields])
-    return _SCALARS[type(kind)]
+            return {field.name: _kind(field.type) for field in fields}
+    return _SCALARS[type(info)]
 
 
-def _columns(struct: type[msgspec.Struct], *without: str) -> list[pa.Field]:
+def _columns(struct: type[msgspec.Struct], *without: str) -> dict[str, Kind]:
     fields = (field for field in structs.fields(struct) if field.name not in without)
-    return [pa.field(field.encode_name, _arrow_type(inspect.type_info(field.type))) for field in fields]
+    return {field.encode_name: _kind(inspect.type_info(field.type)) for field in fields}
 
 
-def _texts(*names: str) -> list[pa.Field]:
-    return [pa.field(name, pa.string()) for name in names]
+def _texts(*names: str) -> dict[str, Kind]:
+    return dict.fromkeys(names, "VARCHAR")
 
 
 SHARED_BY_VARIANTS = "description"  # stored once for the page, since it can be long
 AMOUNTS = ("price", "markup_price", "displayed_price")  # stored as they are written; numbers in the views
-RECORD = pa.schema(_columns(Record))
+RECORD = _columns(Record)
 _PAGE = _columns(StoredPage, "evidence", "as_read")
 
-SCHEMAS: dict[Table, pa.Schema] = {
-    "records": pa.schema(
-        [
-            *_PAGE,
-            *_texts("week", "platform", "shape_id", "shopify_key"),
-            ("http_status", pa.int64()),
-            ("is_shopify_response", pa.bool_()),
-            ("shape", pa.list_(pa.string())),
-            ("warning_codes", pa.list_(pa.string())),
-            *RECORD,
-            *_columns(PageFacts),
-            *_columns(Links),
-            ("has_variants", pa.bool_()),
-            ("variants", pa.list_(pa.struct(_columns(Record, SHARED_BY_VARIANTS)))),
-        ]
-    ),
-    "evidence": pa.schema(_texts("page_key", "url_key", "host", "page")),
-    "blocks": pa.schema([*_texts("page_key", "url_key", "host"), *_columns(Block)]),
-    "selectors": pa.schema(
-        [
-            *_texts("host", "field", "selector", "last_agreed"),
-            ("urls", pa.list_(pa.string())),
-            ("pages", pa.int64()),
-            ("score", pa.float64()),
-            ("chosen", pa.bool_()),
-        ]
-    ),
-    "superseded": pa.schema(_texts("page_key")),
-    "sightings": pa.schema(
-        [
-            *_texts("page_key", "url_key", "host", "place"),
-            ("saved_at", _TIME),
-            *(("row", pa.int64()), ("size", pa.int64()), ("ending", pa.string())),  # of a table
-        ]
-    ),
+COLUMNS: dict[Table, dict[str, Kind]] = {
+    "records": {
+        **_PAGE,
+        **_texts("week", "platform", "shape_id", "shopify_key"),
+        "http_status": "BIGINT",
+        "is_shopify_response": "BOOLEAN",
+        "shape": ["VARCHAR"],
+        "warning_codes": ["VARCHAR"],
+        **RECORD,
+        **_columns(PageFacts),
+        **_columns(Links),
+        "has_variants": "BOOLEAN",
+        "variants": [{name: kind for name, kind in RECORD.items() if name != SHARED_BY_VARIANTS}],
+    },
+    "evidence": _texts("page_key", "url_key", "host", "page"),
+    "blocks": _texts("page_key", "url_key", "host") | _columns(Block),
+    "selectors": {
+        **_texts("host", "field", "selector", "last_agreed"),
+        "urls": ["VARCHAR"],
+        "pages": "BIGINT",
+        "score": "DOUBLE",
+        "chosen": "BOOLEAN",
+    },
+    "superseded": _texts("page_key"),
+    "sightings": {
+        **_texts("page_key", "url_key", "host", "place"),
+        "saved_at": "TIMESTAMPTZ",
+        **{"row": "BIGINT", "size": "BIGINT", "ending": "VARCHAR"},  # of a table
+    },
 }
+
+
+def sql_type(kind: Kind) -> str:
+    match kind:
+        case list([item]):
+            return f"{sql_type(item)}[]"
+        case tuple((key, value)):
+            return f"MAP({key}, {sql_type(value)})"
+        case dict(fields):
+            return "STRUCT({})".format(", ".join(f'"{name}" {sql_type(each)}' for name, each in fields.items()))
+    return str(kind)
+
+
+def arrow_type(kind: Kind) -> pa.DataType:
+    import pyarrow as pa
+
+    match kind:
+        case list([item]):
+            return pa.list_(arrow_type(item))
+        case tuple((key, value)):
+            return pa.map_(arrow_type(key), arrow_type(value))
+        case dict(fields):
+            return pa.struct({name: arrow_type(each) for name, each in fields.items()})
+    scalars = {"VARCHAR": pa.string(), "BIGINT": pa.int64(), "DOUBLE": pa.float64(), "BOOLEAN": pa.bool_()}
+    return (scalars | {"TIMESTAMPTZ": pa.timestamp("us", "UTC")})[str(kind)]
+
+
+class _ArrowSchemas(dict[Table, "pa.Schema"]):
+    def __missing__(self, table: Table) -> pa.Schema:
+        import pyarrow as pa
+
+        return self.setdefault(table, pa.schema(arrow_type(COLUMNS[table])))
+
+
+SCHEMAS = _ArrowSchemas()
 
 
 def digest(*parts: object, length: int = 12) -> str:
     return hashlib.sha256(msgspec.json.encode(parts, order="deterministic")).hexdigest()[:length]
 
 
-LAYOUTS = {
-    table: digest([(field.name, str(field.type)) for field in schema], length=8) for table, schema in SCHEMAS.items()
-}
+LAYOUTS = {table: digest(sql_type(columns), length=8) for table, columns in COLUMNS.items()}
 
 
 def conformed(rows: pa.Table, table: Table, columns: Sequence[str] | None = None) -> pa.Table:
     """Stored rows with today's columns. A field that is newer than their file is null, at any depth."""
+    import pyarrow as pa
+
     fields = [SCHEMAS[table].field(name) for name in columns or SCHEMAS[table].names]
     held = set(rows.column_names)
     cells = [rows[one.name].cast(one.type) if one.name in held else pa.nulls(len(rows), one.type) for one in fields]
@@ -153,7 +188,7 @@ def record_cells(record: Record) -> Row:
 def records_row(page: StoredPage, outcome: Outcome, links: Links) -> Row:
     evidence = page.evidence
     return {
-        **{field.name: getattr(page, field.name) for field in _PAGE},
+        **{name: getattr(page, name) for name in _PAGE},
         "week": week_of(evidence.fetched_at),
         "platform": evidence.platform,
         "shape_id": digest(sorted(evidence.shape)),
@@ -181,4 +216,6 @@ def blocks_rows(page: StoredPage, host: str) -> list[Row]:
 
 
 def as_table(table: Table, rows: list[Row]) -> pa.Table:
+    import pyarrow as pa
+
     return pa.Table.from_pylist(rows, SCHEMAS[table])

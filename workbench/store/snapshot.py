@@ -1,26 +1,29 @@
 """Reading a store's files, each checked against the manifest first: DuckDB would take a flipped bit for data."""
 
+from __future__ import annotations
+
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from workbench.errors import StoreError
 from workbench.model.evidence import Block
 from workbench.store.manifest import DamagedFile, File, Table, checksum, read_manifest
 from workbench.store.schema import LAYOUTS, StoredPage, conformed
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
 _CHUNK_PAGES = 1000
 
 _sound: set[tuple[int, ...]] = set()  # files that this process has checked, as they were then
-_decode_page = msgspec.json.Decoder(StoredPage).decode
 
 
 class Snapshot:
@@ -66,6 +69,8 @@ class Snapshot:
 
     def read(self, files: Iterable[File], columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """The rows of some files, a row group at a time."""
+        import pyarrow.parquet as pq
+
         for file in files:
             with pq.ParquetFile(self.locate(file)) as parquet:
                 for group in range(parquet.num_row_groups):
@@ -75,6 +80,9 @@ class Snapshot:
         self, files: Iterable[File], column: str, values: Collection[str], columns: Sequence[str] | None = None
     ) -> Iterator[pa.Table]:
         """The rows with one of some values. Other columns are read only from the row groups that have any."""
+        import pyarrow.compute as pc
+        import pyarrow.parquet as pq
+
         wanted = text_array(values)
         for file in files if len(wanted) else ():
             with pq.ParquetFile(self.locate(file)) as parquet:
@@ -88,9 +96,10 @@ class Snapshot:
         return {key: page for pages in self.pages_in_chunks(keys, *weeks) for key, page in pages.items()}
 
     def pages_in_chunks(self, keys: Collection[str], *weeks: str) -> Iterator[dict[str, StoredPage]]:
+        decode = msgspec.json.Decoder(StoredPage).decode
         for rows in self.find(self.select("evidence", *weeks), "page_key", keys, ["page"]):
             for chunk in rows.to_batches(_CHUNK_PAGES):
-                yield {page.page_key: page for page in map(_decode_page, chunk["page"].to_pylist())}
+                yield {page.page_key: page for page in map(decode, chunk["page"].to_pylist())}
 
     def blocks(self, keys: Collection[str], *weeks: str) -> dict[str, list[Block]]:
         blocks = defaultdict(list)
@@ -128,6 +137,8 @@ def pinned(store: Path, needed: Callable[[File], bool] = lambda _: True) -> Iter
 
 
 def text_array(values: Collection[str]) -> pa.Array:
+    import pyarrow as pa
+
     return values if isinstance(values, pa.Array) else pa.array(list(values), pa.string())
 
 

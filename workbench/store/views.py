@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection
 from workbench.model.record import PageFacts
 from workbench.store.manifest import File, Table
 from workbench.store.products import PRODUCT_VIEWS
-from workbench.store.schema import AMOUNTS, LAYOUTS, RECORD, SCHEMAS, SHARED_BY_VARIANTS
+from workbench.store.schema import AMOUNTS, COLUMNS, LAYOUTS, RECORD, SHARED_BY_VARIANTS, sql_type
 from workbench.store.snapshot import Snapshot
 
 VIEWS = ("records", "pages", "latest", "warnings", "blocks", "selectors", *PRODUCT_VIEWS)
@@ -78,17 +78,17 @@ def create_views(connection: DuckDBPyConnection, snapshot: Snapshot) -> None:
 
 def attach(connection: DuckDBPyConnection, name: str, snapshot: Snapshot, table: Table, files: list[File]) -> None:
     """Make some files of a table known under a name."""
+    kinds = {column: sql_type(kind) for column, kind in COLUMNS[table].items()}
     if files:
         places = (re.sub(r"[*?\[]", r"[\g<0>]", place).replace("'", "''") for place in snapshot.locate_all(files))
         listed = ", ".join(f"'{place}'" for place in places)
+        # In an older file, today's columns are found by name, or else are null. That slows the planning.
+        named = (f"'{one}': {{name: '{one}', type: '{kind}', default_value: NULL}}" for one, kind in kinds.items())
         is_current = all(file.layout == LAYOUTS[table] for file in files)
-        columns = "" if is_current else f", schema = {_columns(connection, table)}"  # which slows the planning
+        columns = "" if is_current else f", schema = MAP {{{', '.join(named)}}}"
         source = f"read_parquet([{listed}], hive_partitioning = false{columns})"
     else:
-        source = f"no_{table}"
-        connection.register("empty", SCHEMAS[table].empty_table())
-        connection.execute(f"CREATE TABLE IF NOT EXISTS {source} AS FROM empty")
-        connection.unregister("empty")
+        source = "(SELECT {} LIMIT 0)".format(", ".join(f'NULL::{kind} AS "{one}"' for one, kind in kinds.items()))
     connection.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source}")
 
 
@@ -104,17 +104,7 @@ def rows_of(
         yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
-def _columns(connection: DuckDBPyConnection, table: Table) -> str:
-    """Today's columns, to be found by name in each file. A field that is newer than the file is null."""
-    empty = connection.from_arrow(SCHEMAS[table].empty_table())
-    entries = (
-        f"'{name}': {{name: '{name}', type: '{kind}', default_value: NULL}}"
-        for name, kind in zip(empty.columns, empty.types, strict=True)
-    )
-    return f"MAP {{{', '.join(entries)}}}"
-
-
 def _record(prefix: str) -> str:
-    cells = {name: name if name == SHARED_BY_VARIANTS else prefix + name for name in RECORD.names}
+    cells = {name: name if name == SHARED_BY_VARIANTS else prefix + name for name in RECORD}
     cells["properties"] += "::JSON"
     return ", ".join(f"{cell} AS {name}" for name, cell in cells.items())
