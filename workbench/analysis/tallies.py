@@ -1,13 +1,13 @@
 """The one pass over history: pages counted by what they gave, and by what the same product gave the time before."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
-from scipy import sparse
 
 from workbench.analysis.metrics import ANY_WARNING, METRICS
 
@@ -69,15 +69,32 @@ class OtherPages(NamedTuple):
 
 @dataclass(frozen=True)
 class Transitions:
-    """Pages per host and period (rows) and per pair of kinds, now and at the product's previous fetch (columns)."""
+    """Pages per host and period (rows) and per pair of kinds, now and at the product's previous fetch (columns).
 
-    pages: sparse.csr_array
-    now: NDArray[np.intp]  # rows of the kinds
+    Only the cells with pages are held."""
+
+    height: int
+    rows: NDArray[np.intp]
+    columns: NDArray[np.intp]
+    counts: Counts
+    now: NDArray[np.intp]  # for each column, a row of the kinds
     earlier: NDArray[np.intp]  # -1 for a product's first fetch
+
+    @property
+    def pages(self) -> Any:
+        return SimpleNamespace(tocoo=lambda: SimpleNamespace(row=self.rows, col=self.columns, data=self.counts))
 
     def total(self, weights: NDArray[np.generic]) -> NDArray[np.float64]:
         """For each host and period, the sum of a weight per kind over its pages."""
-        return np.asarray(self.pages @ weights[self.now].astype(float))
+        return self._times(weights[self.now])
+
+    def _times(self, weights: NDArray[np.generic]) -> NDArray[np.float64]:
+        """The product with a vector or a matrix."""
+        sums = np.zeros((self.height, *weights.shape[1:]))
+        for place in np.ndindex(weights.shape[1:]):
+            if (own := weights[:, *place]).any():
+                sums[:, *place] = np.bincount(self.rows, self.counts * own[self.columns], self.height)
+        return sums
 
     def compared(self, fails: NDArray[np.bool_]) -> dict[str, Counts]:
         """Counts for metrics (columns) that each kind (rows) fails or not."""
@@ -91,7 +108,7 @@ class Transitions:
             "worsened": paired & now & ~before,
             "healed": before & ~now,
         }
-        return {name: np.asarray(self.pages @ mask.astype(np.int32), np.int32) for name, mask in masks.items()}
+        return {name: self._times(mask).astype(np.int32) for name, mask in masks.items()}
 
 
 @dataclass(frozen=True)
@@ -137,7 +154,7 @@ def _transitions(connection: DuckDBPyConnection, condition: str, earlier: str, r
         SELECT row, now.number * 4294967296 + coalesce(earlier.number + 1, 0) AS pair, cells.pages
         FROM cells JOIN host_periods USING (host, period) JOIN kinds now USING (kind)
             LEFT JOIN kinds earlier ON earlier.kind = cells.{earlier}
-        WHERE {condition}""").fetchnumpy()
+        WHERE {condition} ORDER BY ALL""").fetchnumpy()
     pairs, columns = np.unique(np.asarray(cells["pair"]), return_inverse=True)
-    pages = sparse.csr_array((cells["pages"], (cells["row"], columns)), shape=(rows, len(pairs)))
-    return Transitions(pages, now=pairs >> 32, earlier=(pairs & 0xFFFFFFFF) - 1)
+    places, counts = np.asarray(cells["row"]), np.asarray(cells["pages"])
+    return Transitions(rows, places, columns, counts, now=pairs >> 32, earlier=(pairs & 0xFFFFFFFF) - 1)

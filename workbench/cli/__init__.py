@@ -1,5 +1,7 @@
 """The command line. Commands only call `Workspace`; progress goes to stderr and data to stdout."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -39,6 +41,9 @@ def _options(
 def main() -> None:
     # jsonschema, which reads notebooks, would spend a second on loading this optional checker of IRIs.
     sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    # Imports make many objects and no garbage, and collecting among them, also at exit, is a tenth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # data is UTF-8, whatever the locale of a scheduler
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
