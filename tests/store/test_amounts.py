@@ -74,7 +74,7 @@ def test_parquet_has_decimals_and_the_other_formats_the_records_text(shops, tmp_
 
 
 def test_the_documented_query_joins_a_upc_and_an_ean(shops):
-    text = (Path(__file__).parents[2] / "docs" / "store.md").read_text("utf-8")
+    text = (Path(__file__).parents[2] / "docs" / "prices.md").read_text("utf-8")
     [query] = re.findall(r"```sql\n(SELECT gtin14.*?)```", text, re.DOTALL)
     assert rows(shops, query) == [("00036000291452", "EUR", "97.00", "other.example", 2)]
 

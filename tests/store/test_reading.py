@@ -173,6 +173,6 @@ def test_generated_rows_take_defaults(workspace):
 
 
 def test_the_docs_name_every_view_and_column(original):
-    text = (Path(__file__).parents[2] / "docs" / "store.md").read_text("utf-8")
+    text = "".join((Path(__file__).parents[2] / "docs" / name).read_text("utf-8") for name in ("store.md", "prices.md"))
     columns = {column for view in VIEWS for column in original.sql(f"FROM {view}").columns}
     assert [name for name in {*VIEWS, *columns} - set(Record.__struct_fields__) if f"`{name}`" not in text] == []

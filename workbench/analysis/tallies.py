@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from workbench.analysis.metrics import ANY_WARNING, METRICS
 
 # Pages that agree in these columns are of one kind: they count alike in every rate.
-_KIND = "status, null_reason, markup_null_reason, filled_fields, structured_fields, warning_codes, price_trust"
+KIND = "status, null_reason, markup_null_reason, filled_fields, structured_fields, warning_codes, price_trust"
+_KIND = KIND
 
 # Cells hold only a hash of the kind. One host and week that has it is enough to look it up.
 _PLACES = """
@@ -20,16 +21,16 @@ _PLACES = """
     FROM (SELECT max(period) AS period, arg_max(host, period) AS host FROM cells GROUP BY kind)
 """
 _KINDS = f"""
-    SELECT hash({_KIND}) AS kind, *, {ANY_WARNING} AS warnings,
+    SELECT hash({KIND}) AS kind, *, {ANY_WARNING} AS warnings,
         {", ".join(f"{metric.condition} AS {name}" for name, metric in METRICS.items())}
-    FROM (SELECT DISTINCT {_KIND} FROM pages WHERE week IN $weeks::VARCHAR[]
+    FROM (SELECT DISTINCT {KIND} FROM pages WHERE week IN $weeks::VARCHAR[]
         AND host IN $hosts::VARCHAR[])
 """
 
 _CELLS = f"""
     CREATE TEMP TABLE cells AS
     WITH slim AS (
-        SELECT product, hash(url_key) AS url, host, period, role, hash({_KIND}) AS kind, fetched_at FROM classified
+        SELECT product, hash(url_key) AS url, host, period, role, hash({KIND}) AS kind, fetched_at FROM classified
     ), paired AS (
         SELECT *,
             lag(if(role = 'product', kind, NULL) IGNORE NULLS) OVER history AS last_read,
