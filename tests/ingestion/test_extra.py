@@ -34,6 +34,7 @@ def test_they_are_the_same_text_from_every_kind_of_table(workspace, tmp_path):
         pd.DataFrame(table),
         written(tmp_path / "m.csv", csv_text(table)),
         written(tmp_path / "m.jsonl", json_lines(table)),
+        written(tmp_path / "m.json", json.dumps(table).replace(": 7,", ": 7.0,")),
         written(tmp_path / "m.parquet", parquet(table)),
         written(tmp_path / "m.xlsx", workbook(Pages=[list(table[0]), *(list(row.values()) for row in table)])),
     ]
@@ -91,6 +92,16 @@ def test_they_last_through_reprocessing_and_export(workspace, tmp_path):
     assert json.loads((tmp_path / "out.jsonl").read_text().splitlines()[0])["extra"] == first
     assert json.loads(pd.read_csv(tmp_path / "out.csv")["extra"][0]) == first
     assert dict(pq.read_table(tmp_path / "out.parquet")["extra"][0].as_py()) == first
+
+
+@pytest.mark.slow
+def test_personal_data_in_them_goes_with_the_setting(workspace):
+    workspace.settings_path.write_text("[defaults]\nkeep_personal_data = true\n")
+    workspace.ingest(labelled(1, seller="Kim Doe"), workers=1)
+    assert rows(workspace, "SELECT extra['seller'] FROM records") == [("Kim Doe",)]
+    workspace.settings_path.write_text("")
+    workspace.reprocess()
+    assert (rows(workspace, CRAWLS), "Kim Doe" in stored_text(workspace)) == ([("7", 1)], False)
 
 
 @pytest.mark.slow

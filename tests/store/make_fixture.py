@@ -25,7 +25,7 @@ def main():
     )
     pages = [
         *products(3),
-        product(1, at=MONDAY.replace(hour=18)),
+        replace(product(1, at=MONDAY.replace(hour=18)), extra={"crawl_id": "evening"}),
         response(2, "json", MONDAY, price="22.50"),
         product(3, currency=None),
         replace(product(4), status=403),

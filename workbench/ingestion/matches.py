@@ -5,6 +5,7 @@ and time at which it has seen a file, and a later time at a known path is a new 
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -68,7 +69,8 @@ def match(stored: Snapshot, inputs: Sequence[tuple[Page, Content]]) -> list[Matc
 
 def sighting(page: Page, file: SavedFile) -> Row:
     row = _row_number(page.origin)
-    is_in_table = row and f"{Path(file.path).name}, " in page.origin  # and not in a file that the row names
+    # The page may also be in a file that the row names.
+    is_in_table = row and f"{Path(file.path).name}, " in unicodedata.normalize("NFC", page.origin)
     size, last = ending(file.path) if is_in_table else Ending()
     return {"place": _place_of(file), "saved_at": file.saved_at, "row": row, "size": size, "ending": last}
 

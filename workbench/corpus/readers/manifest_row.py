@@ -109,9 +109,10 @@ def http_status(value: Any) -> int | None:
 
 def _own_text(cell: Any) -> str:
     if isinstance(cell, float | Decimal):  # a spreadsheet, and a DataFrame's column with a gap, hold 7 as 7.0
-        return "" if cell != cell else repr(float(cell)).removesuffix(".0") if isinstance(cell, float) else str(cell)
+        return re.sub(r"\.0+$|^(?i:nan)$", "", str(cell))
     if isinstance(cell, list | tuple | dict | bool):
-        return json.dumps(cell, default=str, ensure_ascii=False, skipkeys=True)
+        with suppress(TypeError, ValueError, RecursionError):
+            return json.dumps(cell, default=str, ensure_ascii=False)
     return (cell.decode(errors="replace") if isinstance(cell, bytes) else cell_text(cell)).strip()
 
 
