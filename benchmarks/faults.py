@@ -1,4 +1,4 @@
-"""Ingests that are killed, run out of disk, race each other or lose a Dask worker.
+"""Ingests that are killed, run out of disk, race each other or lose a Dask worker, and a killed `reprocess`.
 
 python -m benchmarks.faults
 
@@ -23,7 +23,7 @@ def main() -> None:
     options = parser.parse_args()
     can_mount = shutil.which("unshare") and subprocess.run([*OWN_MOUNTS, "true"], check=False).returncode == 0
     faults = []
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as other:
         trial = Trial(Path(folder), pages=480)
         trials: dict[str, Callable[[], Tally] | None] = {
             "full disk": partial(trial.full_disks, range(40_000, 840_000, 80_000)) if can_mount else None,
@@ -31,6 +31,7 @@ def main() -> None:
             "two ingests and a reader": partial(trial.rivals, 5),
             "killed Dask worker": trial.lost_dask_worker if find_spec("distributed") else None,
             "killed ingest": partial(trial.kills, options.kills),
+            "killed reprocess": lambda: Trial(Path(other), pages=960, restates=True).kills(options.kills),
         }
         for name, run in trials.items():
             if run is None:

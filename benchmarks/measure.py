@@ -22,7 +22,7 @@ class Cost:
 
 
 def measure(*arguments: object) -> Cost:
-    started, cpu_before, peak = time.perf_counter(), _cpu_of_children(), 0
+    started, cpu_before, peak = time.perf_counter(), cpu_of_children(), 0
     process = psutil.Popen(command(*arguments), stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
@@ -30,9 +30,9 @@ def measure(*arguments: object) -> Cost:
         time.sleep(0.1)
     if process.returncode:
         raise SystemExit(f"workbench {arguments[0]} failed with status {process.returncode}")
-    return Cost(time.perf_counter() - started, _cpu_of_children() - cpu_before, peak / 1e6)
+    return Cost(time.perf_counter() - started, cpu_of_children() - cpu_before, peak / 1e6)
 
 
-def _cpu_of_children() -> float:
+def cpu_of_children() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime

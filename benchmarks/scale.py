@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from benchmarks.measure import measure
 from tests.ingestion.trials import folder_bytes, shop_pages, write_manifest
@@ -26,6 +27,7 @@ from workbench.store.products import PRODUCT_VIEWS
 from workbench.store.transaction import transaction
 from workbench.store.views import database
 
+MOST_MB = 2000
 HOSTS = 1000
 STORED_WEEKS = 52
 TROUBLED_ROUNDS = 2  # of the demo's shops, which relive its incidents; the other hosts stay as in its first week
@@ -112,9 +114,11 @@ def main() -> None:
         print(f"{'report of the demo':36}{small}")
         print(f"{'report of the large store':36}{large}  {large.seconds / small.seconds:.2f} x")
 
+        peaks = {"the report": large.peak_mb}
         for view in PRODUCT_VIEWS:
-            print(f"{f'export of {view}':36}", end="")
-            print(measure("export", folder / "view.parquet", "--query", f"FROM {view}", "-w", big.path))
+            cost = measure("export", folder / "view.parquet", "--query", f"FROM {view}", "-w", big.path)
+            print(f"{f'export of {view}':36}{cost}{pq.read_metadata(folder / 'view.parquet').num_rows:12,} rows")
+            peaks[view] = cost.peak_mb
 
         count = options.day or options.pages // (7 * STORED_WEEKS)
         sunday = week_start(weeks[-1]) + timedelta(days=6)
@@ -123,6 +127,8 @@ def main() -> None:
         print(f"{f'{count:,} pages into an empty store':36}{empty}")
         print(f"{f'{count:,} pages into the large store':36}{full}  {full.seconds / empty.seconds:.2f} x")
         small_ingests(big, folder, weeks[-1], options.small_ingests)
+    if over := [name for name, megabytes in peaks.items() if megabytes > MOST_MB]:
+        raise SystemExit(f"over {MOST_MB:,} MB: {', '.join(over)}")
 
 
 if __name__ == "__main__":

@@ -82,6 +82,11 @@ def test_random_kills(trial):
     assert trial.kills(3).faults == []
 
 
+def test_a_killed_reprocess_loses_nothing(tmp_path):
+    trial = Trial(tmp_path, pages=40, restates=True)
+    assert (trial.before != trial.after, trial.kills(1).faults) == (True, [])
+
+
 def test_writes_that_the_system_refuses(trial):
     assert trial.refused_writes([4_000]).faults == []
 

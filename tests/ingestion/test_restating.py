@@ -1,6 +1,7 @@
 """Records are redone before hosts are judged, and no setting destroys what they are made from."""
 
 import shutil
+import subprocess
 from contextlib import nullcontext
 from importlib.util import find_spec
 
@@ -10,11 +11,14 @@ from msgspec.structs import replace
 from tests.conftest import skip_outside_ci
 from tests.ingestion.shops import add, product, products, response, rows, stored_text
 from tests.ingestion.test_upkeep import EVENT, expire
-from tests.ingestion.trials import cluster, contents
+from tests.ingestion.trials import cluster, command, contents
 from tests.store.generated_rows import append_generated
 from tests.store.test_formats import FORMAT_1
 from workbench import Workspace
+from workbench.corpus import Shard
 from workbench.ingestion import extract, reprocess
+from workbench.ingestion.ingest import ingest
+from workbench.settings import Settings
 from workbench.store.transaction import transaction
 from workbench.version import EXTRACTOR_VERSION
 
@@ -51,6 +55,24 @@ def test_an_earlier_versions_records_are_redone_once(tmp_path, judge, caplog, mo
     assert rows(workspace, versions) == [(EXTRACTOR_VERSION, False)]
     forbid_writing(monkeypatch)
     judge(workspace)
+
+
+def test_a_query_loads_little_until_the_settings_or_the_pages_change(workspace):
+    def run():
+        arguments = command("sql", "SELECT DISTINCT grain, max(fetched_at) OVER () FROM pages", "-w", workspace.path)
+        done = subprocess.run(
+            [arguments[0], "-Ximporttime", *arguments[1:]], capture_output=True, text=True, check=True
+        )
+        return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+    add(workspace, products(1))
+    workspace.restated()
+    assert not run()[1] & {"numpy", "pyarrow", "pandas", "workbench.settings", "workbench.extraction"}
+    configure(workspace, 'grain = "variant"')
+    assert "variant" in run()[0]
+    workspace.restated()
+    ingest([Shard((product(2),))], Settings(), workspace.path)
+    assert list(workspace.sql("SELECT DISTINCT grain FROM pages").grain) == ["variant"]
 
 
 def test_what_cannot_be_redone_is_not_tried_again(workspace, monkeypatch):

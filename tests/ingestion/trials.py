@@ -1,4 +1,4 @@
-"""Ingests in processes of their own, and the faults that they are put through. The benchmarks use these too."""
+"""Commands in processes of their own, and the faults that they are put through. The benchmarks use these too."""
 
 import json
 import random
@@ -79,19 +79,24 @@ class Tally:
 
 
 class Trial:
-    """A store, and a batch that adds pages, replaces some, and teaches selectors to a week that is already stored."""
+    """A store, and a batch that adds pages, replaces some, and teaches selectors to a week that is already stored.
 
-    def __init__(self, folder: Path, pages: int) -> None:
+    With `restates`, the batch is stored already, and it is `reprocess` that is tried."""
+
+    def __init__(self, folder: Path, pages: int, restates: bool = False) -> None:
         self.folder = folder
         late = list(islice(shop_pages(12, MONDAY + timedelta(weeks=1)), pages // 2))
         batch = [*islice(shop_pages(1, MONDAY), pages - pages // 4), *late[-(pages // 4) :]]
         self.batch = write_manifest(folder / "batch.jsonl", batch)
         self.original = Workspace(folder / "original")
         self.original.ingest(write_manifest(folder / "late.jsonl", late))
+        self.arguments = ["reprocess"] if restates else ["ingest", self.batch]
+        if restates:
+            self.original.ingest(self.batch)
         self.original.settings_path.write_text('[defaults]\ncurrency = "GBP"')
         self.before = contents(self.original)
         workspace = self._fresh()
-        process = self._ingest(workspace)
+        process = self._start(workspace)
         wait_until((workspace.store.path / STAGING).exists, process)
         started = time.perf_counter()
         process.communicate()
@@ -103,7 +108,7 @@ class Trial:
         tally, chance = Tally(), random.Random(times)
         while tally.seen.total() < times:
             workspace = self._fresh()
-            process, records = self._ingest(workspace), workspace.store.path / "records"
+            process, records = self._start(workspace), workspace.store.path / "records"
             if tally.seen.total() % 3 == 2:
                 wait_until(partial(_has_changed, records, records.stat().st_mtime_ns), process)
                 time.sleep(chance.uniform(0, 0.02))
@@ -121,7 +126,7 @@ class Trial:
         for size in file_sizes:
             workspace = self._fresh()
             limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
-            process = self._ingest(workspace, preexec_fn=limit)
+            process = self._start(workspace, preexec_fn=limit)
             self._check_refusal(process, "File too large", tally)
             self._check(workspace, tally)
         return tally
@@ -137,7 +142,7 @@ class Trial:
                 ["cp", "-a", f"{workspace.path}/.", str(disk)],
                 ["rm", "-r", str(workspace.path)],
                 ["trap", shlex.join(["cp", "-a", str(disk), str(workspace.path)]), "EXIT"],
-                command("ingest", self.batch, "-w", disk),
+                command(*self.arguments, "-w", disk),
             ]
             process = start([*OWN_MOUNTS, "sh", "-c", " && ".join(map(shlex.join, steps))])
             self._check_refusal(process, "No space left", tally)
@@ -148,7 +153,7 @@ class Trial:
         tally = Tally()
         for _ in range(rounds):
             workspace = self._fresh()
-            processes = [self._ingest(workspace) for _ in range(2)]
+            processes = [self._start(workspace) for _ in range(2)]
             while any(process.poll() is None for process in processes):
                 tally.require(contents(workspace) in (self.before, self.after), "a reader saw part of a batch")
                 tally.seen["reads meanwhile"] += 1
@@ -162,7 +167,7 @@ class Trial:
     def lost_dask_worker(self) -> Tally:
         tally, workspace = Tally(), self._fresh()
         with cluster(self.folder) as (address, workers):
-            process = self._ingest(workspace, "--scheduler", address)
+            process = self._start(workspace, "--scheduler", address)
             wait_until(lambda: len(list((workspace.store.path / STAGING).glob("*/*"))) >= 6, process)
             tally.require(process.poll() is None, "the ingest ended before a worker could be killed")
             workers[0].kill()
@@ -174,8 +179,8 @@ class Trial:
     def _fresh(self) -> Workspace:
         return Workspace(shutil.copytree(self.original.path, Path(tempfile.mkdtemp(dir=self.folder), "workspace")))
 
-    def _ingest(self, workspace: Workspace, *arguments: str, **options: Any) -> Process:
-        return start(command("ingest", self.batch, "-w", workspace.path, *arguments), **options)
+    def _start(self, workspace: Workspace, *arguments: str, **options: Any) -> Process:
+        return start(command(*self.arguments, "-w", workspace.path, *arguments), **options)
 
     def _check_refusal(self, process: Process, cause: str, tally: Tally) -> None:
         errors = process.communicate()[1]
@@ -187,7 +192,7 @@ class Trial:
         found = contents(workspace)
         tally.require(found in (self.before, self.after), "the store holds part of a batch")
         tally.seen["all of the batch" if found == self.after else "none of the batch"] += 1
-        workspace.ingest(self.batch)
+        workspace.ingest(self.batch) if self.batch in self.arguments else workspace.reprocess()
         tally.require(contents(workspace) == self.after, "a rerun differs from an uninterrupted run")
         tally.require(not leftovers(workspace.store.path, read_manifest(workspace.store.path)), "files were left over")
 
