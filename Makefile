@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SHARED ?= ../shared
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt
-# Quick tests that reach each library. To hold every test to the bounds: make oldest OLDEST_TESTS=tests
+# Quick tests that reach each library.
 OLDEST_TESTS ?= -m "not slow" workbench tests/test_version.py tests/corpus/test_formats.py tests/corpus/test_manifests.py \
 	tests/exploration/test_accepting.py tests/extraction/test_against_extruct.py tests/fetch/test_proxy.py \
 	tests/running/test_notify.py
@@ -37,11 +37,11 @@ bench: .venv/installed
 oldest: .venv/installed
 	set -e; place=$$(mktemp -d); trap 'rm -rf "$$place"' EXIT; \
 	sed '/^dev = /,$$d' pyproject.toml | grep -oE '[a-z0-9-]+(\[[a-z]+\])?>=[0-9.]+' | sed 's/>=/==/' > "$$place/bounds"; \
-	$(BIN)/uv venv --quiet --python $(PYTHON) "$$place"; \
-	$(BIN)/uv pip install --quiet --python "$$place" -c "$$place/bounds" .; \
-	(cd "$$place" && bin/workbench demo); \
-	$(BIN)/uv pip install --quiet --python "$$place" -r "$$place/bounds" pytest hypothesis zstandard openpyxl; \
-	"$$place/bin/python" -m pytest --quiet -p no:cacheprovider $(OLDEST_TESTS)
+	$(BIN)/uv venv --quiet --python $(PYTHON) "$$place/venv"; \
+	$(BIN)/uv pip install --quiet --python "$$place/venv" -c "$$place/bounds" .; \
+	(cd "$$place" && venv/bin/workbench demo); \
+	$(BIN)/uv pip install --quiet --python "$$place/venv" -r "$$place/bounds" pytest hypothesis zstandard openpyxl; \
+	"$$place/venv/bin/python" -m pytest --quiet -p no:cacheprovider $(OLDEST_TESTS)
 
 .venv/runnable: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
