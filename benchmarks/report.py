@@ -3,6 +3,7 @@
 The yardstick is papermill on a notebook with one Altair chart, and then nbconvert. The two take turns."""
 
 import argparse
+import json
 import resource
 import subprocess
 import sys
@@ -11,7 +12,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from tests.present.building import write_notebook
+from nbformat import v4
+
 from workbench import Workspace
 from workbench.demo import build_demo
 
@@ -43,7 +45,9 @@ def main() -> None:
         if not options.demo:
             build_demo(Workspace(folder / "demo"))
         report: list[object] = ["workbench", "report", "-w", options.demo or folder / "demo"]
-        notebook, executed = write_notebook(folder / "chart.ipynb", CHART), folder / "executed.ipynb"
+        notebook, executed = folder / "chart.ipynb", folder / "executed.ipynb"
+        cells = [v4.new_code_cell(CHART)]  # type: ignore[no-untyped-call]
+        notebook.write_text(json.dumps(v4.new_notebook(cells=cells)))  # type: ignore[no-untyped-call]
         execute: list[object] = ["papermill", notebook, executed, "--kernel", "python3", "--language", "python"]
         rounds = [
             (cost(report), cost(execute, ["nbconvert", "--to", "html", executed])) for _ in range(options.rounds + 1)

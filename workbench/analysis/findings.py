@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from workbench.analysis.acknowledgements import Acknowledgement
 from workbench.analysis.causes import explain
 from workbench.analysis.detection import LEAST_RISE
 from workbench.analysis.incidents import Incident, State
@@ -25,6 +24,7 @@ from workbench.analysis.shapes import PathChange
 from workbench.analysis.standings import STANDING_OF_STATE
 from workbench.analysis.values import LEAST_URLS
 from workbench.settings import Settings, Site
+from workbench.store.acknowledgements import Acknowledgement
 from workbench.wording import counted, listed, percent, sentence, when
 
 ALERT_COLUMNS = ["host", "week", "metric", "state", "since", "before", "after", "pages", "cause", "note"]

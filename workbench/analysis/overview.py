@@ -62,7 +62,7 @@ class Overview:
         places = {found.host: place for place, found in reversed(list(enumerate(self.review.findings)))}
         trouble = (1 - hosts["coverage"]).fillna(0) + hosts[["null_price", "warnings", "failed"]].sum(axis=1)
         ranks = pd.DataFrame({"place": hosts["host"].map(places), "good": -trouble.round(2), "small": -hosts["pages"]})
-        return hosts.loc[ranks.sort_values(list(ranks), kind="stable").index].reset_index(drop=True)
+        return hosts.loc[ranks.sort_values(list(ranks.columns), kind="stable").index].reset_index(drop=True)
 
     @property
     def notes(self) -> pd.DataFrame:
@@ -107,12 +107,13 @@ class Overview:
 
     def _pages_by(self, prefix: str) -> pd.Series:
         shares = self.current.filter(regex=f"^{prefix}").rename(columns=lambda name: name.removeprefix(prefix))
-        pages = shares.mul(self.current["pages"], axis=0).groupby(self.current["host"]).sum().round().stack()
-        return pd.Series(pages[pages > 0])
+        by_host = shares.mul(self.current["pages"], axis=0).groupby(self.current["host"]).sum().round()
+        pages = pd.Series(by_host.stack())
+        return pages[pages > 0]
 
 
 def _explained(pages: pd.DataFrame, key: str) -> pd.DataFrame:
-    counts = list(pages)
+    counts = list(pages.columns)
     pages = pages.fillna(0).astype("int64").rename_axis(["host", key]).reset_index()
     pages.insert(2, "meaning", pages[key].map(MEANINGS))
     return pages.sort_values(counts[::-1], ascending=False, kind="stable", ignore_index=True)
@@ -182,7 +183,8 @@ def _tracked(sources: pd.DataFrame, review: WeeklyReview, first: str) -> pd.Data
     """The pages that lack a field have the source `missing`."""
     keys = ["host", "week", "field"]
     rates = review.rates[(review.rates["pages"] > 0) & (review.rates["week"] >= first)]
-    wanted = rates[["host", "week", "pages"]].assign(field=[review.settings.site(one).tracked for one in rates["host"]])
+    tracked = pd.Series([review.settings.site(host).tracked for host in rates["host"]], rates.index, dtype=object)
+    wanted = rates[["host", "week", "pages"]].assign(field=tracked)
     totals = wanted.explode("field").astype({"field": "str"}).set_index(keys)["pages"]
     filled = sources[pd.MultiIndex.from_frame(sources[keys]).isin(totals.index)]
     lacking = totals - filled.groupby(keys)["pages"].sum().reindex(totals.index, fill_value=0)

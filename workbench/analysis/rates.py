@@ -7,11 +7,9 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
-from scipy import sparse
 
 from workbench.analysis.metrics import ACCESS_METRICS, PRICE_METRICS, WARNING_CODES, rate_name
-from workbench.analysis.tallies import _KIND as KIND
-from workbench.analysis.tallies import Tallies, Transitions
+from workbench.analysis.tallies import KIND, Tallies, Transitions
 from workbench.errors import UsageError
 from workbench.settings import Settings
 from workbench.wording import suggestion
@@ -25,13 +23,14 @@ _Z = 1.96
 # A section is the first folder of a URL that has more behind it, a market's such as `/uk/` aside.
 _SEGMENTS = rf"""
     WITH cells AS (
-        SELECT host, period, coalesce(platform, 'unknown') AS platform, role, hash({KIND}) AS kind, count(*) AS pages,
+        SELECT host, period, coalesce(platform, 'unknown') AS platform, role, hash({KIND}) AS kind, count(*) AS found,
             regexp_extract(url_key, '^[^/]*//[^/]*(?:/[a-z]{{2}}(?:[-_][a-zA-Z]{{2}})?)?/([^/?]+/)[^?]', 1) AS folder
         FROM classified WHERE week >= $first GROUP BY ALL
     ), named AS (
         SELECT host, folder, '/' || folder AS section FROM cells GROUP BY host, folder
-        QUALIFY row_number() OVER (PARTITION BY host ORDER BY sum(pages) DESC, folder) <= {MOST_SECTIONS})
-    SELECT row, platform, coalesce(section, 'other') AS section, role, number, sum(cells.pages)::BIGINT AS pages
+        QUALIFY row_number() OVER (PARTITION BY host ORDER BY sum(found) DESC, folder) <= {MOST_SECTIONS})
+    SELECT row, platform, coalesce(section, 'other') AS section, number, sum(found)::BIGINT AS pages_seen,
+        sum(if(role <> 'other', found, 0))::BIGINT AS pages_tried, sum(if(role = 'product', found, 0))::BIGINT AS pages
     FROM cells LEFT JOIN named USING (host, folder) JOIN host_periods USING (host, period) JOIN kinds USING (kind)
     GROUP BY ALL
 """
@@ -49,14 +48,12 @@ def segment_rates(connection: DuckDBPyConnection, tallies: Tallies, settings: Se
     """The same from a week on, with each host's pages split by `platform` and URL `section`."""
     cells = connection.execute(_SEGMENTS, {"first": first}).df()
     grouped = cells.groupby(["row", "platform", "section"])
-    segments, kinds = grouped["pages"].sum().reset_index(name="pages_seen"), np.arange(len(tallies.kinds))
-
-    def counted(wanted: pd.Series) -> Transitions:
-        pages = (cells["pages"] * wanted, (grouped.ngroup(), cells["number"]))
-        return Transitions(sparse.csr_array(pages, shape=(len(segments), len(kinds))), kinds, np.full_like(kinds, -1))
-
-    read, tried = counted(cells["role"] == "product"), counted(cells["role"] != "other")
-    segments = segments.assign(pages_tried=tried.pages.sum(axis=1), pages=read.pages.sum(axis=1)).set_index("row")
+    places, kinds = (grouped.ngroup().to_numpy(), cells["number"].to_numpy()), np.arange(len(tallies.kinds))
+    read, tried = (
+        Transitions(grouped.ngroups, *places, cells[name].to_numpy(), kinds, np.full_like(kinds, -1))
+        for name in ("pages", "pages_tried")
+    )
+    segments = grouped[COUNTS].sum().reset_index(["platform", "section"])
     groups = tallies.periods[["host", "period"]].rename(columns={"period": "week"}).join(segments, how="right")
     return _rates(groups, read, tried, tallies, settings).astype({"host": "str", "week": "str"})
 
@@ -96,14 +93,13 @@ def _field_totals(rows: NDArray[np.intp], read: Transitions, tallies: Tallies, s
     tracked = tracked.reshape(len(periods), len(fields))[rows]
     lost = _lost_shares(periods, tallies.read.total(filled))[rows] * tracked
 
-    cells = read.pages.tocoo()
-    kind = read.now[cells.col]
+    kind = read.now[read.columns]
     expected = filled.sum(axis=1)[kind].astype(float)
     for field in range(filled.shape[1]):
-        expected += lost[cells.row, field] * ~filled[kind, field]
+        expected += lost[read.rows, field] * ~filled[kind, field]
     coverage = structured.sum(axis=1)[kind] / np.maximum(expected, 1)
     return {
-        "coverage": np.bincount(cells.row, coverage * cells.data, len(rows)).astype(float),
+        "coverage": np.bincount(read.rows, coverage * read.counts, len(rows)).astype(float),
         "completeness": (read.total(filled) * tracked).sum(axis=1) / [len(tracked_names[row]) for row in rows],
     }
 
@@ -137,7 +133,7 @@ def shares(frame: pd.DataFrame, rates: Sequence[str], by: str | Sequence[str] = 
     """The pooled rates as a tidy frame, with a row for each rate and each value of `by`.
 
     `share` is of `pages`, and lies between `low` and `high` with 95% confidence. `trouble` is the share that is bad."""
-    by, known = [by] if isinstance(by, str) else list(by), list(frame.select_dtypes("float"))
+    by, known = [by] if isinstance(by, str) else list(by), list(frame.select_dtypes("float").columns)
     if unknown := next((rate for rate in rates if rate not in known), None):
         raise UsageError(f"there is no rate {unknown!r}; {suggestion(unknown, known) or ', '.join(known)}")
     parts = frame[list(dict.fromkeys(rates))]

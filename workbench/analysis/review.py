@@ -12,7 +12,6 @@ import msgspec
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from workbench.analysis.acknowledgements import Acknowledgement, read_acknowledgements
 from workbench.analysis.arrivals import LEAST_PAGES, next_due, silence
 from workbench.analysis.findings import Finding, alerts_frame, find, ranked
 from workbench.analysis.incidents import HostHistory, Incident, replay
@@ -27,6 +26,7 @@ from workbench.model.urls import named_host
 from workbench.model.weeks import named_week, shift_week, week_of
 from workbench.settings import Settings
 from workbench.store import Store
+from workbench.store.acknowledgements import Acknowledgement, read_acknowledgements
 from workbench.wording import listed, suggestion
 
 TREND_WEEKS = 12

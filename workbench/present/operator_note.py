@@ -103,12 +103,15 @@ def _paths(finding: Finding) -> Iterator[tuple[str, str]]:
     gains = {change.path.rpartition(".")[0]: change.path for change in finding.paths if not change.is_loss}
     losses = [change.path for change in finding.paths if change.is_loss]
     parents = [path.rpartition(".")[0] for path in losses]
+    gone = []
     for path, parent in list(zip(losses, parents, strict=True))[:NAMED_PATHS]:
         if parent and parent in gains and parents.count(parent) == 1:
             old, new = (name.rpartition(".")[2] for name in (path, gains[parent]))
             yield f"{path_name(path)} has become {path_name(gains[parent])}", f"rename `{new}` to `{old}`"
         else:
-            yield f"{path_name(path)} is gone", f"put {path_name(path)} back"
+            gone.append(path_name(path))
+    if gone:
+        yield f"{listed(gone)} {'is' if len(gone) == 1 else 'are'} gone", f"put {listed(gone)} back"
 
 
 def _defect(row: Any, total: int) -> list[str]:

@@ -14,7 +14,7 @@ from workbench.analysis.summary import headline, shop_tally
 from workbench.present import words
 from workbench.present.html import Html, Tone, badge, code, details, host_link, join, muted, prose, tag, tile, tiles
 from workbench.present.proof import failing_csv, proof
-from workbench.present.tables import table
+from workbench.present.tables import Format, table
 from workbench.present.words import NAMED_HOSTS, TONES, days_of, onset, remark
 from workbench.settings import SETTINGS_FILE
 from workbench.wording import counted, percent
@@ -165,7 +165,7 @@ def _table_of(rest: list[Finding]) -> Html:
         )
 
     rows = [(finding.host, finding.state, finding.since, finding) for finding in rest]
-    formats = {"Host": host_link, "State": standing_badge, "Finding": story}
+    formats: dict[str, Format] = {"Host": host_link, "State": standing_badge, "Finding": story}
     return table(pd.DataFrame(rows, columns=["Host", "State", "Since", "Finding"]), formats=formats, rows=len(rows))
 
 

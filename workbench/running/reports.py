@@ -38,7 +38,8 @@ class Report(NotebookRun):
 
 
 def weekly_report(workspace: Path, store: Store, week: str | None = None) -> Report:
-    week, told = _checked_week(store, week, []), {}
+    week = _checked_week(store, week, [])
+    told: dict[str, Any] = {}
 
     def folder_of(staged: Path) -> Path:
         written = staged / SUMMARY_JSON
