@@ -32,7 +32,7 @@ from workbench.wording import Progress, Summary, counted, listed
 
 _log = logging.getLogger(__name__)
 _MOST_NAMED = 5
-_SHARD_PAGES = 500
+_SHARD_PAGES = 250
 _MAKER = "host, updated_by, extractor_version, settings_hash, read_with['keep_personal_data']"
 _CHANGES = {
     "selectors": "a configured selector",
