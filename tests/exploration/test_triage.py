@@ -3,6 +3,7 @@ import pytest
 from tests.exploration.cells import Cells
 from tests.exploration.shop import page, product, save
 from workbench import WorkbenchError, Workspace
+from workbench.exploration.decisions import read_answers
 from workbench.exploration.triage import Triage
 
 pytestmark = pytest.mark.slow
@@ -68,6 +69,15 @@ def test_the_notebook_takes_an_analysts_edits(workspace):
     )
     assert cells.column("currencies =") == ["euro.example", "dollar.example"]
     assert "stale.example" not in cells.text and "stale.example" in cells.names["triage"].path.read_text("utf-8")
+
+
+def test_the_file_is_read_as_people_type_it(tmp_path):
+    path = tmp_path / "decisions.csv"
+    path.write_text("Answer , Host ,Decision,Until\nEUR,WWW.Euro.example,Currency")
+    assert list(read_answers(path)) == [("euro.example", "currency")]
+    path.write_text("answer,host,decision,until\nEUR,,euro.example,currency")
+    with pytest.raises(WorkbenchError, match=r"line 2.*a comma too many"):
+        read_answers(path)
 
 
 def test_one_bad_answer_is_named_and_stops_all(workspace):

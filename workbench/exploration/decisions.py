@@ -1,12 +1,15 @@
 """The workspace's `decisions.csv`: a row for each open decision, with a cell for the user's answer."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from workbench.corpus.columns import plain_name
 from workbench.corpus.files import File
 from workbench.corpus.formats import refuse_workbook
 from workbench.corpus.tables import csv_header, csv_rows
 from workbench.errors import SourceError
+from workbench.model.urls import named_host
 from workbench.output import replacing, write_csv
 
 DECISIONS_FILE = "decisions.csv"
@@ -44,20 +47,27 @@ COLUMNS = ["answer", "host", "decision", "suggested", "products", "evidence", "e
 
 def read_answers(path: Path) -> dict[tuple[str, str], Decision]:
     """The rows that have an answer, however a spreadsheet saved them."""
-    if not path.exists():
+    if not path.exists() or not path.stat().st_size:
         return {}
     file, answers = File.at(path), dict[tuple[str, str], Decision]()
     refuse_workbook(file)
-    if not set(_NEEDED) <= set(csv_header(file, lambda names: "answer" in names)[2]):
+    if not set(_NEEDED) <= set(map(plain_name, csv_header(file, _is_header)[2])):
         raise SourceError(f"{path} needs the columns {', '.join(_NEEDED)}; delete it to start afresh")
-    for place, cells, fault in csv_rows(file, lambda names: "answer" in names):
+    for place, cells, fault in csv_rows(file, _is_header):
         if fault:
             raise SourceError(f"{place}: {fault}")
-        host, decision, answer, until = (_typed(cells.get(name, "")) for name in (*_NEEDED, "until"))
-        row = Decision(host, decision, answer=answer, until=until)
+        typed = {plain_name(name): _typed(cell) for name, cell in cells.items()}
+        host, decision, answer, until = (typed.get(name, "") for name in (*_NEEDED, "until"))
+        if answer and not host:
+            raise SourceError(f"{place}: the answer {answer!r} has no host beside it; is there a comma too many?")
+        row = Decision(named_host(host), decision.lower(), answer=answer, until=until)
         if answer and answers.setdefault(row.key, row) != row:
             raise SourceError(f"{place}: an earlier row gives {host} another answer on {decision}")
     return answers
+
+
+def _is_header(names: Sequence[str]) -> bool:
+    return "answer" in map(plain_name, names)
 
 
 def _typed(cell: str) -> str:
