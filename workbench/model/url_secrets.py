@@ -44,6 +44,7 @@ _WORD = re.compile(r"""(?<![^\s"<>])(?=[^\s"<>]*[/?])[^\s"<>]+""")
 _MOST_NESTED = 5
 
 
+@lru_cache(maxsize=32)  # a page names itself and its picture many times
 def without_secrets(url: str, depth: int = 0) -> str:
     """
     >>> without_secrets("https://kim:pw@shop.example/p/mug;jsessionid=A1?email=jo%40mail.example&size=m#access_token=x")

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 
-from ahocorasick_rs import BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 # The scripts that put spaces between words: Latin, Greek, Cyrillic, Armenian, Hebrew and Arabic.
 LETTER = "[A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0370-\u05ff\u0620-\u064a\u066e-\u06d3]"
@@ -61,7 +61,8 @@ class Phrases:
     @cached_property
     def _words(self) -> BytesAhoCorasick:
         """The longest word of each phrase, since a line may space them in any way."""
-        return BytesAhoCorasick({max(entry.rstrip("*").split(), key=len).encode() for entry in self._entries})
+        longest = {max(entry.rstrip("*").split(), key=len).encode() for entry in self._entries}
+        return BytesAhoCorasick(longest, implementation=Implementation.ContiguousNFA)
 
 
 def any_of(entries: Iterable[str]) -> str:

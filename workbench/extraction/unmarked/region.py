@@ -97,9 +97,9 @@ class Region(Struct, frozen=True):
 
     def end_of(self, box: Element, offset: int) -> int:
         """Where the text leaves a box that it is in at this offset."""
-        inside = {box, *box.iter_elements()}
-        later = range(bisect_left(self.offsets, offset), len(self.pieces))
-        return next((self.offsets[index] for index in later if self.pieces[index][1] not in inside), len(self.text))
+        first = bisect_left(self.offsets, offset)
+        index = bisect_left(self.pieces, True, first, key=lambda piece: box not in self.branch(piece[1]))
+        return self.offsets[index]
 
     def line_around(self, start: int, end: int) -> tuple[int, int]:
         return self.text.rfind("\n", 0, start) + 1, self.text.find("\n", end)

@@ -22,6 +22,7 @@ _DISABLED = "[disabled], [aria-disabled=true]"
 _LINES_BEFORE, _LINES_AFTER = 10, 45
 _LONGEST_LINE = 140
 _UNNAMED_LINES_AFTER = 25
+_IN_MESSAGE = f"{words.MESSAGE}, :is({words.MESSAGE}) > *"
 _MOST_CLASSED = 5
 _MOST_BUTTONS = 150
 _MOST_OPTIONS = 30
@@ -133,8 +134,8 @@ def _classed_statements(neighbours: Neighbours, lines: list[Line]) -> Iterator[S
     region = neighbours.region
     first, (_, last, text) = lines[0][1], lines[-1]
     holders = dict.fromkeys([element for _, element in region.pieces_between(first, last + len(text))])
-    boxes = dict.fromkeys(filter(None, [element.closest(words.MESSAGE) for element in holders]))
-    for box in islice((box for box in boxes if box not in region.around_anchor), _MOST_CLASSED):
+    boxes = dict.fromkeys([element.closest(words.MESSAGE) for element in holders if element.matches(_IN_MESSAGE)])
+    for box in islice((box for box in boxes if box and box not in region.around_anchor), _MOST_CLASSED):
         availability = next((name for name, css in words.CLASSES.items() if box.matches(css)), None)
         if availability is None or (availability != "backorder" and parse_stock(box.text[:_LONGEST_LINE])):
             continue  # words go first, except that a back order is worded as "available"

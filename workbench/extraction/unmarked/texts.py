@@ -32,7 +32,8 @@ _MAIN_TEXT_LENGTH = 6000
 def find_description(region: Region) -> tuple[Element, str] | None:
     """The fullest element that the theme calls the product's description, if it holds nothing else."""
     found = []
-    prose = (element.closest(_DESCRIPTIONS) for text, element in region.pieces if len(text) > 40)
+    holders = dict.fromkeys([element for text, element in region.pieces if len(text) > 40])
+    prose = [element.closest(_DESCRIPTIONS) for element in holders]
     for element in dict.fromkeys(filter(None, prose)):
         if element in region.around_anchor or element.select_one(
             "form, button, h1, [class*=price i], [class*=review i]"
