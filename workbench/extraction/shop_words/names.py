@@ -87,7 +87,18 @@ SKU = (
 )
 ADDRESS = ("slug", "handle", "urlkey", "id", "productid", "sku")  # what a URL may name the product by
 BRAND = ("brand", "brandname", "vendor", "itembrand", "manufacturer")
-CURRENCY = ("currency", "currencycode", "currencyiso", "pricecurrency", "currencyunit", "moneda", "devise", "valuta")
+CURRENCY = (
+    "currency",
+    "currencycode",
+    "currencyiso",
+    "pricecurrency",
+    "currencyunit",
+    "moneda",
+    "moeda",
+    "waluta",
+    "devise",
+    "valuta",
+)
 
 SALE_PRICE = (
     *("saleprice", "specialprice", "offerprice", "discountedprice", "discountprice", "promoprice", "promotionprice"),

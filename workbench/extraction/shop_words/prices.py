@@ -39,7 +39,7 @@ UP_TO = Phrases("up to, bis, jusqu'à, hasta, fino a, até, tot, upp till, op ti
 FOR = Phrases("for, für, pour, voor, por, per, för, za, за")
 EACH = Phrases("each, ea, apiece, pro stück, je stück, l'unité, pièce, c/u, cada, cad, per stuk")
 SINGLE = Phrases("""
-    single, individually, buy 1, buy one, einzel*, à l'unité, unitaire, suelt*, individual*, avuls*, singol*
+    single, individually, buy 1, buy one, einzel*, à l'unité, unitaire, suelt*, individual*, avuls*, singol*, al pezzo
     styckvis, enkeltvis, enkelt*, yksittäin, pojedyncz*, jednotliv*, samostatn*, darabonként, la bucată, tekli
     поштучно, 単品, 单件, 單件, 낱개
 """)
@@ -50,7 +50,7 @@ PIECES = Phrases("""
 """)
 BUYING = Phrases("""
     buy, buying, purchase of, multibuy, multi-buy, or more, kauf, abnahme, oder mehr, achat de, acheté*, ou plus
-    par, par lot, carton de, caisse de, case of, box of, im karton, caja de, caixa com, cartone da
+    par, par lot, prendi, zgrzew*, carton de, caisse de, case of, box of, im karton, caja de, caixa com, cartone da
     lot de, comprando, compra de, llevando, lleva, o más, levando, leve, ou mais, acquist*, o più, aankoop, afname
     koop, of meer, köp, kjøp, køb, ostat, ostaessa, ostes, pērkot, perkant, zakupie, kupując, kup, nákupu, nákupe
     koupi, kúpe, vásárlás*, esetén, cumperi, achiziți*, kupnj*, kupovin*, alımda, alana, ve üzeri, αγορά, покупке
@@ -62,7 +62,7 @@ WORTH = Phrases("""
     value, worth, wert, valeur, de valeur, valore, waarde, värde, verdi, værdi, arvo, väärtus, vertė, wartość, hodnota
     wycena, odhad, schätzung, stima, tasación, taxatie, värdering
     becslés, appraisal, appraised, takst, 시세
-    gesamtwert, warenwert, 相当, 查定, 査定, érték, valoare, vrijednost, değer*, αξία
+    quotazione, gesamtwert, warenwert, 相当, 查定, 査定, érték, valoare, vrijednost, değer*, αξία
 """)
 # Labels of the selling price that hold a word for some other amount.
 SALE_PRICE = Phrases("""
@@ -135,7 +135,8 @@ BID = Phrases("""
     مزاد, ประมูล, đấu giá, lelang, 入札, 現在価格, 出价, 出價, 竞拍, 競標, 입찰, 경매
 """)
 BUY_NOW = Phrases("""
-    fixed price, festpreis, prix fixe, precio fijo, prezzo fisso, vaste prijs, fast pris, fix ár, pevná cena
+    compra directa, fixed price, festpreis, prix fixe, precio fijo, prezzo fisso, vaste prijs, fast pris, fix ár
+    pevná cena
     buy it now, buy now, buyout, sofort-kaufen, sofortkauf*, sofort kaufen, achat immédiat, cómpralo ya, comprar ya
     compra inmediata, comprar já, compre já, compralo subito, compra subito, direct kopen, nu kopen, koop nu, köp nu
     kjøp nå, køb nu, osta heti, osta kohe, kup teraz, kup teď, koupit hned, kúp teraz, villámár, cumpără acum
@@ -163,7 +164,7 @@ _VOUCHERS = """
     einkaufsgutschein*, guthaben, nächste bestellung, nächsten einkauf, bon d'achat, en bon, carte cadeau, cagnott*
     prochain achat, prochaine commande, vale, cheque regalo, tarjeta regalo, de regalo, próxima compra, próximo pedido
     de volta, buono, buoni, prossimo acquisto, prossimo ordine, tegoed*, waardebon, cadeaubon, cadeaukaart, shoptegoed
-    etuseteli*, primești înapoi, rabattkod
+    etuseteli*, em créditos, en créditos, tilgodebevis, primești înapoi, rabattkod
     volgende bestelling, presentkort, värdecheck, nästa köp, gavekort, neste kjøp, næste køb, lahjakort*, kinkekaart
     dāvanu karte, kupon*, bon, kolejne zakupy, następne zakupy, poukaz*, poukáz*, další nákup, utalvány*, card cadou
     vaučer, hediye çeki, δωροεπιταγ*, κουπόνι, купон*, сертификат*, сертифікат*, ваучер, следующую покупку, שובר, قسيمة
@@ -200,7 +201,7 @@ SUBSTITUTE = Phrases("""
     рекоменд*, おすすめ, instead, alternati*, substitut*, successor, replace*, newer, similar*, consider, try
     stattdessen, nachfolge*, ersatz*, ähnlich*, plutôt, à la place, remplac*, similaire*, en su lugar, sustitu*
     semelhante*, sostitu*, simile, invece, in plaats, opvolger, vergelijkba*, istället, ersätt*, liknande, i stedet
-    erstat*, lignende, vaihtoehto*, korvaava, zamiast
+    erstat*, lignende, vaihtoehto*, korvaava, zamiast, que tal
     いかがですか, zamiennik, alternatyw*, podobn*, náhrad*, helyett*, benzer, εναλλακτικ*
     аналог*, замен*, похож*, альтернатив*, חלופ*, بديل, 代替, 後継, 代わり, 替代, 대체
 """)
@@ -267,7 +268,8 @@ _NO_CHARGE = "free, free to play, free download, gratis, kostenlos, gratuit*, б
 _WITHHELD = """
     log in, login, logged in, sign in, register, on request, upon request, on application, call for, contact us for
     to see, visible, sichtbar, zu sehen, pour voir, visibles, para ver, per vedere, visibil*, zichtbaar, te zien
-    synlig*, för att se, for å se, too low to show, not shown, zobaczyć, widoczn*, pro zobrazení, чтобы увидеть
+    synlig*, för att se, for å se, too low to show, not shown, zobaczyć, widoczn*, pro zobrazení, lépjen be
+    megtekintés*, чтобы увидеть
     in cart, in basket, anmeld*, einloggen, angemeldet*, registrier*, anfrage, connect*, connexion, sur demande
     inicia*, inicie*, regístr*, registr*, consult*, accedi, su richiesta, inloggen, op aanvraag, logga in, inloggning
     logg inn, log ind, förfrågan, forespørsel, kirjaudu*, pyynnöstä, logi sisse, zaloguj*, zalogowa*, zapytanie

@@ -61,7 +61,6 @@ def _place(price: Price, scene: Scene) -> Features:
         "distance": min(distance, 4) if in_buy_box else distance,
         "buy_button_follows": any(-2 <= buy - line <= 12 for buy in buys),
         "after_buy_button": any(0 < buy < line - 2 for buy in buys),
-        "extra_after_buy_button": bool(buys) and 0 < buys[0] < scene.prices[0].line and _is_otherwise_called(price),
         "above_sold_out": sold_out is not None and line < min(sold_out, 0),
         "far_from_sold_out": sold_out is not None and line > max(sold_out, 0) + 6,
     }
@@ -124,7 +123,7 @@ def _company(price: Price, scene: Scene) -> Features:
         # A note that the vocabulary cannot read is more likely a condition than not.
         "noted_below_bare": any(_is_bare(other) for other in higher) and bool(price.label.note),
         "several_beside_one": any(map(_is_for_one, rivals)) and _is_for_several(price, scene.heading),
-        "unnamed_above_price": any(map(_is_called_price, lower))
+        "unnamed_above_price": any(_is_called_price(other) and other in near and other in named for other in lower)
         and price is current[0]
         and (_is_otherwise_called(price) or bool(price.label.note)),
         # A style sheet may strike the higher of two, though nothing proves it.
@@ -158,7 +157,7 @@ def _is_for_several(price: Price, heading: str) -> bool:
 
 
 def _is_called_price(price: Price) -> bool:
-    label = price.label.own.rstrip(": ")
+    label = (price.label.own or price.label.note).rstrip(": ")
     is_called = words.PRICE_NOUN.search(label) or words.PRICE.fullmatch(label) or label.endswith(words.PRICE_ENDINGS)
     return bool(is_called) and not price.suggested and not price.label.has_condition
 
@@ -205,15 +204,17 @@ def _namings(scene: Scene) -> list[Features]:
         lines = [*price.label.earlier, price.label.before]
         repeats = (own for line in lines if 2 * len((own := set(_WORD.findall(line))) & known) > len(known))
         surplus.append(min((len(own - known) for own in repeats), default=None))
-        name = _own_name(price) or price.label.own * bool(BUY.match(price.label.own))
+        name = _own_name(price)
         named, buying = _WORD.findall(name), BUY.search(name)
         is_other = len(named) > 1 and not set(named) <= known and not (buying or words.PRICE_NOUN.search(name))
         if buying and surplus[-1] is None and len(name) > len(buying[0]) + 5:  # a buy box for something else
             surplus[-1] = _MANY
+        spelt = set(_WORD.findall(price.label.before))
+        is_own_option = len(spelt) > 1 and spelt < known and len(scene.prices) > 1
         is_base = words.BASE_EDITION.search(name) is not None
         extra = words.EXTRA.search(label := f"{name} {price.label.leading}")
         is_apart = scene.said_sold_out is not None and not 0 <= price.line <= scene.said_sold_out
-        is_instead = is_apart and (is_other or _is_sold_after(price, scene) or any(map(words.SUBSTITUTE.search, lines)))
+        is_instead = is_apart and (is_other or any(map(words.SUBSTITUTE.search, lines)))
         option = price.label.leading if _SIZE.search(price.label.leading) else price.label.note
         stated = set() if option.startswith("/") else set(_SIZE.findall(option))
         found.append({
@@ -221,21 +222,18 @@ def _namings(scene: Scene) -> list[Features]:
             "under_other_name": is_other and surplus[-1] is None and not is_base,
             "offered_instead": is_instead,
             "called_an_extra": extra is not None and extra[0] not in title and not words.FREE.search(label),
-            "size_in_heading": bool(stated) and stated <= sizes and len(option) < len(title),
+            "size_in_heading": is_own_option or (bool(stated) and stated <= sizes and len(option) < len(title)),
         })  # fmt: skip
     fewest = min((count for count in surplus if count is not None), default=0)
-    is_named = any(_WORD.findall(price.label.own) == _WORD.findall(title) for price in scene.prices if price.label.own)
+    is_named = bool(title) and any(price.label.own.endswith(title) for price in scene.prices)
     return [
-        each | {"under_longer_name": is_named and _is_otherwise_called(price) if count is None else count > fewest}
+        each | {"under_longer_name": is_named and _names_something(price) if count is None else count > fewest}
         for each, count, price in zip(found, surplus, scene.prices, strict=True)
     ]
 
 
-def _is_sold_after(price: Price, scene: Scene) -> bool:
-    """Below the word that the product is sold out, a name of its own with a price and a buy button."""
-    is_name = len(price.label.own.split()) > 1 and ":" not in price.label.own and _is_otherwise_called(price)
-    is_below = scene.said_sold_out is not None and 0 < scene.said_sold_out < price.line - 1
-    return is_name and is_below and any(0 <= buy - price.line <= 1 for buy in scene.buy_lines)
+def _names_something(price: Price) -> bool:
+    return _is_otherwise_called(price) or (BUY.match(price.label.own) is not None and price.label.own.count(" ") > 2)
 
 
 def _chosen_size(scene: Scene) -> set[tuple[str, str]]:

@@ -61,8 +61,7 @@ class Neighbours:
             return True
         if element not in self.amounts_in:
             return False
-        option = (element.matches("li > a") and element.closest("li")) or element
-        is_own = is_chosen(element) or is_chosen(option)
+        is_own = is_chosen(element) or element.matches("li:is([aria-current=true], [aria-checked=true]) > a")
         if is_own and len(element.text.split()) < 10 and not element.select_one("img"):
             return False  # among sizes that each have a page, this page's own
         if element.tag == "a":

@@ -53,7 +53,7 @@ def suggested_roles(box: Element, hints: frozenset[Hint], label: Label) -> set[S
     found: set[Suggestion] = {name for name in _NAMED if name in hints and (name != "aside" or "current" not in hints)}
     # What stands between two amounts on a line is more often the second one's label.
     after = label.after if label.last or (label.first and not label.before) else ""
-    for note in filter(None, (label.leading, after, label.below)):
+    for note in filter(None, (label.leading, after, "" if words.BUY_NOW.search(after) else label.below)):
         said: dict[Suggestion, object] = {
             "member": _sets_a_condition(note),
             "bulk": _asks_for_several(note),
