@@ -37,10 +37,10 @@ _WHY = MEANINGS | {
     "no_product_page": "None of the shop's pages is a product's",
 }
 _NEXT = {
-    "price_mismatch": "Look at the page. Where it is right, `workbench run triage` lets you prefer it.",
+    "price_mismatch": 'Look at the page. Where it is right, set the site\'s `sources.price = ["visible"]`.',
     "source_conflict": "Look at the page, and put the right source first under the site's `sources`.",
     "missing_currency": "Set the site's `currency`: `workbench run triage` asks for each one.",
-    "unknown_currency": "Set the site's `currency`: `workbench run triage` asks for each one.",
+    "unknown_currency": "Set the site's `currency`, and list a wrong code under its `placeholders.currency`.",
     "ambiguous_number": "Set the site's `decimal_mark`.",
     "non_positive_price": "Look at the page: this is usually a price on request.",
     "failed": "Fetch these pages again.",

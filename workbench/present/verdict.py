@@ -113,7 +113,7 @@ def _named(hosts: Sequence[str]) -> Html:
 def findings(report: Overview) -> Html:
     """At most ten in full, a table of the rest, and what is poor without having changed."""
     told, rest = leading(report.review.findings)
-    lasting = [] if report.is_first_look else [tag("li", line) for line in _standing_problems(report)]
+    lasting = [tag("li", line) for line in _standing_problems(report)]
     return join(
         tag("ol", (_finding(report, finding) for finding in told), class_="wr-findings") if told else None,
         details(counted(len(rest), "more finding"), _table_of(rest)) if rest else None,
@@ -172,13 +172,15 @@ def _table_of(rest: list[Finding]) -> Html:
 def _standing_problems(report: Overview) -> Iterator[Html]:
     """Alerts are about change, so a host that was never any good needs saying too."""
     hosts = report.review.hosts.sort_values("pages_seen", ascending=False, kind="stable").set_index("host")
+    if unseen := list(hosts.index[hosts["standing"] == "never seen"]):
+        yield join("No page has ever arrived from ", _named(unseen), ", which ", code(SETTINGS_FILE), " names.")
+    if report.is_first_look:
+        return
     flagged = [finding.host for finding in report.review.findings]
     untold = hosts[hosts["standing"] != "no prices"].drop(flagged, errors="ignore")
     for metric, problem in _PROBLEMS.items():
         if poor := list(untold.index[untold[metric] > 0.5]):
             yield join("On ", _named(poor), f", {problem}.")
             untold = untold.drop(poor)
-    if unseen := list(hosts.index[hosts["standing"] == "never seen"]):
-        yield join("No page has ever arrived from ", _named(unseen), ", which ", code(SETTINGS_FILE), " names.")
     if strangers := list(hosts.index[hosts["standing"] == "not comparable"]):
         yield join("On ", _named(strangers), ", few products were fetched before, so a wrong value could go unseen.")

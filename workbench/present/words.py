@@ -10,9 +10,9 @@ from workbench.model.weeks import shift_week, week_start
 from workbench.present.html import Tone
 from workbench.wording import counted, when
 
-NAMED_HOSTS = 4
+NAMED_HOSTS = 6
 AFTER_FIRST_LOOK = (
-    "Run commands in the workspace, or add `-w`. To see what changes, ingest the same products again in another week."
+    "Settings go into `workbench.toml`. To see what changes, ingest the same products again in another week."
 )
 
 TONES: dict[str, Tone] = {name: standing.tone for name, standing in STANDINGS.items()}
