@@ -12,7 +12,6 @@ from workbench.errors import SourceError
 from workbench.model.urls import named_host
 from workbench.output import replacing, write_csv
 
-DECISIONS_FILE = "decisions.csv"
 CURRENCY, PREFER_PAGE, ACKNOWLEDGE = "currency", "prefer page", "acknowledge"
 _NEEDED = ("host", "decision", "answer")
 

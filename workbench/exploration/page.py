@@ -140,7 +140,8 @@ def extract(
     """Extract one page, JSON-LD document or Shopify product. Dates are judged against `fetched_at`, or now."""
     if not isinstance(html, str | bytes):
         raise UsageError(
-            f"extract takes a page's text or bytes, not {type(html).__name__}; Workspace.extract takes paths"
+            f"extract takes a page's text or bytes, not {type(html).__name__}; "
+            "Workspace.extract takes paths, DataFrames, dicts and Scrapy responses"
         )
     when = fetched_at or datetime.now(UTC)
     when = when.astimezone(UTC) if when.tzinfo else when.replace(tzinfo=UTC)

@@ -9,14 +9,12 @@ from statistics import mode
 
 import pandas as pd
 
-from workbench.analysis.acknowledgements import Acknowledgement, add_acknowledgements
 from workbench.analysis.review import WeeklyReview
 from workbench.errors import UsageError
 from workbench.exploration.decisions import (
     ACKNOWLEDGE,
     COLUMNS,
     CURRENCY,
-    DECISIONS_FILE,
     PREFER_PAGE,
     Decision,
     read_answers,
@@ -25,9 +23,11 @@ from workbench.exploration.decisions import (
 from workbench.exploration.proposal import currency_line, possible_currencies, shortfalls
 from workbench.exploration.sample import ExploredPage, Selection, kept_pages
 from workbench.exploration.settings_file import Line, settings_with_all, write_settings
+from workbench.model.folders import DECISIONS_FILE
 from workbench.model.money import EXPONENTS
 from workbench.model.urls import UNKNOWN_HOST
 from workbench.settings import Settings
+from workbench.store.acknowledgements import Acknowledgement, add_acknowledgements
 from workbench.wording import counted, quoted
 from workbench.workspace import Workspace
 
