@@ -34,8 +34,9 @@ def main():
         product(1, week=1, markup=False),
     ]
     add(workspace, pages)
-    (workspace.store.path / ".lock").unlink(missing_ok=True)
     listed = ",\n".join(map(json.dumps, rows(workspace, PRICES)))
+    for name in (".lock", ".up-to-date"):
+        (workspace.store.path / name).unlink(missing_ok=True)
     (workspace.path / "prices.json").write_text(f"[\n{listed}\n]\n")
 
 

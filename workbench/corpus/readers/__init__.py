@@ -14,6 +14,7 @@ from workbench.model.page import Page, Skipped
 
 SHARD_PAGES = 100
 SHARD_BYTES = 4 * 1024 * 1024
+_HELD_BYTES = 4 * SHARD_BYTES  # of pages that are in the shard itself, and so not compressed
 _READ_AHEAD = 12
 
 Locate = Callable[[File, str], File]  # the file that a manifest means by a name
@@ -96,7 +97,7 @@ def gather_shards(entries: Iterable[Entry]) -> Iterator[Shard]:
         held.append(entry)
         pages += 1 if isinstance(entry, Page | Skipped) else entry.pages
         size += len(entry.body) if isinstance(entry, Page) else 0
-        if pages >= SHARD_PAGES or size >= SHARD_BYTES:
+        if pages >= SHARD_PAGES or size >= _HELD_BYTES:
             yield Shard(tuple(held))
             held, pages, size = [], 0, 0
     if held:
