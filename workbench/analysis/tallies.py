@@ -1,8 +1,7 @@
 """The one pass over history: pages counted by what they gave, and by what the same product gave the time before."""
 
 from dataclasses import dataclass
-from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,6 @@ from workbench.analysis.metrics import ANY_WARNING, METRICS
 
 # Pages that agree in these columns are of one kind: they count alike in every rate.
 KIND = "status, null_reason, markup_null_reason, filled_fields, structured_fields, warning_codes, price_trust"
-_KIND = KIND
 
 # Cells hold only a hash of the kind. One host and week that has it is enough to look it up.
 _PLACES = """
@@ -80,10 +78,6 @@ class Transitions:
     counts: Counts
     now: NDArray[np.intp]  # for each column, a row of the kinds
     earlier: NDArray[np.intp]  # -1 for a product's first fetch
-
-    @property
-    def pages(self) -> Any:
-        return SimpleNamespace(tocoo=lambda: SimpleNamespace(row=self.rows, col=self.columns, data=self.counts))
 
     def total(self, weights: NDArray[np.generic]) -> NDArray[np.float64]:
         """For each host and period, the sum of a weight per kind over its pages."""
