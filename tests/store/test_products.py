@@ -58,6 +58,7 @@ STORIES = {
         *([at(cents), at(cents), at(100 * cents), at(110 * cents)] for cents in (1000, 2000, 3000)),
         [None, None, at(250000), at(260000)],
     ],
+    "instalment": [[at(12 * cents), at(cents), at(cents + 50), at(12 * cents)] for cents in (1000, 2000)],
     "newcomer": [*([at(cents), at(100 * cents), at(cents)] for cents in (1000, 2000)), [None, at(150000), at(1500)]],
     "born-broken": [*steady(5), *([at(100 * cents), at(cents), at(cents)] for cents in (1000, 1200))],
     "born-flat": [[at(100), at(cents), at(cents)] for cents in (1000, 2000, 3000, 4000)],
@@ -121,6 +122,7 @@ def cells(frame, *columns):
 
 def test_price_changes_are_those_that_a_shop_made(views):
     changes = views["price_changes"]
+    assert changes[changes.host == "sale"].change.min() == -0.201
     whole_shops = changes.host.isin(["marked-down", "price-points", "rise"])
     assert changes[whole_shops].host.value_counts().to_dict() == {"marked-down": 8, "price-points": 14, "rise": 6}
     assert cells(changes[~whole_shops], "host", "week", "price_before", "price") == [

@@ -14,7 +14,7 @@ _DEEPEST_SALE = 20
 _REVISED, _NEAR = 1.06, 1.25  # prices within these factors are the same, or alike
 _RARE = 0.02  # of a shop's products
 _MANY = 4  # different prices that must meet in one before that is put down to a break
-_LAPSE = "INTERVAL 12 WEEK"
+_OUTLASTS, _LAPSE = 4, "INTERVAL 12 WEEK"  # a doubted price that outlasts the past so many times is taken for sound
 
 _TRUSTED = "price_trust IN ('confirmed', 'single_source')"
 
@@ -56,7 +56,8 @@ _RUNS = f"""
         coalesce(lead(fetch_before) OVER own, final_fetch)[2] AS last_id,
         lag(amount) OVER own AS previous, lead(amount) OVER own AS next, lead(fetched_at) OVER own AS next_at,
         coalesce(is_far(previous, lag(list) OVER own, amount, list), false) AS is_leap,
-        coalesce(is_sale(previous, lag(list) OVER own, amount, list), false) AS is_on_sale,
+        coalesce(is_sale(previous, lag(list) OVER own, amount, list)
+            AND (amount < previous OR amount >= 0.9 * lag(list) OVER own), false) AS is_on_sale,
         row_number() OVER (PARTITION BY product, shop, amount ORDER BY fetched_at, fetch_id) = 1 AS is_new_amount
     FROM starts WINDOW own AS (PARTITION BY product, shop ORDER BY fetched_at, fetch_id)
 """
@@ -112,7 +113,7 @@ _DOUBTS = f"""
     CREATE TEMP TABLE judged_runs AS
     WITH RECURSIVE suspect AS MATERIALIZED (
         SELECT runs.*, flat_runs.amount IS NOT NULL AS is_flat, is_leap AND is_homeward AND is_slip AS is_repair,
-            is_confirmed AND coalesce(is_lone, true) AS is_vouched, accepted.since AS accepted_since,
+            is_confirmed AND is_leap AND coalesce(is_lone, false) AS is_vouched, accepted.since AS accepted_since,
             coalesce(list_bool_or([NOT apart(one, runs.amount, {_REVISED}) FOR one IN points]), false) AS is_point,
             {{amount: runs.amount, list: list, is_confirmed: is_confirmed, is_point: is_point, last_at: last_at}}
                 AS state
@@ -131,7 +132,7 @@ _DOUBTS = f"""
                 coalesce(NOT is_far(sound.amount, sound.list, amount, list) OR is_point AND sound.is_point
                     OR is_vouched AND NOT apart(sound.amount, amount, {_DEEPEST_SALE}), true) AS is_step,
                 coalesce(NOT is_flat AND (is_step OR is_repair OR is_vouched AND NOT sound.is_confirmed), false)
-                    OR coalesce(last_at - sound.last_at > 2 * (sound.last_at - first_at) AND (
+                    OR coalesce(last_at - sound.last_at > {_OUTLASTS} * (sound.last_at - first_at) AND (
                         last_at - sound.last_at > {_LAPSE} OR sound.last_at < accepted_since), false) AS is_sound
             FROM (SELECT product, shop, number + 1 AS number, sound FROM walk) JOIN suspect run
                 USING (product, shop, number))
@@ -192,8 +193,8 @@ PRICE_CHANGES = f"""
     )
     SELECT {NAMED}, week,
         (amount_before::BIGINT * pow(0.1, currency_exponent)::DECIMAL(5, 4))::DECIMAL(38, 8) AS price_before, price,
-        currency, price_minor / amount_before - 1 AS change, before_at, priced_fetches.fetched_at AS changed_at,
-        price_trust, extra, page_key
+        currency, (price_minor - amount_before) / amount_before AS change, before_at,
+        priced_fetches.fetched_at AS changed_at, price_trust, extra, page_key
     FROM priced_fetches JOIN changes USING (product, fetch_id)
 """
 
