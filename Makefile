@@ -5,7 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints
 # Quick tests that reach each library.
 OLDEST_TESTS ?= -m "not slow" workbench tests/test_version.py tests/corpus/test_formats.py tests/corpus/test_manifests.py \
 	tests/exploration/test_accepting.py tests/extraction/test_against_extruct.py tests/fetch/test_proxy.py \
-	tests/running/test_notify.py
+	tests/corpus/test_workbooks.py tests/running/test_notify.py tests/store/test_reading.py
 
 .PHONY: demo test test-quick lint bench oldest constraints
 
