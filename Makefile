@@ -29,6 +29,8 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.speed $(SHARED)
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.ingest $(SHARED)
+	$(BIN)/python -m benchmarks.reprocess $(SHARED)
+	$(BIN)/python -m benchmarks.startup
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.faults
 	$(BIN)/python -m benchmarks.alerts $(SHARED)
