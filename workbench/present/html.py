@@ -117,7 +117,7 @@ def details(summary: object, *children: object, unfolded: bool = False) -> Html:
 
 def tile(value: object, label: object, tone: Tone = "neutral", notes: Iterable[object] = ()) -> Html:
     """A headline figure. Put several in `tiles`."""
-    words = tag("span", join(label, notes, separator=tag("br") + " "))
+    words = tag("span", join(label, *notes, separator=tag("br") + " "))
     return tag("div", tag("strong", value), " ", words, class_=f"wb-tile wb-{tone}")
 
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Any
-
-from w3lib.url import safe_url_string
+from urllib.parse import quote
 
 from workbench.analysis.findings import Finding
 from workbench.analysis.profile import HostProfile
@@ -54,6 +53,7 @@ _THEIRS = {
 }
 _OF_PATHS = ("property_moved", "property_removed", "markup_removed", "currency_dropped")
 _OF_VALUES = ("same_value", "values_changed")
+_URL_MARKS = "%/:?#@!$&*+,;="  # a mail program may end a link at any other
 _POINTER = re.compile(r"^(json-ld|microdata|rdfa|opengraph)\[(\d+)\]\S*?(?:\.([\w:]*\w))?(:?) ")
 
 
@@ -125,7 +125,7 @@ def _defect(row: Any, total: int) -> list[str]:
 def _ending(row: Any, fix: str = "") -> list[str]:
     url, message = (value if isinstance(value := row.get(name), str) else None for name in ("url", "message"))
     lines = [
-        url and f"Example: {safe_url_string(url)}",
+        url and f"Example: {quote(url, _URL_MARKS)}",
         message and f"There, {_detail(message)}.",
         f"To fix it, {fix or FIXES[row['code']]}.",
     ]
