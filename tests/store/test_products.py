@@ -64,6 +64,7 @@ STORIES = {
     "born-flat": [[at(100), at(cents), at(cents)] for cents in (1000, 2000, 3000, 4000)],
     "minority": [*steady(16), *([first, at(2999), at(2999)] for first, *_ in steady(4)), [at(2999)] * 3],
     "fee": [*steady(9), [at(4000), at(495), at(495)], [at(5000), at(495), at(4500)]],
+    "mild-fee": [*steady(5), [at(2000), at(495)], [at(2100), at(495)]],
     "lone-fee": [[at(4000, **SINGLE), at(495, **SINGLE)]],
     "fallback-fee": [[at(4000), at(495, **SINGLE, **SHOWN)]],
     "vouched": [[at(495, **SINGLE, **SHOWN), at(40000)]],

@@ -1,7 +1,7 @@
 """The one pass over history: pages counted by what they gave, and by what the same product gave the time before."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -73,7 +73,7 @@ class Transitions:
     Only the cells with pages are held."""
 
     height: int
-    rows: NDArray[np.intp]
+    rows: NDArray[np.integer]
     columns: NDArray[np.intp]
     counts: Counts
     now: NDArray[np.intp]  # for each column, a row of the kinds
@@ -83,7 +83,7 @@ class Transitions:
         """For each host and period, the sum of a weight per kind over its pages."""
         return self._times(weights[self.now])
 
-    def _times(self, weights: NDArray[np.generic]) -> NDArray[np.float64]:
+    def _times(self, weights: NDArray[Any]) -> NDArray[np.float64]:
         """The product with a vector or a matrix."""
         sums = np.zeros((self.height, *weights.shape[1:]))
         for place in np.ndindex(weights.shape[1:]):

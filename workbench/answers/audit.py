@@ -94,8 +94,8 @@ def check_sheet(store: Store, file: Path) -> AuditResult:
             raise SourceError(f"{place}: the same page has another answer in {first}")
     if not answers:
         raise SourceError(f"{file}: nothing to check; it has {counted(len(rows), 'row')}, and no `true_price` in any")
-    with store.rows(_TODAY, {"keys": list(answers)}) as (_, found):
-        today = {row["page_key"]: row for row in found}
+    with store.rows(_TODAY, {"keys": list(answers)}) as (_, stored):
+        today = {row["page_key"]: row for row in stored}
     if not today:
         raise SourceError(f"{file}: none of its pages is in {store.path}; name the workspace that it was drawn from")
 

@@ -60,7 +60,7 @@ class AmountDtype(pd.Float64Dtype):
     def __repr__(self) -> str:
         return "AmountDtype()"
 
-    def construct_array_type(self) -> Any:  # type: ignore[override]
+    def construct_array_type(self) -> Any:
         return AmountArray
 
 

@@ -14,6 +14,7 @@ _DEEPEST_SALE = 20
 _REVISED, _NEAR = 1.06, 1.25  # prices within these factors are the same, or alike
 _RARE = 0.02  # of a shop's products
 _MANY = 4  # different prices that must meet in one before that is put down to a break
+_STEEP = 3.4  # over 70% off, at which two are enough
 _OUTLASTS, _LAPSE = 4, "INTERVAL 12 WEEK"  # a doubted price that outlasts the past so many times is taken for sound
 
 _TRUSTED = "price_trust IN ('confirmed', 'single_source')"
@@ -76,7 +77,8 @@ _FLATS = f"""
         SELECT shop, amount, is_arrival, min(fetched_at) AS since, max(last_at) AS until,
             count(DISTINCT other) AS others
         FROM meetings GROUP BY shop, crawl, is_arrival, amount
-        QUALIFY others >= {_MANY} AND others > 2 * coalesce(nth_value(others, 3) OVER (
+        QUALIFY others >= if(is_arrival AND min(other) > {_STEEP} * amount, 2, {_MANY})
+            AND others > 2 * coalesce(nth_value(others, 3) OVER (
                 PARTITION BY shop, crawl, is_arrival ORDER BY others DESC
                 ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING), 0)
             AND if(is_arrival, bool_or(apart(amount, other, {_NEAR})), apart(min(other), max(other), 2))

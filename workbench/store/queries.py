@@ -44,9 +44,11 @@ def answer(
 def plain_rows(relation: DuckDBPyRelation) -> Iterator[Row]:
     """Amounts are text, as in a record."""
     kinds = dict(zip(unique_names(relation), relation.types, strict=True))
-    scales = {name: dict(kind.children)["scale"] for name, kind in kinds.items() if kind.id == "decimal"}
+    scales: dict[str, Any] = {
+        name: dict(kind.children)["scale"] for name, kind in kinds.items() if kind.id == "decimal"
+    }
     amounts = [name for name, scale in scales.items() if scale >= AMOUNT_SCALE]
-    readers = {name: msgspec.json.decode for name, kind in kinds.items() if str(kind) == "JSON"}
+    readers: dict[str, Any] = {name: msgspec.json.decode for name, kind in kinds.items() if str(kind) == "JSON"}
     readers |= {name: int for name, scale in scales.items() if not scale}
     for values in relation.iter_rows():
         row = dict(zip(kinds, values, strict=True))
