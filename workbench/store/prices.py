@@ -30,6 +30,8 @@ _FETCHES = f"""
     CREATE TEMP VIEW priced_fetches AS
     SELECT * REPLACE (if(final_url IS NULL, market, {_LANDED}) AS market) FROM product_fetches WHERE {RECOGNISED};
     CREATE TEMP MACRO apart(one, other, factor) AS one > factor * other OR other > factor * one;
+    CREATE TEMP MACRO is_among(amount, points) AS
+        coalesce(list_bool_or([NOT apart(point, amount, {_REVISED}) FOR point IN points]), false);
     CREATE TEMP MACRO is_sale(old, old_list, new, new_list) AS NOT apart(old, new, {_DEEPEST_SALE})
         AND if(new < old, new_list >= 0.9 * old, new <= 1.1 * old_list);
     CREATE TEMP MACRO is_far(old, old_list, new, new_list) AS
@@ -63,6 +65,18 @@ _RUNS = f"""
     FROM starts WINDOW own AS (PARTITION BY product, shop ORDER BY fetched_at, fetch_id)
 """
 
+# A shop's usual price is that of its first crawl, and its price points are those that a tenth of that crawl had.
+_SHOPS = """
+    CREATE TEMP TABLE shops AS
+    SELECT shop, quantile_disc(amount, 0.5) FILTER (is_early) AS usual, count(*) AS products,
+        list(DISTINCT amount) FILTER (is_early AND alike >= greatest(2, 0.1 * peers)) AS points
+    FROM (
+        SELECT *, crawl = min(crawl) OVER (PARTITION BY shop) AS is_early,
+            count(*) OVER (PARTITION BY shop, crawl) AS peers, count(*) OVER (PARTITION BY shop, crawl, amount) AS alike
+        FROM price_runs WHERE number = 1)
+    GROUP BY shop
+"""
+
 # A fee, a placeholder or another product's price gathers products that had nothing in common. In a shop with price
 # points, several amounts gather as many. Where that is older than our data, it shows as they part.
 _FLATS = f"""
@@ -75,9 +89,9 @@ _FLATS = f"""
         WHERE number = 1 AND next <> amount
     ), flats AS (
         SELECT shop, amount, is_arrival, min(fetched_at) AS since, max(last_at) AS until,
-            count(DISTINCT other) AS others
-        FROM meetings GROUP BY shop, crawl, is_arrival, amount
-        QUALIFY others >= if(is_arrival AND min(other) > {_STEEP} * amount, 2, {_MANY})
+            count(DISTINCT other) AS others, is_among(amount, points) AS is_point
+        FROM meetings JOIN shops USING (shop) GROUP BY shop, crawl, is_arrival, amount, is_point
+        QUALIFY others >= if(is_arrival AND min(other) > {_STEEP} * amount AND NOT is_point, 2, {_MANY})
             AND others > 2 * coalesce(nth_value(others, 3) OVER (
                 PARTITION BY shop, crawl, is_arrival ORDER BY others DESC
                 ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING), 0)
@@ -85,18 +99,6 @@ _FLATS = f"""
     )
     SELECT DISTINCT product, shop, amount FROM price_runs JOIN flats USING (shop, amount)
     WHERE fetched_at BETWEEN since AND until AND is_new_amount AND NOT is_on_sale AND (is_arrival OR next <> amount)
-"""
-
-# A shop's usual price is that of its first crawl, and its price points are those that a tenth of that crawl had.
-_SHOPS = """
-    CREATE TEMP TABLE shops AS
-    SELECT shop, quantile_disc(amount, 0.5) FILTER (is_early) AS usual, count(*) AS products,
-        list(DISTINCT amount) FILTER (is_early AND alike >= greatest(2, 0.1 * peers)) AS points
-    FROM (
-        SELECT *, crawl = min(crawl) OVER (PARTITION BY shop) AS is_early,
-            count(*) OVER (PARTITION BY shop, crawl) AS peers, count(*) OVER (PARTITION BY shop, crawl, amount) AS alike
-        FROM price_runs WHERE number = 1)
-    GROUP BY shop
 """
 
 # The products that leap in one crawl tell more than any one of them.
@@ -116,7 +118,7 @@ _DOUBTS = f"""
     WITH RECURSIVE suspect AS MATERIALIZED (
         SELECT runs.*, flat_runs.amount IS NOT NULL AS is_flat, is_leap AND is_homeward AND is_slip AS is_repair,
             is_confirmed AND is_leap AND coalesce(is_lone, false) AS is_vouched, accepted.since AS accepted_since,
-            coalesce(list_bool_or([NOT apart(one, runs.amount, {_REVISED}) FOR one IN points]), false) AS is_point,
+            is_among(runs.amount, points) AS is_point,
             {{amount: runs.amount, list: list, is_confirmed: is_confirmed, is_point: is_point, last_at: last_at}}
                 AS state
         FROM price_runs runs
@@ -213,5 +215,5 @@ def judge_prices(connection: DuckDBPyConnection, workspace: Path) -> None:
         CREATE TEMP VIEW accepted AS
         SELECT hash(host) AS site, strptime(max(week) || '-1', '%G-W%V-%u') AS since FROM acknowledged GROUP BY host
     """)
-    for statement in (_FETCHES, _RUNS, _FLATS, _SHOPS, _LEAPS, _DOUBTS, _SOUND_RUNS):
+    for statement in (_FETCHES, _RUNS, _SHOPS, _FLATS, _LEAPS, _DOUBTS, _SOUND_RUNS):
         connection.execute(statement)
