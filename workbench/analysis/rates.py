@@ -20,11 +20,12 @@ MOST_SECTIONS = 8  # of a host, since some shops give every product a folder of 
 _HIGH_IS_GOOD = ("coverage", "completeness", "confirmed")
 _Z = 1.96
 
-# A section is the first folder of a URL that has more behind it, a market's such as `/uk/` aside.
-_SEGMENTS = rf"""
+# The first folder of a URL that has more behind it, a market's such as `/uk/` aside.
+SECTION = "^[^/]*//[^/]*(?:/[a-z]{2}(?:[-_][a-zA-Z]{2})?)?/([^/?]+/)[^?]"
+_SEGMENTS = f"""
     WITH cells AS (
         SELECT host, period, coalesce(platform, 'unknown') AS platform, role, hash({KIND}) AS kind, count(*) AS found,
-            regexp_extract(url_key, '^[^/]*//[^/]*(?:/[a-z]{{2}}(?:[-_][a-zA-Z]{{2}})?)?/([^/?]+/)[^?]', 1) AS folder
+            regexp_extract(url_key, '{SECTION}', 1) AS folder
         FROM classified WHERE week >= $first GROUP BY ALL
     ), named AS (
         SELECT host, folder, '/' || folder AS section FROM cells GROUP BY host, folder

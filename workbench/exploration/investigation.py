@@ -13,14 +13,13 @@ import pandas as pd
 from workbench.analysis.findings import Finding
 from workbench.analysis.metrics import ACCESS_METRICS, MISSING_PRODUCTS, WARNING_CODES
 from workbench.analysis.pages import classify_pages, failing_pages, named_rate
-from workbench.analysis.rates import pooled
+from workbench.analysis.rates import SECTION, pooled
 from workbench.analysis.review import WeeklyReview, review_week
 from workbench.analysis.shapes import changed_paths
 from workbench.analysis.values import ORDINARY, text_of, watched_fields
 from workbench.errors import UsageError
 from workbench.exploration.page import Extraction
 from workbench.exploration.sample import kept_pages
-from workbench.exploration.survey import SECTION
 from workbench.model.url_secrets import without_secrets
 from workbench.model.urls import bare_url, is_web_url, named_host
 from workbench.model.weeks import named_week, shift_week, week_of

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from workbench.analysis.rates import SECTION
 from workbench.analysis.shapes import changed_paths, path_name
 from workbench.exploration.google import unmet_rules
 from workbench.exploration.sample import ExploredPage, Selection
@@ -17,9 +18,6 @@ from workbench.model.evidence import Offer, Reading, Value
 from workbench.model.record import FIELDS, LEADING_FIELDS
 from workbench.model.sources import SOURCES, STRUCTURED_SOURCES
 from workbench.wording import listed
-
-# The first folder of a URL that has more behind it, a market's such as `/uk/` aside.
-SECTION = "^[^/]*//[^/]*(?:/[a-z]{2}(?:[-_][a-zA-Z]{2})?)?/([^/?]+/)[^?]"
 
 # These steer the choice of subject, variant or price, although no field points at them.
 _CONSULTED = re.compile(
