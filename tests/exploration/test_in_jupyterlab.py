@@ -33,7 +33,7 @@ def test_exploring_two_shops_in_one_notebook(browser, tmp_path):
 
         edit(page, '["euro"]', '["dollar"]')
         run_again(page)
-        expect(page.get_by_text("Nothing was accepted for dollar.example")).to_be_attached()
+        expect(page.get_by_text("A call of accept changed nothing for dollar.example")).to_be_attached()
         assert list(workspace.settings.sites) == ["euro.example"]
         assert not errors(page) and not page.locator(".jp-OutputArea :is(img[src=x], mjx-container)").count()
 

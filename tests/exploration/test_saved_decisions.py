@@ -66,7 +66,7 @@ def test_the_cell_that_the_first_release_advised_does_nothing(tmp_path):
     add_cell(copy, 'proposal.accept(currency="EUR")')
     settings, pages = workspace.settings_path.read_bytes(), save(tmp_path, PAGES)
     run = workspace.run("explore_site", {"targets": [str(pages)]})
-    assert f"Nothing was accepted for {HOST}" in run.message
+    assert f"A call of accept changed nothing for {HOST}" in run.message
 
     shutil.copy(FIXTURES / "notebooks-0.1/explore_site.ipynb", copy)
     add_cell(copy, 'proposal.accept(currency="EUR")')

@@ -219,7 +219,7 @@ class Proposal:
         A notebook is run again on other sites, so there the call must name the host that it is meant for.
         """
         if refusal := self._refusal(host, currency):
-            _announce(f"Nothing was accepted for {self.host}: {refusal}", "warn")
+            _announce(f"A call of accept changed nothing for {self.host}: {refusal}", "warn")
             return []
         if self.host == UNKNOWN_HOST:
             raise UsageError(NO_HOST)
@@ -243,7 +243,7 @@ class Proposal:
             return f"that decision is about {named_host(host)}."
         if not host and get_ipython():
             call = self.call(currency and "...")  # that code is the very thing not to carry over
-            return f"the cell names no host, and may have been saved for another. If you mean this one, write `{call}`."
+            return f"it names no host, and may have been saved for another. If you mean this one, write `{call}`."
         return "the command was run without `--accept`." if os.environ.get(ACCEPT_VARIABLE) == "no" else ""
 
     def __repr__(self) -> str:
