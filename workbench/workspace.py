@@ -179,8 +179,7 @@ class Workspace:
 
     def acknowledge(self, host: str, note: str, metric: str | None = None, until: str | None = None) -> DataFrame:
         """Accept the host's open alerts as known, for good or up to and including a week. Returns the new entries."""
-        from workbench.analysis.acknowledgements import acknowledgements_frame
-        from workbench.store.acknowledgements import add_acknowledgements
+        from workbench.store.acknowledgements import acknowledgements_frame, add_acknowledgements
 
         entries = self.review().acknowledging(host, note, metric, until)
         add_acknowledgements(self.path, entries)
@@ -188,16 +187,14 @@ class Workspace:
 
     def acknowledgements(self) -> DataFrame:
         """All entries of `acknowledged.toml`, with those whose end has passed."""
-        from workbench.analysis.acknowledgements import acknowledgements_frame
-        from workbench.store.acknowledgements import read_acknowledgements
+        from workbench.store.acknowledgements import acknowledgements_frame, read_acknowledgements
 
         _ = self.settings  # in the wrong folder, an empty list would mislead
         return acknowledgements_frame(read_acknowledgements(self.path))
 
     def unacknowledge(self, host: str, metric: str | None = None) -> DataFrame:
         """Undo the host's acknowledgements. Returns the entries that were removed."""
-        from workbench.analysis.acknowledgements import acknowledgements_frame
-        from workbench.store.acknowledgements import remove_acknowledgements
+        from workbench.store.acknowledgements import acknowledgements_frame, remove_acknowledgements
 
         return acknowledgements_frame(remove_acknowledgements(self.path, host, metric))
 

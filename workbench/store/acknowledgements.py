@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 import tomlkit
@@ -12,6 +13,9 @@ from workbench.model.folders import ACKNOWLEDGED_FILE
 from workbench.model.urls import named_host
 from workbench.model.weeks import named_week
 from workbench.output import replacing
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _HEADER = "# Written by `workbench acknowledge`. Edit a note or an `until`, or delete an entry to undo it.\n"
 
@@ -38,6 +42,13 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
 
 def read_acknowledgements(workspace: Path) -> list[Acknowledgement]:
     return _read(workspace / ACKNOWLEDGED_FILE)[1]
+
+
+def acknowledgements_frame(entries: Sequence[Acknowledgement]) -> "DataFrame":
+    import pandas as pd
+
+    rows = [(entry.host, entry.metric, entry.week, entry.until or "", entry.note) for entry in entries]
+    return pd.DataFrame(rows, columns=["host", "metric", "week", "until", "note"], dtype="str")
 
 
 def add_acknowledgements(workspace: Path, entries: Sequence[Acknowledgement]) -> None:
