@@ -41,7 +41,8 @@ from workbench.analysis.values import (
 # The least shares of a host's products. docs/alerts.md gives the reasons.
 FEW, SOME, MANY, MOST = 0.05, 0.25, 0.4, 0.55
 COMPARABLE = 0.5  # with fewer of its products fetched before, a host is also judged by its spread alone
-UNUSUAL = 0.03  # a chance
+# Under what chance moves of each size are odd. These are loose, since the moves as a whole are tested too.
+UNUSUAL = {ORDINARY: 0.005, STEEP**2: 0.03}
 SETTLED_PERIODS = 5  # before so many, a rise may be the end of a sale that began before our data
 
 _SHARED_BY_NATURE = ("brand", "category")
@@ -243,7 +244,7 @@ class _PriceWatch(_Watch):
         self.highest = np.zeros(len(values.products))
         self.former = np.zeros(len(values.products))
         self.steep: list[float] = []  # the share of prices that moved steeply, in each period in which any moved
-        self.unlike_sales: list[tuple[int, int]] = []  # such moves in each healthy period, of so many products
+        self.unlike_sales: dict[float, list[tuple[int, int]]] = {size: [] for size in UNUSUAL}  # as `counts`
 
     def restart(self, period: str, rows: Rows) -> None:
         self.highest[:] = self.former[:] = 0
@@ -300,16 +301,20 @@ class _PriceWatch(_Watch):
         return bool(is_rounded or is_struck_out)
 
     def _is_shops_repricing(self, comparison: Comparison, moved: Mask) -> bool:
-        """The same, with a factor for each product."""
+        """The same, with a factor for each product. A sale only lowers prices, and a price list raises them a little."""
         if _has_lesser_source(comparison, moved):
             return False
-        odd, past = np.count_nonzero(comparison.unlike_sales), self.unlike_sales[-BASELINE_PERIODS:]
-        usual, total = sum(count for count, _ in past), sum(among for _, among in past)
-        # The moves as a whole are tested later, so this is only asked to be unusual.
-        if odd < LEAST_RISE * len(moved) or chance(odd, len(moved), usual, total) >= UNUSUAL:
+        if not any(self._has_odd_moves(comparison, size) for size in UNUSUAL):
             return True
+        if np.mean(moved & (comparison.ratios < 1)) >= LEAST_RISE:
+            return False
         steep = comparison.ratios[comparison.moved(STEEP**2)]
-        return bool(np.mean(steep > 1) >= 0.9) and self._may_end_a_sale(float(np.median(steep)))
+        return len(steep) < SOME * len(moved) or self._may_end_a_sale(float(np.median(steep)))
+
+    def _has_odd_moves(self, comparison: Comparison, size: float) -> bool:
+        odd, past = comparison.unlike_sales(size), self.unlike_sales[size][-BASELINE_PERIODS:]
+        usual, total = sum(count for count, _ in past), sum(among for _, among in past)
+        return bool(odd.mean() >= LEAST_RISE) and chance(int(odd.sum()), len(odd), usual, total) < UNUSUAL[size]
 
     def _may_end_a_sale(self, factor: float) -> bool:
         return len(self.healthy) < SETTLED_PERIODS and factor * DEEPEST_UNMARKED <= 1
@@ -327,7 +332,8 @@ class _PriceWatch(_Watch):
                 self.steps.append(Step("price_change", period, "frozen", least / among, 0))
         if len(matched.new):
             self.counts["scattered"].append((moved, len(matched.new)))
-            self.unlike_sales.append((int(matched.unlike_sales.sum()), len(matched.new)))
+            for size, past in self.unlike_sales.items():
+                past.append((int(matched.unlike_sales(size).sum()) if moved else 0, len(matched.new)))
             # Products that are first fetched during a sale have no earlier price to return to, so ask the others.
             first = rows[self.trusted[products[rows]] < 0]
             self.highest[products[first]] = self.column[first] * np.quantile(matched.depths, 0.8, method="higher")

@@ -206,10 +206,9 @@ class Comparison:
     def moved(self, factor: float) -> Mask:
         return beyond(self.ratios, factor) & ~self.explained
 
-    @cached_property
-    def unlike_sales(self) -> Mask:
-        """Steep rises, and falls that are too deep."""
-        return self.moved(STEEP**2) & ((self.ratios > 1) | (self.ratios < DEEPEST_UNMARKED))
+    def unlike_sales(self, factor: float) -> Mask:
+        """Rises by that factor or more, and falls that are too deep."""
+        return self.moved(factor) & ((self.ratios > 1) | (self.ratios < DEEPEST_UNMARKED))
 
     @cached_property
     def depths(self) -> NDArray[np.float64]:
