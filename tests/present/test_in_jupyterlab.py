@@ -39,4 +39,10 @@ def test_the_weekly_report_is_hovered_zoomed_and_edited_offline(browser, demo_wo
         charts.last.locator(".mark-rect path").first.hover()
         expect(tooltip).to_contain_text(HOSTILE)
         assert page.locator("#planted, #vg-tooltip-element img").count() == 0
+
+        executed = max((workspace / "reports").glob("????-W??"))  # which Jupyter does not trust
+        page.goto(f"{address}lab/workspaces/other/tree/reports/{executed.name}/weekly_report.ipynb?token={token}")
+        images = page.get_by_alt_text("Chart", exact=True)
+        expect(images).to_have_count(6, timeout=120_000)
+        assert images.first.evaluate("image => image.decode().then(() => image.naturalWidth)") > 600
     assert [url for url in requests if not url.startswith((address, "data:", "blob:"))] == []

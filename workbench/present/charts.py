@@ -4,6 +4,7 @@ In the image each mark's tooltip is its label, so a few lines of script stand in
 
 import math
 import re
+from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from decimal import Decimal
@@ -91,7 +92,10 @@ def _mime_bundle(spec: dict[str, Any], **_: Any) -> Any:
     if (frames := spec.get("datasets")) and not any(frames.values()):
         return {"text/html": nothing("Nothing to draw.")._repr_html_(), "text/plain": "Nothing to draw."}
     vega = _compiled(spec)
-    bundle = {_LIVE: vega, "image/svg+xml": _svg(deepcopy(vega)), "text/plain": _description(spec)}
+    svg = _svg(deepcopy(vega))
+    # An untrusted notebook shows neither Vega nor SVG. It does show Markdown, which ranks below Vega where both can.
+    image = f'<img alt="Chart" src="data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}">'
+    bundle = {_LIVE: vega, "image/svg+xml": svg, "text/markdown": image, "text/plain": _description(spec)}
     # One of the actions would send the chart's data to an editor on the web.
     return bundle, {_LIVE: {"embed_options": {"actions": {"editor": False}, "renderer": "svg"}}}
 

@@ -62,10 +62,10 @@ def _output(output: Mapping[str, Any]) -> str:
     data = output.get("data", {})
     if "text/html" in data:
         return str(data["text/html"]).replace(output_assets(), "")
-    if "text/markdown" in data:
-        return _prose(data["text/markdown"])
     if "image/svg+xml" in data:
         return _chart(data["image/svg+xml"], data.get("text/plain", "Figure"))
+    if "text/markdown" in data:
+        return _prose(data["text/markdown"])
     if kind := next((kind for kind in ("image/png", "image/jpeg") if kind in data), None):
         return f'<img alt="Figure" src="data:{kind};base64,{escape(data[kind])}">'
     text = output["text"] if output.get("name") == "stdout" else data.get("text/plain")
