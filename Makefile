@@ -31,6 +31,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.ingest $(SHARED)
 	$(BIN)/python -m benchmarks.reprocess $(SHARED)
 	$(BIN)/python -m benchmarks.startup
+	$(BIN)/python -m benchmarks.report
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.faults
 	$(BIN)/python -m benchmarks.alerts $(SHARED)
