@@ -29,7 +29,7 @@ from benchmarks.alerts.scoring import LEAST_PAGES, LEAST_SHARE, Score, simulate
 from benchmarks.alerts.shops import plan_hosts
 from benchmarks.alerts.templates import Template
 
-REPORTED_SEED = 104  # the rules are tuned on seeds below 100
+REPORTED_SEED = 105  # the rules are tuned on seeds below 100
 REPEATS = {5: 1, 10: 1, 20: 8, 50: 3, 200: 1}  # by pages a week
 QUICK_REPEATS = {20: 1, 40: 1}
 HEALTHY = 24  # hosts beside each set of breaks

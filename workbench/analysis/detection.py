@@ -199,7 +199,9 @@ class _Watch:
             same_urls = False
         # The host's rate is evidence only where most of its rise is on the same URLs, and not on new ones.
         rate_speaks = not same_urls or after - before >= BEYOND_SAMPLES or rise >= 2 / 3 * (self.rate(window) - before)
-        is_significant = rate_speaks and self.chance(window, baseline) < SIGNIFICANCE
+        # Where one week would do, each longer window is one more try, and reaches into weeks whose sample differed.
+        tries = len(window) ** 2 if can_judge(self.total[now], _sum(self.total, baseline)) else 1
+        is_significant = rate_speaks and self.chance(window, baseline) < SIGNIFICANCE / tries
         if not (is_significant or (same_urls and self._many_turned(now, baseline))):
             return False
         # While another incident lasts the baseline grows old, so what changed is asked of the period just before.

@@ -1,6 +1,7 @@
 """When a field's values have shifted in a way that the host's own past does not show, and when they are back."""
 
 from collections.abc import Iterator, Sequence
+from statistics import median_low
 from typing import get_args
 
 import numpy as np
@@ -39,10 +40,10 @@ from workbench.analysis.values import (
 )
 
 # The least shares of a host's products. docs/alerts.md gives the reasons.
-FEW, SOME, MANY, MOST = 0.05, 0.25, 0.4, 0.55
+FEW, SOME, THIRD, MANY, MOST = 0.05, 0.25, 0.3, 0.4, 0.55
 COMPARABLE = 0.5  # with fewer of its products fetched before, a host is also judged by its spread alone
 # Under what chance moves of each size are odd. These are loose, since the moves as a whole are tested too.
-UNUSUAL = {ORDINARY: 0.005, STEEP**2: 0.03}
+UNUSUAL = {ORDINARY: 0.01, STEEP**2: 0.03}
 SETTLED_PERIODS = 5  # before so many, a rise may be the end of a sale that began before our data
 
 _SHARED_BY_NATURE = ("brand", "category")
@@ -69,6 +70,7 @@ class _Watch:
         self.values, self.field, self.name = values, field, field + aspect
         self.column = values.columns[self.name]
         self.trusted = np.full(len(values.products), -1)  # each product's last row outside an incident
+        self.former = np.zeros(len(values.products))  # the value that each last left, and may return to
         self.healthy: list[tuple[str, Rows]] = []
         self.counts: dict[Kind, list[tuple[int, int]]] = {"changed": [], "scattered": []}  # of so many products
         self.gap = 0  # periods since the last healthy one
@@ -103,7 +105,7 @@ class _Watch:
             self.episodes.pop()
         rows = rows[self.column[rows] > 0]
         if len(rows):
-            self.trusted[:] = -1
+            self.trusted[:], self.former[:] = -1, 0
             self.healthy = [(period, rows)] * len(self.healthy)
             self._learn(period, rows, self._matched(rows[:0], rows[:0]))
 
@@ -112,7 +114,7 @@ class _Watch:
         return rows if len(rows) - len(new) < COMPARABLE * len(rows) else None
 
     def _matched(self, old: Rows, new: Rows) -> Comparison:
-        return Comparison(self.name, self.values.columns, old, new, is_matched=True)
+        return Comparison(self.name, self.values.columns, old, new, True, former=self.former[self.values.products[new]])
 
     def _learn(self, period: str, rows: Rows, matched: Comparison) -> None:
         self.trusted[self.values.products[rows]] = rows
@@ -120,6 +122,9 @@ class _Watch:
         self.gap = 0
         if len(matched.new):
             self.counts["changed"].append((int(matched.changed.sum()), len(matched.new)))
+        if matched.changed.any():
+            left = matched.moved(FAR) if self.field == "price" else matched.changed
+            self.former[self.values.products[matched.new[left]]] = self.column[matched.old[left]]
 
     def _follow(self, episode: Episode, period: str, comparisons: list[Comparison], pages: int) -> None:
         assert episode.shift
@@ -174,8 +179,7 @@ class _Watch:
         total = sum(len(rows) for _, rows in self.healthy[-BASELINE_PERIODS:])
         usual = round(extent.before * total)
         if shift.kind in self.counts:
-            counts = self.counts[shift.kind][-BASELINE_PERIODS:]
-            usual, total = sum(count for count, _ in counts), sum(among for _, among in counts)
+            usual, total = _usual(self.counts[shift.kind])
             # With no past to go by, these might be values that change with every fetch.
             untouched = (1 - usual / total) ** self.gap if total else 0
             if 1 - extent.share >= untouched * (1 - least + 1e-9):
@@ -195,7 +199,7 @@ class _Watch:
         elif not self._is_repair(comparison):
             yield from self._collapse(comparison)
             yield Shift("form", SOME, greatest_gain(*comparison.sides(f"{self.field} form")))
-            yield Shift("changed", MANY)
+            yield Shift("changed", THIRD)
 
     def _stock(self, comparison: Comparison) -> Iterator[Shift]:
         """Seasons sell out a part of a range, and deliveries fill it again."""
@@ -233,7 +237,10 @@ class _FallbackWatch(_Watch):
         return None
 
     def _candidates(self, comparison: Comparison) -> Iterator[Shift]:
-        yield Shift("lost", MANY, ABSENT)
+        # A value that came for a while, as where a fallback stood in for broken markup, may go again.
+        was = max(np.mean(self.column[rows] == ABSENT) for _, rows in self.healthy)
+        if np.mean(comparison.sides()[1] == ABSENT) >= was + SOME:
+            yield Shift("lost", MANY, ABSENT)
 
 
 class _PriceWatch(_Watch):
@@ -242,12 +249,11 @@ class _PriceWatch(_Watch):
     def __init__(self, values: Values, field: str) -> None:
         super().__init__(values, field)
         self.highest = np.zeros(len(values.products))
-        self.former = np.zeros(len(values.products))
         self.steep: list[float] = []  # the share of prices that moved steeply, in each period in which any moved
         self.unlike_sales: dict[float, list[tuple[int, int]]] = {size: [] for size in UNUSUAL}  # as `counts`
 
     def restart(self, period: str, rows: Rows) -> None:
-        self.highest[:] = self.former[:] = 0
+        self.highest[:] = 0
         super().restart(period, rows)
 
     def _matched(self, old: Rows, new: Rows) -> Comparison:
@@ -301,7 +307,7 @@ class _PriceWatch(_Watch):
         return bool(is_rounded or is_struck_out)
 
     def _is_shops_repricing(self, comparison: Comparison, moved: Mask) -> bool:
-        """The same, with a factor for each product. A sale only lowers prices, and a price list raises them a little."""
+        """The same, with a factor for each product. A sale only lowers prices, and a price list adds a little."""
         if _has_lesser_source(comparison, moved):
             return False
         if not any(self._has_odd_moves(comparison, size) for size in UNUSUAL):
@@ -312,8 +318,7 @@ class _PriceWatch(_Watch):
         return len(steep) < SOME * len(moved) or self._may_end_a_sale(float(np.median(steep)))
 
     def _has_odd_moves(self, comparison: Comparison, size: float) -> bool:
-        odd, past = comparison.unlike_sales(size), self.unlike_sales[size][-BASELINE_PERIODS:]
-        usual, total = sum(count for count, _ in past), sum(among for _, among in past)
+        odd, (usual, total) = comparison.unlike_sales(size), _usual(self.unlike_sales[size])
         return bool(odd.mean() >= LEAST_RISE) and chance(int(odd.sum()), len(odd), usual, total) < UNUSUAL[size]
 
     def _may_end_a_sale(self, factor: float) -> bool:
@@ -324,8 +329,6 @@ class _PriceWatch(_Watch):
         if matched.changed.any():
             self._note_moves(period, matched)
             moved = int(np.sum(beyond(matched.ratios, ORDINARY) & ~matched.on_sale))
-            jumped = matched.moved(FAR)
-            self.former[products[matched.new[jumped]]] = self.column[matched.old[jumped]]
         elif len(counts := self.counts["changed"][-BASELINE_PERIODS:]) >= LEAST_URLS and len(matched.new):
             least, among = min(counts, key=lambda count: count[0] / count[1])
             if least and chance(least * len(counts), among * len(counts), 0, len(matched.new)) < SIGNIFICANCE:
@@ -353,6 +356,14 @@ class _PriceWatch(_Watch):
             self.steps.append(Step("price_change", period, "prices", 0, extent.share, factor))
         elif common:
             self.steps.append(Step("price_change", period, "prices", 0, float(np.mean(common[1])), common[0]))
+
+
+def _usual(counts: list[tuple[int, int]]) -> tuple[int, int]:
+    """So many of so many in the last periods, without those that stand far out, as a sale's first and last do."""
+    recent = counts[-BASELINE_PERIODS:]
+    typical = median_low([count / among for count, among in recent] or [0])
+    kept = [(count, among) for count, among in recent if count / among <= typical + MANY]
+    return sum(count for count, _ in kept), sum(among for _, among in kept)
 
 
 def _shows_spread(comparison: Comparison, pages: int) -> bool:

@@ -161,7 +161,7 @@ class Comparison:
     new: Rows
     is_matched: bool
     highest: NDArray[np.float64] | None = None  # of matched products' prices: the highest that each has had,
-    former: NDArray[np.float64] | None = None  # and the one that it last jumped away from
+    former: NDArray[np.float64] | None = None  # and the value that it last left; of prices, by a jump
 
     def sides(self, column: str = "") -> tuple[NDArray[Any], NDArray[Any]]:
         values = self.columns[column or self.field]
@@ -252,8 +252,10 @@ class Comparison:
         elif shift.kind == "form":  # of a price: it lost its cents
             old, new = self.sides()
             hit = self.changed & (new % 1 == 0) & (np.abs(new - old) < 1) & ~self.explained
-        else:
-            hit = self.moved(ORDINARY) if shift.kind == "scattered" else self.changed
+        elif shift.kind == "scattered":
+            hit = self.moved(ORDINARY)
+        else:  # a return is the repair of something too small to alert
+            hit = self.changed & (self.sides()[1] != self.former)
         return Extent(self.new[hit], len(self.new), before)
 
 
