@@ -157,3 +157,34 @@ def test_what_chromium_itself_saves(tmp_path, shop, browser):
         (shop.url + path, "Café mug", 1250) for path in ("/p/1", "/old")
     ]
     assert all(datetime.now(UTC) - record.fetched_at < timedelta(hours=1) for record in records)
+
+
+@pytest.mark.parametrize("save", [samples.single_file, saved_from])
+def test_saved_html_that_stops_inside_a_tag_or_script_is_cut_off(tmp_path, save):
+    whole = '<script>"<style>"</script><style-box><p>3 < 4'
+    pages = {"1.html": whole, "2.html": f'{whole}<img src="data:', "3.html": f"{whole}<script>if (a > b"}
+    found = read(folder_of(tmp_path, {name: save(URL, html) for name, html in pages.items()}))
+    assert ["cut off" in (page.failure or "") for page in found] == [False, True, True]
+
+
+def test_a_url_behind_a_long_tag_or_in_mails_encoding(tmp_path):
+    files = {
+        "a.html": samples.single_file(URL, PAGE).replace("<html>", f'<html style="{"--a:1;" * 3000}">'),
+        "b.mhtml": mhtml(f"=?utf-8?Q?{URL}=C3=A9?=", PAGE),
+    }
+    assert [page.url for page in read(folder_of(tmp_path, files))] == [URL, f"{URL}é"]
+
+
+@pytest.mark.parametrize(
+    ("name", "folder", "charset"),
+    [
+        ("чай", "чай_файлы", "windows-1251"),
+        ("차", "차 파일", "euc-kr"),
+        ("Tea & cup", "Tea &amp; cup_fișiere", "utf-8"),
+    ],
+)
+def test_assets_that_are_named_in_the_pages_own_charset(tmp_path, name, folder, charset):
+    page = saved_from(URL, f'<meta charset="{charset}"><img src="./{folder}/1.jpg"><img src="./Old name_files/2.jpg">')
+    files = {f"{name}.html": page.encode(charset), f"{folder.replace('amp;', '')}/frame.html": PAGE}
+    [found] = pages_in(folder_of(tmp_path, files))
+    assert found.body.endswith(b"<img><img>")

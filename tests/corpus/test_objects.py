@@ -3,6 +3,7 @@
 import gzip
 import json
 import tracemalloc
+from dataclasses import make_dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
@@ -34,6 +35,10 @@ HELD_AS = {
     "empty columns": lambda table: pd.DataFrame(table).assign(status=pd.NA, final_url=float("nan"), seen=pd.NaT),
     "chunks": lambda table: (pd.DataFrame(table[start : start + 25]) for start in range(0, len(table), 25)),
     "tuples": lambda table: pd.DataFrame(table).itertuples(index=False),
+    "rows of a DataFrame": lambda table: (row for _, row in pd.DataFrame(table).iterrows()),
+    "dataclasses": lambda table: [make_dataclass("Item", row)(**row) for row in table],
+    "bytes": lambda table: [{name: bytearray(cell.encode()) for name, cell in row.items()} for row in table],
+    "printed bytes": lambda table: [row | {"html": repr(row["html"].encode())} for row in table],
     "Arrow": pa.Table.from_pylist,
     "list": list,
     "generator": iter,
@@ -105,6 +110,31 @@ def test_what_a_response_tells():
     assert (moved.url, moved.final_url, moved.extra) == (url_of("old"), row["url"], {"crawl_id": "7"})
     assert (moved.fetched_at.year, busy.fetched_at.month, busy.status) == (2023, 1, 503)
     assert decoded(legacy) == packed.body.decode() == row["html"]
+
+
+def test_responses_that_are_no_whole_page():
+    [row] = inline_rows(1)
+    responses = [
+        Response(url_of("robots.txt"), body=b"User-agent: *", headers={"Content-Type": "text/plain"}),
+        Response(url_of("sitemap.xml"), body=b"<urlset/>", headers={"Content-Type": "application/xml"}),
+        Response(url_of("cart"), body=b'{"items": 0}', headers={"Content-Type": "application/json"}),
+        response(row, flags=["dataloss"]),
+        response(row, body=b""),
+    ]
+    *assets, short, empty = read_pages([responses])
+    assert [asset.reason for asset in assets] == ["not a page"] * 3
+    assert ("cut off" in short.failure, "is empty" in empty.failure) == (True, True)
+
+
+def test_a_key_in_meta_is_no_column_of_a_manifest():
+    [row] = inline_rows(1)
+    [page] = read_pages([response(row, request=Request(row["url"], meta={"file": "a.html", "url": "x", "lot": 1}))])
+    assert (page.url, page.extra) == (row["url"], {"meta_file": "a.html", "meta_url": "x", "lot": "1"})
+
+
+def test_an_index_without_a_name():
+    frame = pd.DataFrame({"html": [product_page(1)]}, index=[url_of(1)])
+    assert [page.url for page in read_pages([frame], ReadOptions(columns={"url": "index"}))] == [url_of(1)]
 
 
 @pytest.mark.slow

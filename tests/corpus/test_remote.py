@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from datetime import UTC, datetime, timedelta
 
 import fsspec
@@ -110,3 +111,30 @@ def test_a_missing_package_names_the_extra(monkeypatch):
 
 def test_a_file_address_is_a_path(tmp_path):
     assert described(f"file://{written(tmp_path / 'a.warc', FORMATS['crawl.warc'](1))}") == expected(1)
+
+
+@pytest.mark.slow
+def test_keys_that_no_disk_would_hold_lose_no_page(s3):
+    keys = ["mug", "mug/reviews.html", "/doubled.html", "/deep/er.html", "a::b.html"]
+    for key in keys:
+        s3.call_s3("put_object", Bucket="crawls", Key=f"odd/{key}", Body=product_page(1).encode())
+    assert sorted((page.origin, page.failure) for page in read_pages(["S3://crawls/odd"])) == sorted(
+        (f"S3://crawls/odd/{key}", None) for key in keys
+    )
+    assert [page.origin for page in read_pages(["s3://crawls/odd/mug/"])] == ["s3://crawls/odd/mug/reviews.html"]
+
+
+@pytest.mark.slow
+def test_a_secret_in_an_address_is_in_no_error(s3):
+    with pytest.raises(WorkbenchError) as refusal:
+        described("s3://key:hunter2@crawls/a")
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.slow
+def test_an_undated_manifest_that_has_grown_gives_only_its_new_rows(s3, tmp_path):
+    for count, added in ((2, 2), (3, 1)):
+        time.sleep(1)  # an object's time is in seconds
+        rows = [{"url": url_of(n), "html": product_page(n)} for n in range(count)]
+        put(s3, "s3://crawls/feed", {"a.jsonl": json_lines(rows)})
+        assert Workspace(tmp_path).ingest("s3://crawls/feed", workers=1).added == added

@@ -62,3 +62,10 @@ def test_one_that_is_no_manifest(tmp_path, content, cause, in_a_folder):
     first, page, lock = read(tmp_path)
     assert in_a_folder in (getattr(first, "reason", None) or first.failure)
     assert (page.body.decode(), lock.reason[:6]) == (PAGE, "hidden")
+
+
+def test_each_sheet_has_its_own_names(tmp_path):
+    june = [["url", "html", "Crawl date", 2026], [url_of(1), PAGE, "2026-06-01", "x"]]
+    july = [["url", "html", "Scraped on"], [url_of(1), PAGE, "02/07/2026"], [url_of(1), PAGE, "13/07/2026"]]
+    pages = read(written(tmp_path / "a.xlsx", workbook(June=june, July=july)))
+    assert ([page.fetched_at.month for page in pages], pages[0].extra) == ([6, 7, 7], {"2026": "x"})

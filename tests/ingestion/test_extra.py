@@ -3,9 +3,11 @@
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+from scrapy.http import Headers
 
 from tests.corpus.samples import csv_text, inline_rows, json_lines, workbook, written
 from tests.corpus.test_formats import parquet
@@ -54,6 +56,23 @@ def test_what_is_no_plain_value(workspace):
     }
 
 
+def test_the_types_of_numpy_and_scrapy_at_any_depth(workspace):
+    cells = {
+        "seen": np.datetime64("2026-03-04T09:30:00", "ns"),
+        "counts": {"tries": np.int64(2), "cached": np.bool_(True), "share": np.nan, "at": pd.Timestamp("2026-03-04")},
+        "headers": Headers({"Set-Cookie": "sid=s3", "Age": "1"}),
+        "batch": 1e16,
+    }
+    [record] = workspace.records(labelled(1, **cells))
+    assert record.extra == {
+        "crawl_id": "7",
+        "seen": "2026-03-04T09:30:00",
+        "counts": '{"tries": 2, "cached": true, "share": null, "at": "2026-03-04T00:00:00"}',
+        "headers": '{"Set-Cookie": "[masked]", "Age": ["1"]}',
+        "batch": "10000000000000000",
+    }
+
+
 def test_a_page_without_any_and_a_row_that_fails(workspace):
     bare, failed = workspace.records([*inline_rows(1), *labelled(1, html="A fine mug")])
     assert (bare.extra, failed.status, failed.extra) == (None, "failed", {"crawl_id": "7"})
@@ -67,6 +86,17 @@ def test_a_page_without_any_and_a_row_that_fails(workspace):
         ("API key", "s3", "[masked]", "[masked]"),
         ("headers", '{"Set-Cookie": ["s3"], "Age": "1"}', *['{"Set-Cookie": "[masked]", "Age": "1"}'] * 2),
         ("headers", "{b'Age': [b'1'], b'Set-Cookie': [b's3']}", "[masked]", "[masked]"),
+        ("headers", '[["Cookie", "s3"], ["Age", "1"]]', *['[["Cookie", "[masked]"], ["Age", "1"]]'] * 2),
+        ("headers", '[{"name": "Cookie", "value": "s3"}]', *['[{"name": "Cookie", "value": "[masked]"}]'] * 2),
+        ("headers", "Age: 1\r\nX-Api-Key: s3", "[masked]", "[masked]"),
+        ("headers", "[('X-Api-Key', 's3')]", "[masked]", "[masked]"),
+        ("Proxy-Authorization", "Basic s3", "[masked]", "[masked]"),
+        ("request.cookies.sid", "s3", "[masked]", "[masked]"),
+        ("proxy", "kim:s3@10.0.0.1:80", "10.0.0.1:80", "10.0.0.1:80"),
+        ("item", "{'seller': 'Kim Doe'}", "[masked]", "{'seller': 'Kim Doe'}"),
+        ("offer.seller", "Kim Doe", "[masked]", "Kim Doe"),
+        ("tags", '["cookie", "cake"]', '["cookie", "cake"]', '["cookie", "cake"]'),
+        ("title", "Grandma's secret: butter", "Grandma's secret: butter", "Grandma's secret: butter"),
         ("note", "ask kim@shop.example", "ask [masked]", "ask kim@shop.example"),
         ("Seller name", "Kim Doe", "[masked]", "Kim Doe"),
         ("item", '{"author": "Kim Doe"}', '{"author": "[masked]"}', '{"author": "Kim Doe"}'),
@@ -111,6 +141,17 @@ def test_a_row_can_add_and_correct_them_and_a_rerun_changes_nothing(workspace):
     assert [workspace.ingest(source, workers=1).replaced for source in sources] == [0, 1, 0, 1, 0]
     assert rows(workspace, CRAWLS) == [("8", 1)]
     assert [workspace.ingest(twice, workers=1).replaced for _ in range(2)] == [1, 0]
+
+
+@pytest.mark.slow
+def test_any_row_corrects_them_unless_another_of_its_run_agrees_with_the_store(workspace, monkeypatch):
+    monkeypatch.setattr("workbench.corpus.readers.SHARD_PAGES", 2)
+    workspace.ingest(labelled(3, crawl_id=1), workers=1)
+    assert workspace.ingest(labelled(3, crawl_id=2)[:0:-1], workers=1).replaced == 2
+    for _ in range(2):
+        again = workspace.ingest(labelled(3, crawl_id=1), labelled(3, crawl_id=2), workers=1)
+        assert (again.added, again.replaced, again.unchanged, again.repeated) == (0, 0, 3, 3)
+        assert rows(workspace, CRAWLS) == [("1", 1), ("2", 2)]
 
 
 @pytest.mark.slow

@@ -1,10 +1,11 @@
 """Pages as format 1 held them: under a redirect's end, with secrets, or dated by a product's name."""
 
-from datetime import UTC, datetime
+import os
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.corpus.samples import WHEN, product_page, warc_record, written
+from tests.corpus.samples import WHEN, cached_response, folder_of, product_page, single_file, warc_record, written
 from tests.model.test_url_secrets import SECRET, stored_text
 from workbench import Workspace
 from workbench.extraction.pipeline import gather
@@ -86,3 +87,14 @@ def test_a_page_known_by_a_canonical_link_with_secrets_is_replaced(tmp_path):
     workspace = holding(tmp_path, PRIVATE, WHEN, body)
     summary = workspace.ingest(written(tmp_path / "a.html", body), fetched_at=WHEN, workers=1)
     assert (summary.added, summary.replaced) == (0, 1)
+
+
+@pytest.mark.parametrize(("days", "pages"), [(0, 1), (7, 2)])
+@pytest.mark.parametrize("files", [{"mug.html": single_file(MUG, BODY)}, cached_response(MUG, BODY)])
+def test_a_file_that_was_read_without_its_notes_gives_way_unless_it_was_saved_again(tmp_path, files, days, pages):
+    [(name, body)] = [(name, body) for name, body in files.items() if BODY in body]
+    copied = WHEN + timedelta(days=30)
+    workspace, folder = holding(tmp_path, MUG, copied, body), folder_of(tmp_path / "saved", files)
+    os.utime(folder / name, ((copied + timedelta(days=days)).timestamp(),) * 2)
+    workspace.ingest(folder, workers=1)
+    assert workspace.sql("SELECT min(fetched_at), count(*) FROM pages").values.tolist() == [[WHEN, pages]]

@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.corpus.samples import json_lines, tarred, zipped
+from tests.corpus.samples import json_lines, tarred, workbook, zipped
 from tests.ingestion.shops import MONDAY, Trap, add, product, rows, stored_text
 from tests.ingestion.trials import contents
 from workbench import Workspace
@@ -136,6 +136,8 @@ def feed(path, week, *pages):
         path.write_bytes(zipped({member: lines}))
     elif path.suffix == ".tgz":
         path.write_bytes(tarred({"feed.jsonl": lines.encode()}, "gz", time.timestamp()))
+    elif path.suffix == ".xlsx":
+        path.write_bytes(workbook(Pages=[list(entries[0]), *(list(row.values()) for row in entries)], Notes=[["x"]]))
     elif path.suffix == ".parquet":
         pd.DataFrame(entries).to_parquet(path, row_group_size=2)
     else:
@@ -144,7 +146,7 @@ def feed(path, week, *pages):
     return path
 
 
-@pytest.mark.parametrize("name", ["feed.jsonl", "feed.json", "feed.parquet", "feed.zip", "feed.tgz"])
+@pytest.mark.parametrize("name", ["feed.jsonl", "feed.json", "feed.parquet", "feed.xlsx", "feed.zip", "feed.tgz"])
 @pytest.mark.parametrize("grows", [True, False])
 def test_each_row_of_an_undated_table_is_one_fetch(workspace, tmp_path, name, grows):
     prices, pages = ["19.99", "9.99", "19.99", "19.99"], []

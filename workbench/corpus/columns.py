@@ -18,7 +18,7 @@ _USUAL_NAMES = {
     "html": "html rawhtml pagehtml browserhtml htmlcontent htmlbody pagesource responsebody responsetext body "
     "pagecontent content text",
     "fetched_at": "fetchedat fetchtime fetchdate fetched crawledat crawltime crawldate scrapedat scrapetime scrapedate "
-    "downloadedat retrievedat capturedat timestamp ts datetime date time",
+    "fetchedon crawledon scrapedon downloadedat retrievedat capturedat timestamp ts datetime date time",
     "status": "httpstatus statuscode httpstatuscode responsestatus responsecode httpcode status",
     "content_type": "contenttype mimetype mediatype mime",
     "json-ld": "jsonld",

@@ -1,13 +1,17 @@
 """The files of a folder, a bucket or an archive, in an order that is the same everywhere."""
 
+import html
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import unquote
+
+from w3lib.encoding import html_to_unicode
 
 from workbench.corpus import remote
 from workbench.corpus.files import File
@@ -23,6 +27,7 @@ _FILES = (
     "files file archivos arquivos bestanden bylos dateien datoteke dosyalar elemei failid fails fajlovi ficheiros "
     "fichiers filer fitxers fitxategiak pliki soubory tiedostot"
 )
+_ASSETS_NAME = re.compile(r"(.+)[-_. ]([^-_. ]+)")
 _SCRAPYS = {
     "meta",
     "pickled_meta",
@@ -84,20 +89,29 @@ def _is_cached_response(names: Mapping[str, bool]) -> bool:
     return sum(name in names for name in ("meta", "pickled_meta", "response_body", "response_headers")) > 1
 
 
+def is_named_for_assets(folder: str, page_stem: str | None = None) -> bool:
+    """Whether it ends in one of the usual words, or else adds a word to the page's name."""
+    parts = _ASSETS_NAME.fullmatch(folder)
+    return bool(parts and (parts[2].lower() in _FILES.split() or parts[1] == page_stem))
+
+
+def as_on_disk(text: str) -> str:
+    """A page names its folder with the escapes of HTML or of URLs, and macOS takes accents apart."""
+    return unicodedata.normalize("NFC", unquote(html.unescape(text)))
+
+
 def _holds_assets(name: str, listing: Listing) -> bool:
     """A browser's "save page" puts the page's frames there, as HTML files that are not pages."""
-    if not (parts := re.fullmatch(r"(.+)[-_. ]([^-_. ]+)", name)):
+    if not (parts := _ASSETS_NAME.fullmatch(name)):
         return False
     pages = [page for page in (f"{parts[1]}.html", f"{parts[1]}.htm") if listing.is_folder.get(page) is False]
-    return bool(pages) and (parts[2].lower() in _FILES.split() or _only_embeds(listing.file(pages[0]), name))
+    return bool(pages) and (is_named_for_assets(name) or _only_embeds(listing.file(pages[0]), name))
 
 
 def _only_embeds(page: File, folder: str) -> bool:
     """In a mirrored site, `mugs.html` may stand beside `mugs-sale/`, but then it links to the pages there."""
-    spellings = b"|".join(
-        re.escape(spelling) for spelling in (os.fsencode(folder), quote(os.fsencode(folder)).encode())
-    )
     with suppress(*READ_ERRORS):
-        tags = re.findall(rb"""<(\w+)\b[^<>]{0,2000}?=["'](?:\./)?(?:%b)/""" % spellings, page.read())
-        return bool(tags) and b"a" not in map(bytes.lower, tags)
+        text = as_on_disk(html_to_unicode(None, page.read())[1])
+        tags = re.findall(rf"""<(\w+)\b[^<>]{{0,2000}}?=["'](?:\./)?{re.escape(as_on_disk(folder))}/""", text)
+        return bool(tags) and "a" not in map(str.lower, tags)
     return False

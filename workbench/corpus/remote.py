@@ -17,6 +17,7 @@ from workbench.model.url_secrets import without_secrets_in
 
 _BLOCK_BYTES = 2 * 1024 * 1024
 _ADDRESS = re.compile(r"(?:\w+::)*(?!https?:|file:)[a-z][a-z\d+.-]+://", re.IGNORECASE)  # the web is for `fetch`
+_COLONS = "\uffff"  # stands for `::` in a key, which fsspec would take for a chain of addresses
 _TIMES = ("LastModified", "mtime", "updated", "last_modified", "modify", "created")  # each store has its own name
 
 
@@ -45,16 +46,37 @@ def matching(pattern: str) -> list[str]:
 
 
 def facts(address: str) -> Facts:
+    """An object may bear a prefix's name, and then a last slash means the prefix."""
     with _reaching(address) as (system, path):
-        return _facts(system.info(path))
+        found = _facts(system.info(path))
+    return found._replace(is_folder=found.is_folder or address.endswith("/"))
+
+
+def is_file(address: str) -> bool:
+    """As it is now: a worker may have seen it in an earlier run."""
+    _block.cache_clear()
+    with _reaching(address) as (system, path):
+        system.invalidate_cache()
+        return bool(system.isfile(path))
 
 
 def listing(address: str) -> dict[str, Facts]:
     with _reaching(address) as (system, path):
-        found = {info["name"].rstrip("/"): info for info in system.ls(path, detail=True)}
+        prefix, found = f"{path.rstrip('/')}/", system.ls(path, detail=True)
+        if any(info["name"] == prefix and info["type"] == "directory" for info in found):  # keys with a doubled slash
+            found = [
+                *found,
+                *(info for name, info in system.find(path, detail=True).items() if name.startswith(f"{prefix}/")),
+            ]
         system.invalidate_cache(path)  # or it keeps every folder's listing
-    # Consoles stand an empty object for a folder, which then lists itself.
-    return {name.rpartition("/")[2]: _facts(info) for name, info in found.items() if name != path.rstrip("/")}
+    named = [
+        (info["name"].rstrip("/").removeprefix(prefix), _facts(info))
+        for info in found
+        if f"{info['name'].rstrip('/')}/" != prefix
+    ]
+    files = {name: facts for name, facts in named if not facts.is_folder}
+    # Consoles stand an empty object for a folder, which then lists itself. A mirror may have both `mug` and `mug/`.
+    return files | {f"{name}/" if name in files else name: facts for name, facts in named if facts.is_folder}
 
 
 def upload(file: Path, address: str) -> None:
@@ -115,12 +137,14 @@ def _facts(info: dict[str, Any]) -> Facts:
 
 @contextmanager
 def _reaching(address: str) -> Iterator[tuple[Any, str]]:
+    protocol, _, rest = address.partition("://")
     try:
-        if "::" in address.partition("://")[2]:
+        if "::" in rest and "://" in rest:
             raise ValueError("a chain of addresses is not read; name the archive itself")
         import fsspec
 
-        yield fsspec.url_to_fs(address)
+        system, path = fsspec.url_to_fs(f"{protocol.lower()}://{rest.replace('::', _COLONS)}")
+        yield system, path.replace(_COLONS, "::")
     except FileNotFoundError:
         raise FileNotFoundError("no such file or bucket") from None
     except ImportError as error:
@@ -128,4 +152,7 @@ def _reaching(address: str) -> Iterator[tuple[Any, str]]:
         advice = advice if address.startswith("s3") else f"it needs fsspec and its store's own package ({error})"
         raise WorkbenchError(without_secrets_in(f"{address}: {advice}")) from None
     except Exception as error:  # each store's package has errors of its own
-        raise WorkbenchError(without_secrets_in(f"{address}: {str(error) or type(error).__name__}")) from None
+        cause = str(error) or type(error).__name__
+        if login := re.match(r"[^/]*@", rest):  # it may be quoted as part of a bucket's name
+            cause = cause.replace(login[0], "")
+        raise WorkbenchError(without_secrets_in(f"{address}: {cause}")) from None

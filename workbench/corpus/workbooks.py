@@ -48,4 +48,4 @@ def workbook_rows(sheets: dict[str, Sheet], origin: str, is_header: IsHeader) ->
 
 
 def _texts(cells: Sequence[Any]) -> list[str]:
-    return [str(cell).strip() for cell in cells]
+    return [str(cell).removesuffix(".0" if isinstance(cell, float) else "").strip() for cell in cells]

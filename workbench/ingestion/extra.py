@@ -18,8 +18,13 @@ _PERSONAL = re.compile(
     r"|sellers?|authors?|reviewers?|reviews?|review(body|text)|contactpoints?"
     r"|.*email(address)?|(contact|seller|customer|user|tele)?phone(number)?|tel|fax(number)?"
 )
-# In headers that were saved as plain text, there is no telling where the value ends.
-_SECRET_HEADER = re.compile(r"""\b(?:cookie|authorization)(?::|["']\s*[:,])""", re.IGNORECASE)
+_SECRET = re.compile(r".*(cookies?|cookieheader|authorization|token)|auth")
+# In headers as plain text, or a dict as Python prints it, there is no telling where a name's value ends.
+_NAME_IN_TEXT = re.compile(
+    r"""^[ \t]*([\w-]+):|["']([\w .-]+)["']\s*:|\(b?["']([\w-]+)["'],|\b(cookie|authorization)(?::|["']\s*,)""",
+    re.IGNORECASE | re.MULTILINE,
+)
+_PROXY_LOGIN = re.compile(r"^[^\s/:@]+:(?!//)\S+@(?=[\w.-]+:\d+$)")
 
 
 def masked_extra(extra: Mapping[str, str] | None, keeps_personal_data: bool) -> dict[str, str] | None:
@@ -34,9 +39,15 @@ def _masked(name: str, value: Any, keeps_personal_data: bool) -> Any:
     if _is_hidden(name, keeps_personal_data):
         return MASKED
     if isinstance(value, dict):
-        return {_text(key, keeps_personal_data): _masked(key, each, keeps_personal_data) for key, each in value.items()}
+        label = str(value.get("name", value.get("key", "")))  # a HAR lists its headers as names and values
+        return {
+            _text(key, keeps_personal_data): _masked(
+                f"{label}.{key}" if key == "value" else key, each, keeps_personal_data
+            )
+            for key, each in value.items()
+        }
     if isinstance(value, list):
-        return [_masked(name, each, keeps_personal_data) for each in value]
+        return [_masked_member(each, keeps_personal_data) for each in value]
     if not isinstance(value, str):
         return value
     if value.startswith(("{", "[")):
@@ -44,7 +55,16 @@ def _masked(name: str, value: Any, keeps_personal_data: bool) -> Any:
             data = json.loads(value)
             safe = _masked(name, data, keeps_personal_data)
             return _text(value, keeps_personal_data) if safe == data else json.dumps(safe, ensure_ascii=False)
-    return MASKED if _SECRET_HEADER.search(value) else _text(value, keeps_personal_data)
+    if any(_is_hidden("".join(names), keeps_personal_data) for names in _NAME_IN_TEXT.findall(value)):
+        return MASKED
+    return _text(_PROXY_LOGIN.sub("", value), keeps_personal_data)
+
+
+def _masked_member(member: Any, keeps_personal_data: bool) -> Any:
+    match member:
+        case [str(name), value]:  # headers as pairs, or one of Arrow's maps
+            return [_text(name, keeps_personal_data), _masked(name, value, keeps_personal_data)]
+    return _masked("", member, keeps_personal_data)
 
 
 def _text(text: str, keeps_personal_data: bool) -> str:
@@ -54,6 +74,8 @@ def _text(text: str, keeps_personal_data: bool) -> str:
 
 @lru_cache(maxsize=1024)
 def _is_hidden(name: str, keeps_personal_data: bool) -> bool:
-    plain = plain_name(name)
-    is_secret = is_credential(name) or plain in {"cookie", "cookies", "setcookie", "token"}
-    return is_secret or (not keeps_personal_data and bool(_PERSONAL.fullmatch(plain)))
+    """A flattened table names a column by its path, as in `request.headers.cookie`."""
+    return any(
+        is_credential(step) or _SECRET.fullmatch(step) or (not keeps_personal_data and _PERSONAL.fullmatch(step))
+        for step in map(plain_name, (name, *name.split(".")))
+    )

@@ -30,6 +30,7 @@ _REPEATS = """
     SELECT shard, page_key FROM (
         FROM staged_keys
         QUALIFY row_number() OVER (PARTITION BY page_key ORDER BY capture, read_by = '', fetched_at, shard DESC) > 1
+            OR page_key IN (SELECT unnest($disputed::VARCHAR[]))
     ) ORDER BY shard
 """
 
@@ -95,12 +96,13 @@ def ingest(
             by_shard.append(staged.files)
         counts = total.counts
         if total.touched:
-            counts["replaced"] = sum(_remove_replaced(change, week, total.files) for week in total.replacing)
+            disputed = total.disputed()
+            counts["replaced"] = sum(_remove_replaced(change, week, total.files, disputed) for week in total.replacing)
             counts["replaced"] += len(total.redated)
             remove_pages(change, total.moved, set(total.moved.values()))
             change.add(total.files)
             with database("512MB") as connection:
-                repeats = _drop_repeats(change, connection, by_shard)
+                repeats = _drop_repeats(change, connection, by_shard, disputed)
                 counts.subtract(repeats)
                 counts["repeated"] += repeats["added"]
                 counts["added"] -= counts["replaced"]
@@ -111,14 +113,17 @@ def ingest(
     return IngestSummary(workspace_folder, skipped=dict(total.skipped), first_failures=total.failures, **counts)
 
 
-def _remove_replaced(change: Transaction, week: str, staged: list[File]) -> int:
+def _remove_replaced(change: Transaction, week: str, staged: list[File], disputed: list[str]) -> int:
     """Remove the stored pages that staged ones replace, and return their number."""
     records = [file for file in staged if (file.table, file.week) == ("records", week)]
     keys = pa.concat_tables(change.read(records, ["page_key"]))["page_key"].combine_chunks()
+    keys = keys.filter(pc.invert(pc.is_in(keys, pa.array(disputed, keys.type))))
     return {table: change.remove(change.select(table, week), "page_key", keys) for table in PAGE_TABLES}["records"]
 
 
-def _drop_repeats(change: Transaction, connection: DuckDBPyConnection, by_shard: list[list[File]]) -> Counter[str]:
+def _drop_repeats(
+    change: Transaction, connection: DuckDBPyConnection, by_shard: list[list[File]], disputed: list[str]
+) -> Counter[str]:
     """Of a page that several shards staged, keep the best. Returns what the others had added to the counts."""
 
     def records(shard: int) -> list[File]:
@@ -132,10 +137,10 @@ def _drop_repeats(change: Transaction, connection: DuckDBPyConnection, by_shard:
         for rows in change.read(records(shard), columns)
     )
     dropped: Counter[str] = Counter()
-    if len(by_shard) < 2:
+    if len(by_shard) < 2 and not disputed:
         return dropped
     connection.register("staged_keys", pa.RecordBatchReader.from_batches(schema, keys))
-    for shard, group in groupby(rows_of(connection, _REPEATS), itemgetter(0)):
+    for shard, group in groupby(rows_of(connection, _REPEATS, {"disputed": disputed}), itemgetter(0)):
         repeated = [key for _, key in group]
         for rows in change.find(records(shard), "page_key", repeated, ["status", "undated"]):
             failed, undated = rows["status"].to_pylist().count("failed"), sum(rows["undated"].to_pylist())

@@ -42,13 +42,26 @@ def former_keys(page: Page, content: Content) -> dict[str, datetime | None]:
     """Format 1 knew a page by its URL's secrets too, by where its redirect ended, and by any date in its path."""
     own = None if page.time_source == "file" else page.fetched_at
     in_path = innermost_date(page.file.path) if page.file and page.time_source != "option" else None
-    written = page.written_urls if page.url else _OWN_URL.findall(b"".join(own_names(page)).decode(errors="replace"))
-    urls = {content.url_key, *(respelt(without_surrogates(url if page.url else html.unescape(url))) for url in written)}
+    written = page.written_urls if page.url else _own_urls(page)
+    urls = {content.url_key, *(respelt(without_surrogates(url)) for url in written)}
     urls = {url for url in urls if page.url or content.url_key in (url, normalise_url(url))}
     is_kept = page.time_source == "file" and in_path and in_path <= datetime.now(UTC)  # a file's time is no better
     known = {(content.url_key, own), (content.url_key, in_path if is_kept else own)}
     former = {(url, time) for url in urls for time in (own, in_path or own)} - known
     return {content._replace(url_key=url).key(time): time for url, time in former}
+
+
+def bare_keys(page: Page) -> dict[str, datetime | None]:
+    """Format 1 took a browser's save, or a body in Scrapy's cache, for plain HTML with no URL or time of its own."""
+    if not (bare := page.bare):
+        return {}
+    urls, content = [bare.url] if bare.url else _own_urls(bare), Content.of(bare, None)
+    contents = [content, *(content._replace(url_key=respelt(without_surrogates(url))) for url in urls)]
+    return {each.key(time): bare.fetched_at for each in contents for time in (None, bare.fetched_at)}
+
+
+def _own_urls(page: Page) -> list[str]:
+    return list(map(html.unescape, _OWN_URL.findall(b"".join(own_names(page)).decode(errors="replace"))))
 
 
 def capture_rank(page: Page) -> str:

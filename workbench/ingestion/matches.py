@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from workbench.corpus.endings import Ending, ending
 from workbench.corpus.times import innermost_date, time_in_path
-from workbench.ingestion.keys import Content, former_keys
+from workbench.ingestion.keys import Content, bare_keys, former_keys
 from workbench.model.page import Page, SavedFile
 from workbench.model.weeks import week_of
 from workbench.store.manifest import File
@@ -48,10 +48,11 @@ def match(stored: Snapshot, inputs: Sequence[tuple[Page, Content]]) -> list[Matc
     fetches = _find(stored, stored.select("records"), "url_key", undated_urls)
     sightings = _find(stored, stored.select("sightings"), "url_key", undated_urls, None)
     former = _held(stored, [former_keys(page, content) for page, content in inputs], lambda row: not row["capture"])
+    bare = _held(stored, [bare_keys(page) for page, _ in inputs], lambda row: not row["capture"])
     refused = _held(stored, [_refused_keys(page) for page, _ in inputs], _is_refused)
 
     matches = []
-    for (page, content), old, failed in zip(inputs, former, refused, strict=True):
+    for (page, content), old, as_bare, failed in zip(inputs, former, bare, refused, strict=True):
         history = _History(page, content, fetches[content.url_key], sightings[content.url_key], stored.store.parent)
         if page.time_source in ("file", "option") and not page.file and not page.failure:
             found = history.without_file()
@@ -63,6 +64,9 @@ def match(stored: Snapshot, inputs: Sequence[tuple[Page, Content]]) -> list[Matc
             found = _at_stated_time(page, content, by_key, movable[content.url_key])
         if old and old["page_key"] == found.page_key:  # it only looks like a copy of a dated file
             found = Match(content.key(None))
+        # The same body at another time is another crawl's.
+        if page.bare and as_bare and as_bare["fetched_at"] == page.bare.fetched_at and as_bare != found.stored:
+            old = old or as_bare
         matches.append(found._replace(misdated=found.misdated or old or (failed if failed != found.stored else None)))
     return matches
 
@@ -71,7 +75,7 @@ def sighting(page: Page, file: SavedFile) -> Row:
     row = _row_number(page.origin)
     # The page may also be in a file that the row names.
     is_in_table = row and f"{Path(file.path).name}, " in unicodedata.normalize("NFC", page.origin)
-    size, last = ending(file.path) if is_in_table else Ending()
+    size, last = ending(file, page.origin) if is_in_table else Ending()
     return {"place": _place_of(file), "saved_at": file.saved_at, "row": row, "size": size, "ending": last}
 
 
@@ -146,7 +150,9 @@ class _History:
         if not last:  # format 1 noted no ending, and took such a row for an old one
             old = (row for row in unsighted if row["page_key"] in same and _row_number(row["origin"]) == number)
             return next((Match(row["page_key"], row) for row in old), None)
-        if last["page_key"] in same and (last["saved_at"] == time or _has_grown(self.page.file.path, last)):
+        if last["page_key"] in same and (
+            last["saved_at"] == time or _has_grown(self.page.file, self.page.origin, last)
+        ):
             return Match(last["page_key"], same[last["page_key"]], is_noted=True)
         return None
 
@@ -206,5 +212,6 @@ def _row_number(origin: str) -> int | None:
     return int(found[1]) if (found := re.search(r", (?:line|entry|row) (\d+)$", origin)) else None
 
 
-def _has_grown(path: str, seen: Row) -> bool:
-    return 0 < seen["size"] < ending(path).size and ending(path, seen["size"]) == (seen["size"], seen["ending"])
+def _has_grown(table: SavedFile, origin: str, seen: Row) -> bool:
+    size = seen["size"]
+    return 0 < size < ending(table, origin).size and ending(table, origin, size) == (size, seen["ending"])

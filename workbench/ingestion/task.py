@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from struct import iter_unpack
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -49,6 +50,8 @@ class ShardResult:
     moved: dict[str, str] = field(default_factory=dict)  # the keys of stored pages that get a stated time, with weeks
     redated: set[str] = field(default_factory=set)  # their new keys
     sightings: list[File] = field(default_factory=list)  # apart from `files`, since those of a repeat are kept
+    corrected: set[str] = field(default_factory=set)  # the keys of stored pages that get only another `extra`
+    confirmed: bytearray = field(default_factory=bytearray)  # those whose `extra` an input repeats, packed
 
     def absorb(self, other: "ShardResult") -> None:
         self.files += other.files
@@ -60,6 +63,13 @@ class ShardResult:
         self.moved |= other.moved
         self.redated |= other.redated
         self.sightings += other.sightings
+        self.corrected |= other.corrected
+        self.confirmed += other.confirmed
+
+    def disputed(self) -> list[str]:
+        """Corrections that another input contradicts. Made, they would take turns at each rerun."""
+        keys = iter_unpack("16s", self.confirmed) if self.corrected else ()
+        return sorted(self.corrected.intersection(key.hex() for (key,) in keys))
 
 
 @dataclass
@@ -151,10 +161,14 @@ class _Selection:
         return True
 
     def _corrects_extra(self, page: Page, stored: Row) -> bool:
-        """Only the row that a page came from can, or two rows for one fetch would take turns at each rerun."""
-        site = self.job.settings.site(stored["host"])
-        is_same_row: bool = page.origin == stored["origin"]
-        return is_same_row and masked_extra(page.extra, site.keep_personal_data) != stored["extra"]
+        """An undated copy in another table may be another crawl's, and so corrects nothing."""
+        if not page.extra or (page.time_source == "file" and page.file and page.origin != stored["origin"]):
+            return False
+        if masked_extra(page.extra, self.job.settings.site(stored["host"]).keep_personal_data) == stored["extra"]:
+            self.result.confirmed += bytes.fromhex(stored["page_key"])
+            return False
+        self.result.corrected.add(stored["page_key"])
+        return True
 
     def offer(self, page: Page, new: _Input) -> None:
         key, evidence = new.page.page_key, new.page.evidence

@@ -32,6 +32,8 @@ class Page:
     extra: dict[str, str] = field(default_factory=dict, hash=False)  # the source's own columns, not yet masked
     # Both URLs with their secrets. A store of format 1 may know the page by either.
     written_urls: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
+    # Its file without what a browser or Scrapy noted of it, which is how a store of format 1 may hold it.
+    bare: "Page | None" = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         url, final = (each and without_secrets(each) for each in (self.url, self.final_url))

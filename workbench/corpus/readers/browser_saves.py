@@ -4,20 +4,23 @@ Each reader gives the page itself, and what the file says of it. One that is dam
 
 import binascii
 import io
-import os
 import plistlib
 import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from email.errors import HeaderParseError
+from email.header import decode_header, make_header
 from email.message import Message
 from email.parser import HeaderParser
 from typing import Any, NamedTuple
-from urllib.parse import quote
 from xml.parsers.expat import ExpatError
 
+from w3lib.encoding import html_body_declared_encoding
+
 from workbench.corpus.files import HEAD_BYTES, File
+from workbench.corpus.folders import as_on_disk, is_named_for_assets
 from workbench.corpus.streams import Stream, chunks_of, read_limited
 from workbench.corpus.times import parse_time
 from workbench.model import limits
@@ -56,21 +59,37 @@ def read_saved(file: File) -> Saved:
 
 def without_saved_images(body: bytes, file: File) -> bytes:
     """The browser has pointed them at its folder of assets, which under the page's URL would be a wrong address."""
-    stem = os.fsencode(file.name.rpartition("/")[2].rpartition(".")[0])
-    spellings = b"|".join(map(re.escape, (stem, quote(stem).encode())))
-    return re.sub(rb' src="(?:\./)?(?:%b)[-_. ][^"/]+/[^"]*"' % spellings, b"", body)
+    stem = as_on_disk(file.name.rpartition("/")[2].rpartition(".")[0])
+    encoding = html_body_declared_encoding(body) or "utf-8"
+
+    def kept(source: re.Match[bytes]) -> bytes:
+        folder = as_on_disk(source[2].decode(encoding, "replace"))
+        # The page may have been renamed since. Chrome starts such an address with a dot, which shops seldom do.
+        return b"" if is_named_for_assets(folder, stem) and (source[1] or folder.startswith(stem)) else source[0]
+
+    return re.sub(rb' src="(\./)?([^"/]+)/[^"]*"', kept, body)
 
 
 def _commented(body: bytes) -> Saved:
-    head = body[:_COMMENT_BYTES].replace(b"\0", b"")  # it may be in UTF-16
+    head = body[:HEAD_BYTES].replace(b"\0", b"")  # it may be in UTF-16, and behind an <html> with a long style
     if comment := _SINGLEFILE.search(head):
         lines = (line.partition(":") for line in comment[1].decode(errors="replace").splitlines())
         said = {name.strip(): value for name, _, value in reversed(list(lines))}
-        return Saved(body, _url(said.get("url")), _time(said.get("saved date")))
-    comment = _SAVED_FROM.search(head)
+        return Saved(_whole(body), _url(said.get("url")), _time(said.get("saved date")))
+    comment = _SAVED_FROM.search(head, 0, _COMMENT_BYTES)
     # Chrome escapes a second hyphen, which would end the comment.
     url = _url(comment[1].decode(errors="replace").replace("-%2D", "--")) if comment else None
-    return Saved(body, url, is_url_certain=False)
+    return Saved(_whole(body) if url else body, url, is_url_certain=False)
+
+
+def _whole(body: bytes) -> bytes:
+    """SingleFile leaves out the last end tags, but no browser stops inside a tag, script or style."""
+    if b"</html>" not in body[-1024:].lower():
+        text = body.lower()
+        rest = text[max(text.rfind(b"</script"), text.rfind(b"</style"), 0) :]
+        if re.search(rb"<(script|style)[\s>]", rest) or re.search(rb"</?[a-z]", rest.rpartition(b">")[2]):
+            raise EOFError
+    return body
 
 
 def _zipped_page(content: bytes) -> bytes:
@@ -86,7 +105,7 @@ def _mhtml(stream: Stream) -> Saved:
     """The `email` package reads the headers. It would take longer over the parts than extraction does."""
     top = _headers(_top_lines(stream))
     if not (boundary := top.get_boundary()):
-        parts = iter([(top, read_limited(chunks_of(stream)))])
+        parts = iter([(top, _whole(read_limited(chunks_of(stream))))])
     else:
         parts = _parts(stream, b"\n--" + boundary.encode(errors="replace"))
     start = str(top.get_param("start") or "").strip("<>")
@@ -173,6 +192,9 @@ def _response_date(resource: dict[str, Any]) -> datetime | None:
 
 def _url(text: str | None) -> str | None:
     """A long header is folded, and a page that was opened from a disk has no URL."""
+    if text and text.lstrip().startswith("=?"):  # mail's encoding of a header that is not ASCII
+        with suppress(HeaderParseError, LookupError, ValueError):
+            text = str(make_header(decode_header(text.strip())))
     url = re.sub(r"\s*\n\s*", "", text or "").strip()
     return url if is_web_url(url) else None
 

@@ -90,6 +90,9 @@ class Manifest(ABC):
         latest = None
         try:
             for row in rows:
+                if row.skipped:
+                    yield row.skipped
+                    continue
                 columns = find_columns(row.values, self.options.columns)
                 cells, extra = filled_cells(row.values, columns), own_cells(row.values, columns)
                 file = locate(self.file, str(cells["file"]).strip()) if "file" in cells else None
@@ -165,7 +168,9 @@ class Manifest(ABC):
         return None
 
     def _time_cell(self, row: Row) -> Any:
-        return row.values.get(self._columns["fetched_at"]) if "fetched_at" in self._columns else None
+        """Each sheet of a workbook may have its own name for it."""
+        name = find_columns(row.values, self.options.columns).get("fetched_at")
+        return row.values[name] if name else None
 
     def _time(self, row: Row, value: Any) -> datetime:
         try:

@@ -1,9 +1,11 @@
 """What the cells of one manifest row say. A cell that makes no sense raises ValueError."""
 
+import ast
 import json
+import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -84,6 +86,7 @@ def filled_cells(values: dict[str, Any], columns: Columns) -> dict[str, Any]:
     # Scrapy's item loaders leave each value in a list.
     cells = {field: cell[0] if isinstance(cell, list) and len(cell) == 1 else cell for field, cell in cells.items()}
     cells |= {"file": os.fspath(cells["file"])} if isinstance(cells.get("file"), os.PathLike) else {}
+    cells |= {field: _as_json(cell) for field, cell in cells.items() if isinstance(cell, bytes) and field != "html"}
     return markup | {field: cell for field, cell in cells.items() if _is_filled(cell)}
 
 
@@ -107,13 +110,38 @@ def http_status(value: Any) -> int | None:
     return int(match[0]) if match else None
 
 
+def plain_value(value: Any) -> Any:
+    """Without the types of NumPy and pandas, and with None for each of their ways to hold nothing."""
+    if type(value).__name__ == "datetime64":  # in nanoseconds, it would become a number
+        value = value.astype("datetime64[us]")
+    value = bytes(value) if isinstance(value, bytearray | memoryview) else value
+    value = value.tolist() if hasattr(value, "tolist") else value
+    is_nothing = type(value).__name__ in {"NAType", "NaTType"} or (isinstance(value, float) and math.isnan(value))
+    return None if is_nothing else value
+
+
 def _own_text(cell: Any) -> str:
     if isinstance(cell, float | Decimal):  # a spreadsheet, and a DataFrame's column with a gap, hold 7 as 7.0
-        return re.sub(r"\.0+$|^(?i:nan)$", "", str(cell))
-    if isinstance(cell, list | tuple | dict | bool):
-        with suppress(TypeError, ValueError, RecursionError):
-            return json.dumps(cell, default=str, ensure_ascii=False)
-    return (cell.decode(errors="replace") if isinstance(cell, bytes) else cell_text(cell)).strip()
+        return re.sub(r"\.0+$|^(?i:nan)$", "", f"{Decimal(str(cell)):f}" if abs(float(cell)) < 1e30 else str(cell))
+    try:
+        value = _as_json(cell)
+        return (
+            value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+        )
+    except (ValueError, RecursionError):  # it holds itself, or a number of thousands of digits
+        return _TOO_LONG
+
+
+def _as_json(value: Any) -> Any:
+    """Bytes become text, as in Scrapy's headers, so that the secrets among them can be found."""
+    value = plain_value(value)
+    if isinstance(value, Mapping):
+        return {str(_as_json(key)): _as_json(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_json, value))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return value if isinstance(value, int | float | None) else cell_text(value)
 
 
 def _is_extructs(name: str, cell: Any) -> bool:
@@ -132,6 +160,9 @@ def _content(file: File | None) -> bytes:
 
 
 def _with_html(page: Page, html: Any) -> Page:
+    if isinstance(html, str) and html.startswith(("b'", 'b"')):  # pandas writes bytes so, in CSV and in Excel
+        with suppress(SyntaxError, ValueError):
+            html = ast.literal_eval(html)
     if isinstance(html, bytes):
         page = replace(page, body=decoded(html, "gzip"))
     else:

@@ -3,18 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, is_dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
 from typing import Any
 
+from workbench.corpus.columns import find_columns
 from workbench.corpus.files import File
 from workbench.corpus.readers import Entry, Run
 from workbench.corpus.readers.manifest import SAMPLE_ROWS, Manifest
+from workbench.corpus.readers.manifest_row import plain_value
+from workbench.corpus.responses import NOT_A_PAGE, page_or_skipped
 from workbench.corpus.streams import READ_ERRORS, decoded, explained
 from workbench.corpus.tables import Row
 from workbench.corpus.times import not_in_future, parse_time
 from workbench.errors import SourceError, UsageError
+from workbench.model.page import Page, Skipped
 
 _SCRAPYS_OWN = re.compile(
     r"_|(download|redirect|retry|max_retry|dont|handle|cache|autothrottle|allow|ftp|http|playwright|zyte|splash)(_|$)"
@@ -64,15 +68,21 @@ class _Rows:
     def _row(self, place: str, item: Any) -> Row:
         if _is_response(item):
             return _response_row(place, item, self.uses_date_header)
-        values = item._asdict() if hasattr(item, "_asdict") else item
-        if not isinstance(values, Mapping):
+        values = _fields(item)
+        if not hasattr(values, "items"):  # which a DataFrame's row has too
             return Row(place, {}, f"{type(item).__name__} is neither a dict nor a Scrapy response")
-        return Row(place, {str(name): _plain(cell) for name, cell in values.items()})
+        return Row(place, {str(name): plain_value(cell) for name, cell in values.items()})
 
 
 def is_table(value: Any) -> bool:
     """pandas, Polars and Arrow all offer this, and none need be imported to ask."""
     return hasattr(value, "__arrow_c_stream__") and not hasattr(value, "dtype")
+
+
+def _fields(item: Any) -> Any:
+    if is_dataclass(item) and not isinstance(item, type):
+        return asdict(item)
+    return item._asdict() if hasattr(item, "_asdict") else item
 
 
 def _is_response(value: Any) -> bool:
@@ -95,17 +105,12 @@ def _items(source: Iterable[Any]) -> Iterator[Any]:
 def _frame_rows(frame: Any) -> Iterator[dict[Any, Any]]:
     if frame.columns.has_duplicates:
         raise UsageError(f"the DataFrame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}")
+    if frame.index.names == [None] and frame.index.dtype.kind not in "iu":  # more than the rows' numbers
+        frame = frame.rename_axis("index")
     if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(named)
     names = list(frame.columns)
     return (dict(zip(names, cells, strict=True)) for cells in frame.itertuples(index=False, name=None))
-
-
-def _plain(cell: Any) -> Any:
-    """Without the types of NumPy and pandas."""
-    if type(cell).__name__ in {"NAType", "NaTType"}:
-        return None
-    return cell.tolist() if hasattr(cell, "tolist") else cell
 
 
 def _response_row(place: str, response: Any, uses_date_header: bool) -> Row:
@@ -126,11 +131,23 @@ def _response_row(place: str, response: Any, uses_date_header: bool) -> Row:
         "fetched_at": meta.get("cache_timestamp")
         or (_sent(header("Date"), header("Age")) if uses_date_header else None),
     }
-    cells |= {key: value for key, value in own.items() if not _SCRAPYS_OWN.match(key) and key not in cells}
+    # A key such as `file` must not pass for a manifest's column.
+    ours = find_columns([*cells, "html"], {})
+    for key in (key for key in own if not _SCRAPYS_OWN.match(key)):
+        is_free = key not in {*cells, "html"} and find_columns([*cells, "html", key], {}) == ours
+        cells[key if is_free else f"meta_{key}"] = own[key]
     try:
-        return Row(place, cells | {"html": decoded(response.body, header("Content-Encoding"))})
+        if "dataloss" in getattr(response, "flags", ()):
+            raise EOFError
+        body, fault = decoded(response.body, header("Content-Encoding")), None
     except READ_ERRORS as error:
-        return Row(place, cells | {"html": None}, f"the body is {explained(error)}")
+        body, fault = b"", f"the body is {explained(error)}"
+    page = Page(body, datetime.now(UTC), response.url, response.status, content_type, origin=place, failure=fault)
+    if isinstance(item := page_or_skipped(page), Skipped) and item.reason == NOT_A_PAGE:
+        return Row(place, cells | {"html": None}, skipped=item)
+    return Row(
+        place, cells | {"html": body}, fault or (None if body or response.status != 200 else "the page is empty")
+    )
 
 
 def _sent(date: str, age: str) -> datetime | None:

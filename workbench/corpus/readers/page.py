@@ -45,9 +45,7 @@ class SavedPage:
         if stated or (url != page.url and page.time_source == "path"):
             dated = ReadOptions().blank_page(self.file, page.origin, url, stated)
             page = replace(dated, status=page.status, final_url=page.final_url, extra=page.extra)
-        body = (
-            without_saved_images(saved.body, self.file)
-            if url and not (is_known or saved.is_url_certain)
-            else saved.body
-        )
-        return replace(page, body=body, url=url, content_type=saved.content_type or self.blank.content_type)
+        is_relinked = url and not (is_known or saved.is_url_certain)
+        body = without_saved_images(saved.body, self.file) if is_relinked else saved.body
+        bare = replace(self.blank, body=saved.body) if stated or url != self.blank.url else None
+        return replace(page, body=body, url=url, content_type=saved.content_type or self.blank.content_type, bare=bare)

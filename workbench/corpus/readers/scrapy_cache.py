@@ -60,7 +60,10 @@ class _Response:
             headers, reading = _headers(self.file), self.file
             page = replace(page, content_type=headers.get("content-type"))
             if not skip_reason(page):
-                page = replace(page, body=_body(self.file, headers))
+                body = _body(self.file, headers)
+                page = replace(
+                    page, body=body, bare=replace(self.options.blank_page(self.file, page.origin), body=body)
+                )
         except READ_ERRORS as error:
             page = replace(page, failure=f"{reading.origin}: {explained(error)}")
         return page_or_skipped(page)
