@@ -123,6 +123,7 @@ def test_responses_that_are_no_whole_page():
     ]
     *assets, short, empty = read_pages([responses])
     assert [asset.reason for asset in assets] == ["not a page"] * 3
+    assert list(read_pages([responses[:3]])) == assets
     assert ("cut off" in short.failure, "is empty" in empty.failure) == (True, True)
 
 

@@ -12,7 +12,6 @@ from workbench.corpus.files import File
 from workbench.corpus.streams import CHUNK_BYTES, Stream
 from workbench.errors import SourceError
 from workbench.model import limits
-from workbench.model.page import Skipped
 from workbench.model.urls import is_web_url
 
 _DELIMITERS = ",;\t|"
@@ -26,7 +25,6 @@ class Row(NamedTuple):
     place: str
     values: dict[str, Any]
     fault: str | None = None
-    skipped: Skipped | None = None  # a response may be an asset
 
 
 def json_lines(file: File, first_line: int = 1) -> Iterator[Row]:

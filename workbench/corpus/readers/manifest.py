@@ -86,12 +86,12 @@ class Manifest(ABC):
         portions = None if "file" in self._columns else self._portions()
         return portions or self.entries(self._rows(), locate)
 
-    def entries(self, rows: Iterable[Row], locate: Locate = File.sibling) -> Iterator[Entry]:
+    def entries(self, rows: Iterable[Row | Skipped], locate: Locate = File.sibling) -> Iterator[Entry]:
         latest = None
         try:
             for row in rows:
-                if row.skipped:
-                    yield row.skipped
+                if isinstance(row, Skipped):
+                    yield row
                     continue
                 columns = find_columns(row.values, self.options.columns)
                 cells, extra = filled_cells(row.values, columns), own_cells(row.values, columns)

@@ -29,15 +29,14 @@ _SCRAPYS_OWN = re.compile(
 def read_objects(source: Iterable[Any], run: Run) -> Iterator[Entry]:
     name = type(source).__name__ if is_table(source) else "the rows"
     file = File("", "", name, modified=datetime.now(UTC).timestamp())
-    rows: Iterable[Row] = _Rows(source, name, uses_date_header=not run.options.fetched_at)
+    rows = _Rows(source, name, uses_date_header=not run.options.fetched_at)
     is_repeatable = is_table(source) or isinstance(source, Sequence)
     rest = iter(rows)
     first = list(islice(rest, SAMPLE_ROWS))
-    if first:
-        manifest = _Objects(file, run.options, ahead=rows if is_repeatable else first)
-        if objection := manifest.objection():
-            raise SourceError(objection)
-        yield from manifest.entries(chain(first, rest), File.anywhere)
+    manifest = _Objects(file, run.options, ahead=rows if is_repeatable else first)
+    if any(isinstance(row, Row) for row in first) and (objection := manifest.objection()):
+        raise SourceError(objection)
+    yield from manifest.entries(chain(first, rest), File.anywhere)
 
 
 def is_one_row(value: Any) -> bool:
@@ -46,10 +45,10 @@ def is_one_row(value: Any) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class _Objects(Manifest):
-    ahead: Iterable[Row]  # as far as it can be read beforehand, which for a generator is its first rows
+    ahead: Iterable[Row | Skipped]  # as far as it can be read beforehand, which for a generator is its first rows
 
     def _rows(self) -> Iterator[Row]:
-        return iter(self.ahead)
+        return (row for row in self.ahead if isinstance(row, Row))
 
 
 @dataclass(frozen=True)
@@ -58,14 +57,14 @@ class _Rows:
     name: str
     uses_date_header: bool
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[Row | Skipped]:
         try:
             for number, item in enumerate(_items([self.source] if is_table(self.source) else self.source), 1):
                 yield self._row(f"{self.name}, row {number}", item)
         except READ_ERRORS as error:  # or the program's own failure would pass for a damaged file, and be stored
             raise UsageError(f"{self.name} broke off, so nothing was stored: {error}") from error
 
-    def _row(self, place: str, item: Any) -> Row:
+    def _row(self, place: str, item: Any) -> Row | Skipped:
         if _is_response(item):
             return _response_row(place, item, self.uses_date_header)
         values = _fields(item)
@@ -113,7 +112,7 @@ def _frame_rows(frame: Any) -> Iterator[dict[Any, Any]]:
     return (dict(zip(names, cells, strict=True)) for cells in frame.itertuples(index=False, name=None))
 
 
-def _response_row(place: str, response: Any, uses_date_header: bool) -> Row:
+def _response_row(place: str, response: Any, uses_date_header: bool) -> Row | Skipped:
     def header(name: str) -> str:
         return bytes(response.headers.get(name) or b"").decode("latin-1")
 
@@ -144,7 +143,7 @@ def _response_row(place: str, response: Any, uses_date_header: bool) -> Row:
         body, fault = b"", f"the body is {explained(error)}"
     page = Page(body, datetime.now(UTC), response.url, response.status, content_type, origin=place, failure=fault)
     if isinstance(item := page_or_skipped(page), Skipped) and item.reason == NOT_A_PAGE:
-        return Row(place, cells | {"html": None}, skipped=item)
+        return item
     return Row(
         place, cells | {"html": body}, fault or (None if body or response.status != 200 else "the page is empty")
     )
