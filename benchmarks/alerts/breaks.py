@@ -15,6 +15,14 @@ def changes(*columns: str) -> Takes:
     return lambda was, now: any(was[column] != now[column] for column in columns)
 
 
+def loses(column: str) -> Takes:
+    return lambda was, now: was[column] is not None and now[column] is None
+
+
+def replaces(column: str) -> Takes:
+    return lambda was, now: was[column] is not None and now[column] not in (None, was[column])
+
+
 def gives_another_price(was: Row, now: Row) -> bool:
     return now["price_minor"] not in (None, was["price_minor"])
 
@@ -198,4 +206,66 @@ BREAKS = (
         ("invalid_json", "markup_removed", "property_removed", "empty_shell"),
         takes=lambda was, now: now["price_minor"] is None,
     ),
+    Break(
+        "titles in the wrong charset",
+        Edit(edits.in_the_wrong_charset),
+        ("values_changed", "invalid_value", "warning"),
+        takes=replaces("title"),
+    ),
+    Break(
+        "shop's slogan as every title",
+        Edit(setting(title="Halden | Free delivery on all orders")),
+        ("same_value", "values_changed", "placeholder"),
+        takes=replaces("title"),
+    ),
+    Break(
+        "unit price in markup",
+        Edit(markup=edits.priced_by_the_unit),
+        ("mismatch", "markup_price_moved", "warning", "prices_moved", "values_changed"),
+        takes=gives_another_price,
+    ),
+    Break(
+        "decoy prices for crawlers",
+        Edit(edits.with_decoy_price),
+        ("prices_moved", "values_changed"),
+        takes=gives_another_price,
+    ),
+    Break(
+        "offer left to a script",
+        Edit(setting(price=None, former=None), html=edits.with_offer_left_to_a_script),
+        ("property_removed", "property_moved", "empty_shell"),
+        takes=loses("price_minor"),
+    ),
+    Break(
+        "locale as currency code",
+        Edit(markup=setting(currency="en_US")),
+        ("invalid_value", "currency_dropped", "currency_changed", "warning"),
+        takes=changes("currency"),
+    ),
+    Break(
+        "stock inverted in markup",
+        Edit(markup=edits.with_stock_inverted),
+        ("values_changed", "same_value", "mismatch", "warning"),
+        takes=replaces("availability"),
+    ),
+    Break(
+        "parent's SKU on its variants",
+        Edit(markup=edits.with_parents_sku),
+        ("values_changed", "same_value"),
+        takes=replaces("sku"),
+    ),
+    Break(
+        "SKUs left blank",
+        Edit(setting(sku=None)),
+        ("property_removed", "placeholder", "invalid_value"),
+        takes=loses("sku"),
+    ),
+    Break(
+        "brand printed as an object",
+        Edit(markup=setting(brand="[object Object]")),
+        ("placeholder", "invalid_value", "same_value", "values_changed"),
+        takes=lambda was, now: was["brand"] not in (None, now["brand"]),
+    ),
+    Break("not found, with status 200", Edit(served=pages.NOT_FOUND), ("other_page",), takes=loses("price_minor")),
+    Break("body left compressed", Edit(served=pages.STILL_COMPRESSED), ("unreadable",), takes=loses("price_minor")),
 )

@@ -163,6 +163,39 @@ def without_currency(html: str) -> str:
     return re.sub(r"<meta\b[^>]*(?:priceCurrency|price:currency)[^>]*>|itemprop=[\"']priceCurrency[\"']", "", html)
 
 
+def in_the_wrong_charset(product: Product) -> Product:
+    """UTF-8 read as Windows-1252. The simulated titles are ASCII, so their first space is taken for a no-break one."""
+    title = product.title and product.title.replace(" ", "\xa0", 1).encode().decode("cp1252", errors="replace")
+    return product._replace(title=title and title.replace("\xa0", " "))
+
+
+def priced_by_the_unit(product: Product) -> Product:
+    """The price per kilo, litre or piece that stands beside the pack's price, so the factor differs by product."""
+    units_in_pack = Random(f"pack {product.number}").choice((0.25, 0.4, 0.5, 0.75, 1.5, 2, 4, 6))
+    return times(1 / units_in_pack)(product)
+
+
+def with_decoy_price(product: Product) -> Product:
+    """A bot defence answers a crawler that it has recognised with believable prices, each 10% to 40% off the truth."""
+    random = Random(f"decoy {product.number}")
+    return times(1 + random.choice((-1, 1)) * random.uniform(0.1, 0.4))(product)
+
+
+def with_offer_left_to_a_script(html: str) -> str:
+    """The product is still described, but its offer is filled in by the browser."""
+    html = re.sub(r'"offers"(?=\s*:)', '"offers": [], "offerTemplate"', without_availability(html))
+    return html.replace("</h1>", '</h1><div class="buy-box skeleton" aria-busy="true"></div>', 1)
+
+
+def with_stock_inverted(product: Product) -> Product:
+    return product._replace(in_stock=not product.in_stock)
+
+
+def with_parents_sku(product: Product) -> Product:
+    """The style's code in place of the article's, so that neighbours in the catalogue share one."""
+    return product._replace(sku=product.sku and re.sub(r"(?<=\d)\d\d(?!\d)", "", product.sku, count=1))
+
+
 # From a URL and the week's number to the URL as it is spelt from then on.
 Respelling = Callable[[str, int], str]
 

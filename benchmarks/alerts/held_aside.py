@@ -3,125 +3,134 @@
 One that has shaped a rule, or whose results were looked at while tuning, moves to `breaks.py`.
 """
 
+import json
 import re
-import zlib
 from random import Random
 
-from benchmarks.alerts import pages
-from benchmarks.alerts.breaks import Break, Takes, changes, gives_another_price
-from benchmarks.alerts.edits import Edit, setting, times, without_availability
+from benchmarks.alerts.breaks import Break, changes, gives_another_price, loses, replaces
+from benchmarks.alerts.edits import Edit, in_another_currency, setting
 from benchmarks.alerts.templates import Product
 
-_NOT_FOUND = """<!doctype html><html lang="en"><head><title>Page not found | Halden</title></head><body>
-<header><a href="/">Home</a> <a href="/collections/all">Shop</a> <a href="/cart">Basket</a></header><main>
-<h1>Sorry, we can't find that page</h1><p>It may have moved, or the address may be mistyped.</p>
-<form action="/search"><input name="q"><button>Search</button></form></main></body></html>"""
-# The server turns on an encoding that the crawler does not unpack, and the body is saved as text.
-_STILL_COMPRESSED = zlib.compress(pages.HOME.encode()).decode(errors="replace")
+# A cache ignores the Accept header, and hands out what the shop's own app asked for.
+_APP_DATA = json.dumps({"component": "Product/Show", "props": {"locale": "en", "cart": {"count": 0}}, "version": "7c1"})
+_PARKED = """<!doctype html><html lang="en"><head><title>This domain is for sale</title>
+<script type="application/ld+json">{"@context": "https://schema.org", "@type": "Product", "name": "Premium domain name",
+"offers": {"@type": "Offer", "price": "2495.00", "priceCurrency": "USD", "availability": "https://schema.org/InStock"}}
+</script></head><body><main><h1>Premium domain name</h1><p>This domain is for sale.</p><p class="price">$2,495.00</p>
+<form action="/checkout"><button>Buy now</button></form></main></body></html>"""
+_NO_BODY = "\n"  # an empty string would mean that no page is served in the product's place
 
 
-def _loses(column: str) -> Takes:
-    return lambda was, now: was[column] is not None and now[column] is None
+def _named_by_its_description(product: Product) -> Product:
+    """A feed's columns are mapped wrongly, and the name holds the start of the sales text."""
+    random = Random(f"text {product.number}")
+    quality = random.choice(("Made to last", "A customer favourite", "Designed in our studio", "New this season"))
+    use = random.choice(("everyday use", "the weekend", "small spaces", "giving as a present", "any time of year"))
+    detail = f"It weighs {random.randrange(80, 4000)} g and comes with a guarantee of {random.randint(2, 5)} years."
+    return product._replace(title=f"{quality} and just right for {use}. {detail}")
 
 
-def _replaces(column: str) -> Takes:
-    return lambda was, now: was[column] is not None and now[column] not in (None, was[column])
+def _at_the_recommended_price(product: Product) -> Product:
+    """The struck-out price where there is one, else the maker's, which the page does not show."""
+    factor = Random(f"maker {product.number}").uniform(1.1, 1.6)
+    recommended = product.price and round(product.price * factor / 100) * 100 + 99
+    return product._replace(price=product.price and (product.former or recommended))
 
 
-def _in_the_wrong_charset(product: Product) -> Product:
-    """UTF-8 read as Windows-1252. The simulated titles are ASCII, so their first space is taken for a no-break one."""
-    title = product.title and product.title.replace(" ", "\xa0", 1).encode().decode("cp1252", errors="replace")
-    return product._replace(title=title and title.replace("\xa0", " "))
+def _with_sku_from_a_spreadsheet(product: Product) -> Product:
+    """A long article number that was saved as the spreadsheet displayed it."""
+    return product._replace(sku=product.sku and f"{5_010_000_000_000 + product.number * 1_000_003:.5E}")
 
 
-def _priced_by_the_unit(product: Product) -> Product:
-    """The price per kilo, litre or piece that stands beside the pack's price, so the factor differs by product."""
-    units_in_pack = Random(f"pack {product.number}").choice((0.25, 0.4, 0.5, 0.75, 1.5, 2, 4, 6))
-    return times(1 / units_in_pack)(product)
+def _with_brands_id(product: Product) -> Product:
+    """The template prints the attribute's stored value and not its label."""
+    return product._replace(brand=product.brand and str(Random(product.brand).randrange(100, 6000)))
 
 
-def _with_decoy_price(product: Product) -> Product:
-    """A bot defence answers a crawler that it has recognised with believable prices, each 10% to 40% off the truth."""
-    random = Random(f"decoy {product.number}")
-    return times(1 + random.choice((-1, 1)) * random.uniform(0.1, 0.4))(product)
+def _with_stock_as_a_code(html: str) -> str:
+    """The warehouse's status code reaches the markup and the label untranslated, and the button is the same for all."""
+    html = re.sub(r"(?i)(?:https?:\\?/\\?/schema\.org\\?/)?\bin ?stock\b", "STK_10", html)
+    html = re.sub(r"(?i)(?:https?:\\?/\\?/schema\.org\\?/)?\bout ?of ?stock\b", "STK_40", html)
+    return re.sub(r"(?i)\b(?:add to (?:cart|basket|bag)|sold out)\b", "Continue", html)
 
 
-def _with_offer_left_to_a_script(html: str) -> str:
-    """The product is still described, but its offer is filled in by the browser."""
-    html = re.sub(r'"offers"(?=\s*:)', '"offers": [], "offerTemplate"', without_availability(html))
-    return html.replace("</h1>", '</h1><div class="buy-box skeleton" aria-busy="true"></div>', 1)
-
-
-def _with_stock_inverted(product: Product) -> Product:
-    return product._replace(in_stock=not product.in_stock)
-
-
-def _with_parents_sku(product: Product) -> Product:
-    """The style's code in place of the article's, so that neighbours in the catalogue share one."""
-    return product._replace(sku=product.sku and re.sub(r"(?<=\d)\d\d(?!\d)", "", product.sku, count=1))
+def _typed_as_an_article(html: str) -> str:
+    """An SEO plugin's default type is applied to the products too."""
+    html = re.sub(r'("@type"\s*:\s*"|schema\.org\\?/)Product(?:Group)?\b', r"\1Article", html)
+    return re.sub(r"""(og:type["']\s+content=["'])[^"']*""", r"\1article", html)
 
 
 HELD_ASIDE: tuple[Break, ...] = (
     Break(
-        "titles in the wrong charset",
-        Edit(_in_the_wrong_charset),
-        ("values_changed", "invalid_value", "warning"),
-        takes=_replaces("title"),
+        "description as title in markup",
+        Edit(markup=_named_by_its_description),
+        ("values_changed", "mismatch", "warning"),
+        takes=replaces("title"),
     ),
     Break(
-        "shop's slogan as every title",
-        Edit(setting(title="Halden | Free delivery on all orders")),
-        ("same_value", "values_changed", "placeholder"),
-        takes=_replaces("title"),
+        "titles left blank",
+        Edit(setting(title=None)),
+        ("property_removed", "placeholder", "invalid_value"),
+        takes=loses("title"),
     ),
     Break(
-        "unit price in markup",
-        Edit(markup=_priced_by_the_unit),
+        "recommended price in markup",
+        Edit(markup=_at_the_recommended_price),
         ("mismatch", "markup_price_moved", "warning", "prices_moved", "values_changed"),
         takes=gives_another_price,
     ),
     Break(
-        "decoy prices for crawlers",
-        Edit(_with_decoy_price),
-        ("prices_moved", "values_changed"),
-        takes=gives_another_price,
+        "zero prices outside the delivery area",
+        Edit(setting(price=0, former=None, in_stock=False)),
+        ("placeholder", "invalid_value", "same_value", "gated"),
+        takes=lambda was, now: bool(was["price_minor"]) and not now["price_minor"],
     ),
     Break(
-        "offer left to a script",
-        Edit(setting(price=None, former=None), html=_with_offer_left_to_a_script),
-        ("property_removed", "property_moved", "empty_shell"),
-        takes=_loses("price_minor"),
+        "currency switched, amounts not converted",
+        Edit(in_another_currency),
+        ("currency_changed",),
+        takes=lambda was, now: replaces("currency")(was, now) and now["price_minor"] == was["price_minor"],
     ),
     Break(
-        "locale as currency code",
-        Edit(markup=setting(currency="en_US")),
-        ("invalid_value", "currency_dropped", "currency_changed", "warning"),
-        takes=changes("currency"),
+        "stock as a warehouse code",
+        Edit(html=_with_stock_as_a_code),
+        ("invalid_value", "placeholder", "warning", "fallback_lost"),
+        takes=loses("availability"),
     ),
     Break(
-        "stock inverted in markup",
-        Edit(markup=_with_stock_inverted),
-        ("values_changed", "same_value", "mismatch", "warning"),
-        takes=_replaces("availability"),
+        "SKUs in scientific notation",
+        Edit(_with_sku_from_a_spreadsheet),
+        ("values_changed", "same_value", "invalid_value"),
+        takes=replaces("sku"),
     ),
     Break(
-        "parent's SKU on its variants",
-        Edit(markup=_with_parents_sku),
-        ("values_changed", "same_value"),
-        takes=_replaces("sku"),
-    ),
-    Break(
-        "SKUs left blank",
-        Edit(setting(sku=None)),
-        ("property_removed", "placeholder", "invalid_value"),
-        takes=_loses("sku"),
-    ),
-    Break(
-        "brand printed as an object",
-        Edit(markup=setting(brand="[object Object]")),
-        ("placeholder", "invalid_value", "same_value", "values_changed"),
+        "brand's id in place of its name",
+        Edit(markup=_with_brands_id),
+        ("values_changed", "invalid_value"),
         takes=lambda was, now: was["brand"] not in (None, now["brand"]),
     ),
-    Break("not found, with status 200", Edit(served=_NOT_FOUND), ("other_page",), takes=_loses("price_minor")),
-    Break("body left compressed", Edit(served=_STILL_COMPRESSED), ("unreadable",), takes=_loses("price_minor")),
+    Break(
+        "product typed as an article",
+        Edit(html=_typed_as_an_article),
+        ("markup_removed", "property_moved", "property_removed", "other_page"),
+        takes=lambda was, now: any(loses(column)(was, now) for column in ("price_minor", "sku", "brand")),
+    ),
+    Break(
+        "app's JSON in the page's place",
+        Edit(served=_APP_DATA),
+        ("unreadable", "other_page"),
+        takes=loses("price_minor"),
+    ),
+    Break(
+        "domain parked and for sale",
+        Edit(served=_PARKED),
+        ("other_page", "same_value"),
+        takes=changes("title", "price_minor"),
+    ),
+    Break(
+        "not modified, with no copy kept",
+        Edit(served=_NO_BODY, status=304),
+        ("http_error", "unreadable", "empty_shell"),
+        takes=loses("price_minor"),
+    ),
 )

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import product as combinations
@@ -39,6 +40,12 @@ HOME = f"""<!doctype html><html lang="en"><head><title>Halden | Lighting for eve
 {{"@context": "https://schema.org", "@type": "WebSite", "name": "Halden", "url": "{SITE}/"}}</script></head>
 <body><main><h1>Lighting for every room</h1><p>Free delivery over £50.</p><h2>New in</h2><ul>{_CARDS}</ul></main></body>
 </html>"""
+NOT_FOUND = """<!doctype html><html lang="en"><head><title>Page not found | Halden</title></head><body>
+<header><a href="/">Home</a> <a href="/collections/all">Shop</a> <a href="/cart">Basket</a></header><main>
+<h1>Sorry, we can't find that page</h1><p>It may have moved, or the address may be mistyped.</p>
+<form action="/search"><input name="q"><button>Search</button></form></main></body></html>"""
+# The server turns on an encoding that the crawler does not unpack, and the body is saved as text.
+STILL_COMPRESSED = zlib.compress(HOME.encode()).decode(errors="replace")
 
 
 def _microdata(node: dict[str, Any], name: str | None = None) -> str:
