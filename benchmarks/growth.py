@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 
 import workbench
+from benchmarks.caches import empty_caches
 from workbench.model import limits
 
 URL = "https://shop.example/p/1"
@@ -56,6 +57,7 @@ HOSTILE: dict[str, Callable[[], str]] = {
 
 
 def cost(html: str) -> tuple[float, str]:
+    empty_caches()  # which hold all of a small page, and so would flatter its second reading
     started = time.process_time()
     record = workbench.extract(f"<h1>Cap</h1>{html}", URL, grain="variant").record
     return time.process_time() - started, record.status_reason or record.status

@@ -6,7 +6,6 @@ python -m benchmarks.speed ../shared
 import argparse
 import gc
 import random
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -22,6 +21,7 @@ import turbohtml
 
 import workbench
 from benchmarks.accuracy import labelled_pages, part_of
+from benchmarks.caches import empty_caches
 from workbench.extraction.pipeline import decoded
 from workbench.model.page import Page
 
@@ -51,13 +51,6 @@ def milliseconds(work: Callable[[Page], object], page: Page) -> float:
     started = time.process_time()
     work(page)
     return (time.process_time() - started) * 1000
-
-
-def empty_caches() -> None:
-    for module in [module for name, module in sys.modules.items() if name.startswith("workbench.")]:
-        for member in vars(module).values():
-            if hasattr(member, "cache_clear"):
-                member.cache_clear()
 
 
 def one_round(pages: list[Page], order: random.Random) -> list[dict[str, float]]:
