@@ -37,9 +37,7 @@ def is_address(text: str) -> bool:
 
 def matching(pattern: str) -> list[str]:
     """The addresses that a source stands for, as they are now. No shell can expand a `*` in one."""
-    _block.cache_clear()
-    with _reaching(pattern) as (system, path):
-        system.invalidate_cache()
+    with _afresh(pattern) as (system, path):
         if "*" not in path:
             return [pattern]
         return [pattern.removesuffix(path) + found for found in sorted(system.glob(path))] or [pattern]
@@ -53,10 +51,7 @@ def facts(address: str) -> Facts:
 
 
 def is_file(address: str) -> bool:
-    """As it is now: a worker may have seen it in an earlier run."""
-    _block.cache_clear()
-    with _reaching(address) as (system, path):
-        system.invalidate_cache()
+    with _afresh(address) as (system, path):
         return bool(system.isfile(path))
 
 
@@ -133,6 +128,15 @@ def _facts(info: dict[str, Any]) -> Facts:
     with suppress(StopIteration, ValueError):
         modified = parse_time(next(info[name] for name in _TIMES if info.get(name)))
     return Facts(info["type"] == "directory", info.get("size") or 0, int(modified.timestamp()))
+
+
+@contextmanager
+def _afresh(address: str) -> Iterator[tuple[Any, str]]:
+    """Without what an earlier run in this process has seen."""
+    _block.cache_clear()
+    with _reaching(address) as (system, path):
+        system.invalidate_cache()
+        yield system, path
 
 
 @contextmanager

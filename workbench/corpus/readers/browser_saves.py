@@ -67,7 +67,7 @@ def without_saved_images(body: bytes, file: File) -> bytes:
         # The page may have been renamed since. Chrome starts such an address with a dot, which shops seldom do.
         return b"" if is_named_for_assets(folder, stem) and (source[1] or folder.startswith(stem)) else source[0]
 
-    return re.sub(rb' src="(\./)?([^"/]+)/[^"]*"', kept, body)
+    return re.sub(rb' src="(\./)?([^"/:]+)/[^"]*"', kept, body)
 
 
 def _commented(body: bytes) -> Saved:

@@ -31,7 +31,7 @@ def markup_body(cells: Mapping[str, Any]) -> bytes:
 @contextmanager
 def _reading(syntax: str, cells: Mapping[str, Any]) -> Iterator[list[Any]]:
     try:
-        value = _parsed(cell) if isinstance(cell := cells.get(syntax, []), str) else cell
+        value = parsed_cell(cell) if isinstance(cell := cells.get(syntax, []), str) else cell
         if not isinstance(value, list | dict):
             raise TypeError(f"{value!r} is no list")
         yield value if isinstance(value, list) else [value]
@@ -39,7 +39,7 @@ def _reading(syntax: str, cells: Mapping[str, Any]) -> Iterator[list[Any]]:
         raise ValueError(f"its {syntax} is not as extruct writes it ({str(error)[:80]})") from None
 
 
-def _parsed(text: str) -> Any:
+def parsed_cell(text: str) -> Any:
     """A CSV or Parquet file holds it as JSON or, from pandas, as Python prints it."""
     with suppress(ValueError):
         return json.loads(text)

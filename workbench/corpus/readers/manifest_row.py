@@ -1,6 +1,5 @@
 """What the cells of one manifest row say. A cell that makes no sense raises ValueError."""
 
-import ast
 import json
 import math
 import os
@@ -15,7 +14,7 @@ from workbench.corpus.columns import SYNTAXES, Columns, holds_markup
 from workbench.corpus.files import File
 from workbench.corpus.options import web_address
 from workbench.corpus.readers import Entry
-from workbench.corpus.readers.extruct_output import markup_body
+from workbench.corpus.readers.extruct_output import markup_body, parsed_cell
 from workbench.corpus.readers.page import SavedPage
 from workbench.corpus.redirects import dead_end
 from workbench.corpus.responses import REDIRECT, as_utf8, is_redirect, skip_reason
@@ -162,7 +161,7 @@ def _content(file: File | None) -> bytes:
 def _with_html(page: Page, html: Any) -> Page:
     if isinstance(html, str) and html.startswith(("b'", 'b"')):  # pandas writes bytes so, in CSV and in Excel
         with suppress(SyntaxError, ValueError):
-            html = ast.literal_eval(html)
+            html = parsed_cell(html)
     if isinstance(html, bytes):
         page = replace(page, body=decoded(html, "gzip"))
     else:
