@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.analysis.crawls import week
+from tests.analysis.crawls import GOOD, Crawls, broken, week
 from tests.analysis.kinds import Kind, html_of
 from workbench import Workspace
 from workbench.model.weeks import week_start
@@ -43,6 +43,17 @@ def test_the_demo_report_draws_its_charts_and_requests_nothing(browser, demo_rep
     assert page.get_by_text("umber-ceramics.example").last.is_visible()
     assert page.locator(".wb-scroll").last.evaluate("box => box.scrollWidth <= box.clientWidth")
     assert requests == []
+
+
+def test_a_first_reports_first_screen_has_a_chart_by_shop_and_what_to_do(browser, tmp_path):
+    crawls = Crawls(tmp_path)
+    for number in range(60):
+        crawls.add(1, [broken("currency dropped") if number % 2 else GOOD], url=f"https://shop-{number}.example/p/{{}}")
+    crawls.stored()
+    page, _ = opened(browser, Workspace(tmp_path).report().html)
+    for part in (page.locator(".wb-chart img").first, page.locator(".wr-step").first):
+        box = part.bounding_box()
+        assert box["y"] + box["height"] < 600
 
 
 def test_tooltips_and_sorting_work_where_scripts_run(browser, demo_report):

@@ -58,11 +58,40 @@ def test_a_first_report_and_its_summary_name_the_shops_in_trouble(tmp_path, show
     report = shown("weekly_report")
     assert "The price has no currency code: 1 page of bare.example." in report.striptags()
     assert "25% Null price, after fallbacks of 4 pages" in report.striptags()
-    assert 'alt="What each shop&#x27;s pages gave"' in report
+    assert report.index('alt="The worst shops first') < report.index("The price has no currency code")
     assert "week by week" not in report.lower()
     summary = (tmp_path / "published" / "summary.md").read_text("utf-8")
     assert "A first look at 3 shops" in summary
-    assert "- `bare.example`: of 1 page, 1 quarantined\n- `stale.example`: of 2 pages, 1 disputed" in summary
+    assert "- `stale.example`: of 2 pages, 1 disputed\n- `bare.example`: of 1 page, 1 quarantined" in summary
+
+
+def test_pages_with_no_url_are_not_passed_off_as_a_shop(tmp_path, shown):
+    (tmp_path / "about.html").write_text("<html><h1>About us</h1></html>", "utf-8")
+    Workspace(tmp_path).ingest(tmp_path / "about.html", workers=1)
+    text = shown("weekly_report").striptags()
+    assert "“unknown” stands for 1 page with no URL" in text
+    assert "a manifest that gives their URLs" in text
+
+
+def test_counts_and_coverage_are_of_product_pages_and_are_named_so(tmp_path, shown):
+    Crawls(tmp_path).add([1, 2], [GOOD] * 20 + [LISTING] * 5).add(3, [GOOD] * 20 + [LISTING] * 5).stored()
+    report = shown("weekly_report")
+    hosts = turbohtml.parse(str(report)).select("table")[-1]
+    row = dict(zip(*([cell.text for cell in line.select("th, td")] for line in hosts.select("tr")), strict=True))
+    assert (row["product pages"], row["structured coverage"]) == ("20", "100%")
+    assert not {"pages", "coverage"} & set(row)
+    assert "20 product pages among 25 pages" in report.striptags()
+    assert "100% Structured coverage of 20 pages" in report.striptags()
+    assert Workspace(tmp_path).sql("SELECT avg(coverage) AS mean FROM latest")["mean"].item() == pytest.approx(0.8)
+
+
+def test_a_short_heatmap_has_its_figures_and_exposure_its_bars(tmp_path, shown):
+    Crawls(tmp_path).add([1, 2], [GOOD] * 20).add(3, [GOOD] * 15 + [broken("markup removed")] * 5).stored()
+    page = turbohtml.parse(str(shown("weekly_report")))
+    [heatmap] = page.select("img[alt='Rates per host and week']")
+    assert ">25%</text>" in b64decode(heatmap.attr("src").partition(",")[2]).decode()
+    [bar] = page.select("td:has(.wb-bar)")
+    assert bar.select("i")[0].attr("style") == f"width:{bar.text}"
 
 
 def test_each_everyday_change_is_an_edit_of_one_line(tmp_path, shown):

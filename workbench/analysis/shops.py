@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from workbench.model.urls import UNKNOWN_HOST
 from workbench.model.warnings import MEANINGS
 from workbench.settings import Settings
 
@@ -35,6 +36,7 @@ _WHY = MEANINGS | {
     "failed": "The page failed to load, or is a block page",
     "gated": "The page is behind a paywall or login",
     "no_product_page": "None of the shop's pages is a product's",
+    "no_url": "The page has no URL, so its shop is not known",
 }
 _NEXT = {
     "price_mismatch": 'Look at the page. Where it is right, set the site\'s `sources.price = ["visible"]`.',
@@ -46,6 +48,7 @@ _NEXT = {
     "failed": "Fetch these pages again.",
     "gated": "Leave these pages out.",
     "no_product_page": "Add pages of its products.",
+    "no_url": "Run `workbench forget unknown`, and ingest them again with a manifest that gives their URLs.",
 }
 
 
@@ -58,6 +61,8 @@ def shop_outcomes(connection: DuckDBPyConnection, since: Mapping[str, str], sett
     found = found.astype(dict.fromkeys(["host", "outcome", "reason", "example", "detail"], "str"))
     is_stray = (found["outcome"] == "other") & found["reason"].isna()
     reason = found["reason"].mask(is_stray.groupby(found["host"]).transform("all").astype(bool), "no_product_page")
+    # No advice on a site's settings can be followed without its host.
+    reason = reason.mask(reason.notna() & (found["host"] == UNKNOWN_HOST), "no_url")
     why = reason.map(_WHY).astype("str")
     return found.assign(reason=reason, why=why, next=reason.map(_NEXT).fillna(_EXPLORE).where(why.notna()))
 
@@ -70,7 +75,7 @@ def shop_counts(outcomes: pd.DataFrame) -> pd.DataFrame:
     products = usable + shops["quarantined"] + shops["no_price"]
     shops = shops.assign(pages=shops.sum(axis=1), product_pages=products, usable=usable)
     ranks = shops.assign(trouble=shops[TROUBLES].sum(axis=1), lacks=(usable == 0) & (products > 0))
-    order = ranks.sort_values(["trouble", "lacks", "disputed", "product_pages"], ascending=False, kind="stable").index
+    order = ranks.sort_values(["trouble", "disputed", "lacks", "product_pages"], ascending=False, kind="stable").index
     return shops.loc[order].reset_index()
 
 

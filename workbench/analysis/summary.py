@@ -9,6 +9,7 @@ import pandas as pd
 from workbench.analysis.findings import ALERT_COLUMNS, Finding
 from workbench.analysis.overview import Overview
 from workbench.analysis.standings import STANDINGS
+from workbench.model.urls import UNKNOWN_HOST
 from workbench.wording import counted, listed, sentence, slug
 
 
@@ -55,6 +56,8 @@ def shop_tally(shops: pd.DataFrame) -> dict[str, int]:
 
 def _first_look(shops: pd.DataFrame) -> str:
     count, opening = shop_tally(shops), f"A first look at {counted(len(shops), 'shop')}"
+    if nameless := int(shops.loc[shops["host"] == UNKNOWN_HOST, "pages"].sum()):
+        opening += f", where “{UNKNOWN_HOST}” stands for {counted(nameless, 'page')} with no URL"
     if not shops["product_pages"].any():
         return f"{opening}: no page is a product's."
     kinds = [

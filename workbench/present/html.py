@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from workbench.model.urls import is_web_url
 from workbench.running import EMPTY_CLASS, output_assets
-from workbench.wording import slug
+from workbench.wording import percent, slug
 
 Tone = Literal["neutral", "good", "warn", "bad", "info"]
 
@@ -105,6 +105,11 @@ def code_block(*children: object) -> Html:
 def badge(text: object, tone: Tone = "neutral") -> Html:
     """Bold, so that it stands out in an untrusted notebook too, where Jupyter strips our styles."""
     return tag("b", text, class_=f"wb-badge wb-{tone}")
+
+
+def share_bar(share: float) -> Html:
+    """A percentage with its bar, for a column of a table."""
+    return join(percent(share), tag("span", tag("i", style=f"width:{share:.0%}"), class_="wb-bar"))
 
 
 def callout(*children: object, tone: Tone = "info") -> Html:

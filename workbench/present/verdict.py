@@ -37,7 +37,7 @@ _PROBLEMS = {
 def verdict(report: Overview) -> Html:
     review = report.review
     if report.is_first_look:
-        return join(_masthead(report, words.title(report), words.extent(report), headline(report)), _first_look(report))
+        return join(_masthead(report, words.title(report), words.extent(report), headline(report)), _shop_tiles(report))
     counts = tiles(
         tile(f"{count:,}", STANDINGS[name].label or name, TONES[name] if count else "neutral")
         for name, count in review.standings.items()
@@ -78,13 +78,21 @@ def _masthead(report: Overview, title: str, facts: Sequence[str], said: str) -> 
     )
 
 
-def _first_look(report: Overview) -> Html:
+def _shop_tiles(report: Overview) -> Html:
     counts = shop_tally(report.shops)
     figures = [
         tile(f"{counts[kind]:,}", label, tone if counts[kind] else "neutral")
         for kind, (label, tone) in _SHOP_TILES.items()
         if counts[kind] or kind != "other"
     ]
+    total = tile(f"{len(report.shops):,}", "shop" if len(report.shops) == 1 else "shops")
+    return tag("div", tiles(total, figures), class_="wr-shops")
+
+
+def what_next(report: Overview) -> Html:
+    """On a first look, each kind of trouble with its shops and its remedy."""
+    if not report.is_first_look:
+        return join()
     steps = [
         tag(
             "li",
@@ -98,11 +106,7 @@ def _first_look(report: Overview) -> Html:
         )
         for outcome, why, step, pages, hosts in next_steps(report.outcomes).itertuples(index=False)
     ]
-    return join(
-        tiles(tile(f"{len(report.shops):,}", "shop" if len(report.shops) == 1 else "shops"), figures),
-        tag("ol", steps, class_="wr-findings") if steps else None,
-        muted(prose(words.AFTER_FIRST_LOOK)),
-    )
+    return join(tag("ol", steps, class_="wr-findings") if steps else None, muted(prose(words.AFTER_FIRST_LOOK)))
 
 
 def _named(hosts: Sequence[str]) -> Html:
