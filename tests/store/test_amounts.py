@@ -51,6 +51,19 @@ def test_a_frame_has_exact_decimals(frame):
     assert (price.isin(exact[:2]).sum(), price.max() * 1.1, price[0] == 0.35) == (2, Decimal("205.15"), True)
 
 
+def test_remainders_and_mixed_lists_are_exact_too(frame):
+    assert (frame.price % 1 == 0.35).tolist() == [True, False, False, False]
+    assert (frame.price % Decimal("0.1")).tolist() == [Decimal("0.05"), 0, 0, 0]
+    assert ((frame.price // 0.1).tolist(), 1.05 // frame.price[0]) == ([3, 970, 985, 1865], 3)
+    assert frame.price.isin([Decimal("0.35"), 97.0]).sum() == 2
+
+
+def test_a_frame_joins_its_own_export_as_documented(shops, frame, tmp_path):
+    shops.export(tmp_path / "prices.parquet", "SELECT price FROM records")
+    exported = pd.read_parquet(tmp_path / "prices.parquet").astype({"price": "Float64"})
+    assert len(frame.merge(exported, on="price")) == 4
+
+
 def test_a_frame_sorts_averages_joins_and_draws_them(frame, tmp_path):
     assert frame.price.sort_values(ascending=False).tolist() == [186.5, 98.5, 97, 0.35]
     assert frame.price.mean() == frame.describe().price["mean"] == pytest.approx(95.5875)

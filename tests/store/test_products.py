@@ -61,6 +61,9 @@ STORIES = {
     "instalment": [[at(12 * cents), at(cents), at(cents + 50), at(12 * cents)] for cents in (1000, 2000)],
     "newcomer": [*([at(cents), at(100 * cents), at(cents)] for cents in (1000, 2000)), [None, at(150000), at(1500)]],
     "born-broken": [*steady(5), *([at(100 * cents), at(cents), at(cents)] for cents in (1000, 1200))],
+    "began-broken": [[at(100 * c), at(c), at(c), at(c + 100), at(100 * c)] for c in (1000, 2000)],
+    "began-low": [[at(cents), *[at(12 * cents)] * 3] for cents in (1000, 2000)],
+    "shifted": [[at(1999), at(1999), at(19990)]],
     "born-flat": [[at(100), at(cents), at(cents)] for cents in (1000, 2000, 3000, 4000)],
     "minority": [*steady(16), *([first, at(2999), at(2999)] for first, *_ in steady(4)), [at(2999)] * 3],
     "fee": [*steady(9), [at(4000), at(495), at(495)], [at(5000), at(495), at(4500)]],
@@ -87,6 +90,10 @@ STORIES = {
     "turnover": [*steady(9), [at(500), None, None], [None, at(600), at(600)]],
     "smaller": [*steady(9), [at(500), at(500), None]],
     "larger": [*steady(3), *([None, *weeks[1:]] for weeks in steady(5))],
+    "thinned": [*steady(10, 4), [at(500), at(500), None, None]],
+    "shrunk": [*steady(8, 4), *[[at(500), at(500), None, None]] * 2],
+    "new-range": [*steady(2), *([None, None, weeks[2]] for weeks in steady(2))],
+    "all-sold": [[first, first | SOLD, first] for first, *_ in steady(6)],
     "outage": [*steady(9), [at(500), DOWN, DOWN], [DOWN, at(600), at(600)]],
 }
 
@@ -127,6 +134,8 @@ def test_price_changes_are_those_that_a_shop_made(views):
     whole_shops = changes.host.isin(["marked-down", "price-points", "rise"])
     assert changes[whole_shops].host.value_counts().to_dict() == {"marked-down": 8, "price-points": 14, "rise": 6}
     assert cells(changes[~whole_shops], "host", "week", "price_before", "price") == [
+        ("began-broken", "2026-W13", 10, 11),
+        ("began-broken", "2026-W13", 20, 21),
         ("clearance", "2026-W11", 50, 5),
         ("euro", "2026-W12", 12, 13),
         ("fallback", "2026-W12", 10, 11),
@@ -161,6 +170,9 @@ def test_a_product_has_its_latest_trusted_price_in_each_market(views):
         ("worse", [10], [100000]),
         ("newcomer", [10, 15, 20], []),
         ("born-broken", [10, 10, 11, 12, 12, 13, 14], []),
+        ("began-broken", [11, 21], [1000, 2000]),
+        ("began-low", [120, 240], []),
+        ("shifted", [19.99], [199.9]),
         ("born-flat", [10, 20, 30, 40], []),
         ("minority", sorted([*range(10, 26), *range(10, 14), 29.99]), [29.99] * 4),
         ("fee", [*range(10, 19), 40, 45], [4.95]),
@@ -182,8 +194,12 @@ def test_assortment_changes_are_not_those_of_the_crawl(views):
     assert cells(views["assortment_changes"], "host", "week", "event", "seen_by", "title") == [
         ("delisted", "2026-W11", "left", "page", "Mug 0"),
         ("delisted", "2026-W13", "returned", "page", "Mug 0"),
+        ("new-range", "2026-W12", "arrived", "crawl", "Mug 2"),
+        ("new-range", "2026-W12", "arrived", "crawl", "Mug 3"),
+        ("still-broken", "2026-W12", "arrived", "crawl", "Mug 3"),
         ("stock", "2026-W11", "sold_out", "page", "Mug 0"),
         ("stock", "2026-W13", "back_in_stock", "page", "Mug 0"),
+        ("thinned", "2026-W12", "left", "crawl", "Mug 10"),
         ("turnover", "2026-W11", "arrived", "crawl", "Mug 10"),
         ("turnover", "2026-W11", "left", "crawl", "Mug 9"),
     ]

@@ -18,7 +18,8 @@ else:
     from pandas.arrays import FloatingArray
 
 _MOST_PLACES = 12
-_OPERATORS = "eq ne lt le gt ge add radd sub rsub mul rmul truediv rtruediv floordiv mod pow neg abs round"
+_BINARY = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
+_OPERATORS = ("eq", "ne", "lt", "le", "gt", "ge", "neg", "abs", "round", *_BINARY, *(f"r{name}" for name in _BINARY))
 _KEEPS_PLACES = {"add", "radd", "sub", "rsub", "sum", "cumsum", "min", "max", "cummin", "cummax", "first", "last"}
 
 
@@ -50,7 +51,7 @@ def _taking_floats(name: str) -> Callable[..., Any]:
     return method
 
 
-for _name in _OPERATORS.split():
+for _name in _OPERATORS:
     setattr(Amount, f"__{_name}__", _taking_floats(f"__{_name}__"))
 
 
@@ -78,7 +79,7 @@ class AmountArray(FloatingArray):  # type: ignore[misc]
         return list(self)
 
     def isin(self, values: Any) -> Any:
-        return super().isin(_unboxed(values))
+        return super().isin([_unboxed(value) for value in values])
 
     def map(self, mapper: Any, na_action: Any = None) -> Any:
         if not callable(mapper):
@@ -100,7 +101,11 @@ class AmountArray(FloatingArray):  # type: ignore[misc]
         return super()._cmp_method(_unboxed(other), op)
 
     def _arith_method(self, other: Any, op: Any) -> Any:
-        result = super()._arith_method(other := _unboxed(other), op)
+        other = _unboxed(other)
+        if op.__name__ in ("mod", "floordiv") and (places := max(_places(self), _places(other))) <= _MOST_PLACES:
+            whole = op(np.rint(self * 10**places), np.rint(other * 10**places))  # in floats, 1200 // 0.1 is 11999
+            return _exact(whole / 10**places, places) if op.__name__ == "mod" else whole
+        result = super()._arith_method(other, op)
         if op.__name__ in ("mul", "rmul"):
             return _exact(result, _places(self) + _places(other))
         return _exact(result, max(_places(self), _places(other))) if op.__name__ in _KEEPS_PLACES else result

@@ -16,6 +16,7 @@ _RARE = 0.02  # of a shop's products
 _MANY = 4  # different prices that must meet in one before that is put down to a break
 _STEEP = 3.4  # over 70% off, at which two are enough
 _OUTLASTS, _LAPSE = 4, "INTERVAL 12 WEEK"  # a doubted price that outlasts the past so many times is taken for sound
+_SETTLED = "INTERVAL 18 DAY"  # three weekly crawls, which outweigh a shop's first
 
 _TRUSTED = "price_trust IN ('confirmed', 'single_source')"
 
@@ -65,15 +66,25 @@ _RUNS = f"""
     FROM starts WINDOW own AS (PARTITION BY product, shop ORDER BY fetched_at, fetch_id)
 """
 
-# A shop's usual price is that of its first crawl, and its price points are those that a tenth of that crawl had.
-_SHOPS = """
+# A shop's usual price is that of its first crawl, unless most of those prices leapt at once and stayed away. Its price
+# points are those that a tenth of that crawl had.
+_SHOPS = f"""
     CREATE TEMP TABLE shops AS
-    SELECT shop, quantile_disc(amount, 0.5) FILTER (is_early) AS usual, count(*) AS products,
+    WITH outlived AS (
+        SELECT product, shop, arg_max(amount, number) AS later
+        FROM price_runs SEMI JOIN (
+            FROM price_runs WHERE number = 1 AND last_at - first_at < INTERVAL 6 DAY
+                AND apart(amount, next, {_DEEPEST_UNMARKED})) USING (product, shop)
+        WHERE fetched_at - first_at < {_SETTLED} + INTERVAL 1 WEEK
+        GROUP BY product, shop HAVING count_if(is_leap) = 1 AND max(last_at - first_at) > {_SETTLED}
+    )
+    SELECT shop, 2 * count(later) FILTER (is_early) > count_if(is_early) AS began_broken, count(*) AS products,
+        if(began_broken, quantile_disc(later, 0.5), quantile_disc(amount, 0.5) FILTER (is_early)) AS usual,
         list(DISTINCT amount) FILTER (is_early AND alike >= greatest(2, 0.1 * peers)) AS points
     FROM (
         SELECT *, crawl = min(crawl) OVER (PARTITION BY shop) AS is_early,
             count(*) OVER (PARTITION BY shop, crawl) AS peers, count(*) OVER (PARTITION BY shop, crawl, amount) AS alike
-        FROM price_runs WHERE number = 1)
+        FROM price_runs LEFT JOIN outlived USING (product, shop) WHERE number = 1)
     GROUP BY shop
 """
 
@@ -116,7 +127,9 @@ _LEAPS = f"""
 _DOUBTS = f"""
     CREATE TEMP TABLE judged_runs AS
     WITH RECURSIVE suspect AS MATERIALIZED (
-        SELECT runs.*, flat_runs.amount IS NOT NULL AS is_flat, is_leap AND is_homeward AND is_slip AS is_repair,
+        SELECT runs.*, flat_runs.amount IS NOT NULL AS is_flat,
+            is_leap AND is_homeward AND (is_slip OR began_broken AND number = 2) AS is_repair,
+            runs.amount = 10 * previous AND is_new_amount AS is_shifted,
             is_confirmed AND is_leap AND coalesce(is_lone, false) AS is_vouched, accepted.since AS accepted_since,
             is_among(runs.amount, points) AS is_point,
             {{amount: runs.amount, list: list, is_confirmed: is_confirmed, is_point: is_point, last_at: last_at}}
@@ -134,7 +147,8 @@ _DOUBTS = f"""
         FROM (
             SELECT run.*, sound,
                 coalesce(NOT is_far(sound.amount, sound.list, amount, list) OR is_point AND sound.is_point
-                    OR is_vouched AND NOT apart(sound.amount, amount, {_DEEPEST_SALE}), true) AS is_step,
+                    OR is_vouched AND NOT is_shifted AND NOT apart(sound.amount, amount, {_DEEPEST_SALE}),
+                    true) AS is_step,
                 coalesce(NOT is_flat AND (is_step OR is_repair OR is_vouched AND NOT sound.is_confirmed), false)
                     OR coalesce(last_at - sound.last_at > {_OUTLASTS} * (sound.last_at - first_at) AND (
                         last_at - sound.last_at > {_LAPSE} OR sound.last_at < accepted_since), false) AS is_sound

@@ -10,6 +10,7 @@ from workbench.store.prices import CURRENT_PRICES, PRICE_CHANGES, judge_prices
 
 _MANY = 5  # products that must fare alike before that is put down to a break
 _SAME_CRAWL = 0.8  # the least share of each other's products in two crawls that cover the same ground
+_NEARLY_ALL = 0.9  # of a crawl's products
 
 # Each view sorts only numbers, and then looks up the text of the few fetches that it keeps.
 _FETCHES = """
@@ -29,7 +30,7 @@ _ASSORTMENT_CHANGES = f"""
         FROM product_fetches SEMI JOIN (
             SELECT product FROM url_products WHERE recognised_in IS NOT NULL) USING (product)
     ), states AS MATERIALIZED (  -- a failed or unreadable page says nothing of the product
-        SELECT shop, product, crawl, fetch_id, is_listed, is_sold_out, stock_source,
+        SELECT shop, product, crawl, fetch_id, fetched_at, is_listed, is_sold_out, stock_source,
             lag(crawl) OVER own AS crawl_before, lead(crawl) OVER own AS crawl_after,
             lag(is_listed) OVER own AS was_listed,
             lag(if(is_listed, fetch_id, NULL) IGNORE NULLS) OVER own AS last_listing,
@@ -41,35 +42,42 @@ _ASSORTMENT_CHANGES = f"""
         SELECT product, min(crawl) AS first_asked, max(crawl) AS last_asked FROM fetches GROUP BY product
     ), sizes AS (
         SELECT shop, crawl, count(DISTINCT product) AS products, lag(crawl) OVER own AS previous,
-            lag(products) OVER own AS products_before, count(*) FILTER (was_listed AND NOT is_listed) AS gone
+            lag(products) OVER own AS products_before, count(*) FILTER (was_listed AND NOT is_listed) AS gone,
+            count(*) FILTER (is_sold_out AND NOT was_sold_out) AS emptied, avg(is_sold_out::INT) AS sold_out_share,
+            lead(products) OVER own AS products_after
         FROM states GROUP BY shop, crawl WINDOW own AS (PARTITION BY shop ORDER BY crawl)
     ), crawls AS (
         SELECT sizes.*, gone >= {_MANY} AND 2 * gone > products AS is_broken,
-            coalesce(kept >= {_SAME_CRAWL} * greatest(products, products_before), false) AS is_like_previous
+            emptied >= {_MANY} AND 2 * emptied > products AND sold_out_share >= {_NEARLY_ALL} AS is_stock_broken,
+            coalesce(kept >= {_SAME_CRAWL} * greatest(products, products_before), false) AS is_like_previous,
+            is_like_previous OR kept >= {_SAME_CRAWL} * products_before
+                AND lag(is_like_previous) OVER (PARTITION BY shop ORDER BY crawl) AS shows_arrivals,
+            is_like_previous AND (products >= products_before OR products_after IS NOT NULL
+                AND least(products, products_after) >= {_NEARLY_ALL} * products_before) AS shows_departures
         FROM sizes LEFT JOIN (
             SELECT shop, crawl, crawl_before AS previous, count(*) AS kept FROM states GROUP BY ALL
         ) USING (shop, crawl, previous)
     ), shown AS (
-        SELECT product, crawl, if(is_listed, fetch_id, last_listing) AS fetch_id, CASE
+        SELECT product, crawl, fetched_at, if(is_listed, fetch_id, last_listing) AS fetch_id, CASE
             WHEN was_listed AND NOT is_listed THEN if(is_broken, NULL, 'left')
             WHEN is_listed AND last_listing IS NULL
-                THEN if(NOT was_listed OR is_like_previous AND crawl = first_asked, 'arrived', NULL)
+                THEN if(NOT was_listed OR shows_arrivals AND crawl = first_asked, 'arrived', NULL)
             WHEN is_listed AND NOT was_listed THEN 'returned'
             WHEN is_sold_out <> was_sold_out AND stock_source = source_before
-                THEN if(is_sold_out, 'sold_out', 'back_in_stock')
+                THEN if(is_sold_out, if(is_stock_broken, 'break', 'sold_out'), 'back_in_stock')
             END AS event, if(was_listed IS NULL, 'crawl', 'page') AS seen_by
         FROM states JOIN crawls USING (shop, crawl) JOIN asked USING (product)
         WHERE was_listed IS DISTINCT FROM is_listed OR is_sold_out <> was_sold_out
     ), events AS (
         SELECT crawl, fetch_id, event, seen_by FROM (
-            SELECT *, lag(event) OVER (PARTITION BY product ORDER BY crawl, event = 'returned') AS event_before
+            SELECT *, lag(event) OVER (PARTITION BY product ORDER BY fetched_at, event = 'returned') AS event_before
             FROM shown WHERE event IS NOT NULL)
-        WHERE event <> 'returned' OR event_before = 'left'
+        WHERE CASE event WHEN 'returned' THEN event_before = 'left'
+            WHEN 'back_in_stock' THEN event_before IS DISTINCT FROM 'break' ELSE event <> 'break' END
         UNION ALL
         SELECT crawls.crawl, fetch_id, 'left', 'crawl'
         FROM states JOIN asked USING (product) JOIN crawls ON crawls.shop = states.shop AND previous = states.crawl
-        WHERE is_listed AND crawl_after IS NULL AND last_asked = states.crawl
-            AND is_like_previous AND products >= products_before
+        WHERE is_listed AND crawl_after IS NULL AND last_asked = states.crawl AND shows_departures
     )
     SELECT {NAMED}, strftime(crawl, '%G-W%V') AS week, event, seen_by, page_key
     FROM product_fetches JOIN events USING (fetch_id)
