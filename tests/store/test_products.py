@@ -44,6 +44,15 @@ STORIES = {
     "markets": [[market("uk", 1000), market("de", 1200)]],
     "fallback": [[at(1000), at(500, **SHOWN), at(1100)]],
     "two-sources": [[at(1000), at(1000, **SHOWN), at(1200, **SHOWN), at(1200)]],
+    "struck": [
+        [
+            at(1000, markup_price="10.00"),
+            at(700, markup_price="10.00", list_price_minor=1000, **SHOWN),
+            at(1000, markup_price="10.00"),
+        ]
+    ],
+    "club": [[at(1000, markup_price="10.00"), at(700, list_price_minor=1000, **SHOWN)]],
+    "reused": [[at(1000), at(3000, sku="J1", title="Jug"), at(3300, sku="J1", title="Tall jug")]],
     "cents": [[at(1000), at(100000), at(1000)]],
     "repaired": [[at(1000), at(100000), at(900)]],
     "worse": [[at(1000), at(100000), at(10000000)]],
@@ -145,8 +154,11 @@ def test_price_changes_are_those_that_a_shop_made(views):
         ("moved", "2026-W11", 10, 11),
         ("redirected", "2026-W12", 10, 9),
         ("repaired", "2026-W12", 10, 9),
+        ("reused", "2026-W12", 30, 33),
         ("sale", "2026-W11", 10, 7.99),
         ("sale", "2026-W13", 7.99, 10),
+        ("struck", "2026-W11", 10, 7),
+        ("struck", "2026-W12", 7, 10),
         ("tenfold", "2026-W12", 10, 11),
         ("two-points", "2026-W11", 5, 50),
         ("two-sources", "2026-W12", 10, 12),

@@ -45,10 +45,13 @@ _RUNS = f"""
     WITH priced AS (
         SELECT product, hash(host, market, currency) AS shop, hash(host) AS site, fetch_id, fetched_at,
             price_minor::DOUBLE AS amount, coalesce(list_price_minor, 0)::DOUBLE AS list, tax_included,
-            hash(field_sources['price']) AS source, price_trust = 'confirmed' AS is_confirmed
+            hash(field_sources['price']) AS source, price_trust = 'confirmed' AS is_confirmed,
+            if(markup_price IS NULL, NULL, list > amount AND markup_price > price) AS is_markup_struck,
+            if(sku IS NULL, NULL, hash(sku)) AS item, hash(title) AS name
         FROM priced_fetches WHERE {_TRUSTED}
     ), starts AS (
-        SELECT *, lag((fetched_at, fetch_id)) OVER own AS fetch_before,
+        SELECT * EXCLUDE (item, name), lag((fetched_at, fetch_id)) OVER own AS fetch_before,
+            coalesce(item <> lag(item) OVER own AND name <> lag(name) OVER own, false) AS is_other_item,
             max((fetched_at, fetch_id)) OVER (PARTITION BY product, shop) AS final_fetch
         FROM priced WINDOW own AS (PARTITION BY product, shop ORDER BY fetched_at, fetch_id)
         QUALIFY hash(amount, list, source, tax_included)
@@ -197,13 +200,18 @@ CURRENT_PRICES = f"""
 """
 
 # A price is held against the last from its own source, so a change during a break shows once the source is back.
+# Markup that goes on stating the struck-out price only seems to have handed over to another source.
 PRICE_CHANGES = f"""
     WITH moves AS (
-        SELECT product, shop, fetch_id, fetched_at, lag(amount) OVER own AS amount_before,
-            lag(last_at) OVER own AS before_at
-        FROM sound_runs WINDOW own AS (PARTITION BY product, shop, source ORDER BY number)
-        QUALIFY amount <> amount_before AND is_step AND NOT apart(amount, amount_before, {_DEEPEST_SALE})
-            AND coalesce(tax_included = lag(tax_included) OVER own, true) AND fetched_at > before_at
+        SELECT product, shop, fetch_id, fetched_at, earlier[1] AS amount_before, earlier[2] AS before_at
+        FROM (
+            SELECT *, if(is_markup_struck::INT + lag(is_markup_struck::INT) OVER every > 0,
+                lag((amount, last_at, tax_included)) OVER every, lag((amount, last_at, tax_included)) OVER own
+            ) AS earlier
+            FROM sound_runs WINDOW own AS (PARTITION BY product, shop, source ORDER BY number),
+                every AS (PARTITION BY product, shop ORDER BY number))
+        WHERE amount <> amount_before AND is_step AND NOT is_other_item AND fetched_at > before_at
+            AND NOT apart(amount, amount_before, {_DEEPEST_SALE}) AND coalesce(tax_included = earlier[3], true)
     ), changes AS (
         FROM moves  -- unless another source has told of it already
         WINDOW own AS (PARTITION BY product, shop ORDER BY fetched_at, fetch_id)
