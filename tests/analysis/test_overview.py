@@ -71,3 +71,12 @@ def test_a_pile_does_not_hide_the_verdict_on_a_host_that_is_followed(crawls):
 def test_a_host_that_the_store_lacks_is_refused(crawls):
     with pytest.raises(UsageError, match=r"did you mean 'shop\.example'"):
         on_thursday(crawls.add(1, [GOOD]), 3, None, ["shop.exampel"])
+
+
+def test_a_first_look_counts_every_page_of_a_shop_that_was_fetched_twice(crawls):
+    crawls.add([1, 2], [GOOD]).add(9, [LISTING], url="https://shop.example/all/{}")
+    for number in range(3):
+        crawls.add(20, [GOOD], url=f"https://other-{number}.example/p/{{}}")
+    report = overview(crawls.stored(), Settings())
+    assert report.is_first_look
+    assert report.shops.set_index("host").loc["shop.example", ["pages", "usable"]].tolist() == [3, 2]

@@ -37,6 +37,10 @@ def test_from_a_rate_to_its_pages(workspace, warning, numbers):
     assert Investigation(workspace, HOST, warning=warning).pages["url"].tolist() == list(map(url, numbers))
 
 
+def test_the_pages_behind_a_rate_say_whether_their_price_is_trusted(workspace):
+    assert set(Investigation(workspace, HOST, warning="mismatch").pages["price_trust"]) == {"disputed"}
+
+
 def test_from_a_page_to_the_evidence_of_its_stored_record(workspace):
     case = Investigation(workspace, url=url(2) + "?utm_source=mail")
     history = case.history()

@@ -91,3 +91,12 @@ def test_what_extruct_must_not_see_is_kept_from_it(extra, said):
 def test_an_xml_declaration_does_not_stop_extruct():
     one = workbench.extract('<?xml version="1.0" encoding="utf-8"?>' + page(1, "5 €", product(1, "5")))
     assert extruct.extract(one.html)["json-ld"][0]["sku"] == "M-1"
+
+
+def test_what_a_seller_leads_to_in_rdfa_is_masked_at_any_distance():
+    one, raw = extracted("""<div vocab="https://schema.org/" typeof="Offer"><i property="sku">Open</i>
+        <div property="seller" typeof="Organization"><div property="location" typeof="Place">
+        <p property="address" typeof="PostalAddress"><i property="streetAddress">Kim Lane</i></p></div></div></div>""")
+    assert "Kim Lane" in str(raw["rdfa"])
+    shown = str(one.masked(raw)["rdfa"])
+    assert "Kim" not in shown and "Open" in shown

@@ -144,7 +144,10 @@ def overview_of(found: Reviewing) -> Overview:
     segments = segment_rates(connection, tallies, review.settings, first)
     sources = review.sources if first >= review.weeks[0] else source_mix(connection, first)
     judged = set() if is_first_look else set(review.hosts["host"]) & set(weeks_of.size().loc[lambda n: n > 1].index)
-    shops = {str(host): last if host in followed else "" for host, last in weeks_of.max().items() if host not in judged}
+    by_last_week = set() if is_first_look else followed  # a first look leaves no page out
+    shops = {
+        str(host): last if host in by_last_week else "" for host, last in weeks_of.max().items() if host not in judged
+    }
     return Overview(
         review,
         only,

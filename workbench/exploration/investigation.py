@@ -50,7 +50,8 @@ _SPELLINGS = f"""SELECT host, url_key, arg_max(source_url, fetched_at) AS url FR
 _PAGES = f"""
     SELECT host, source_url AS url, week, status,
         coalesce(if(status IN ('failed', 'ambiguous'), status_reason, null_reason), markup_null_reason) AS reason,
-        price, displayed_price, currency, field_sources['price'] AS price_source, warning_codes AS warnings, page_key
+        price, displayed_price, currency, price_trust, field_sources['price'] AS price_source,
+        warning_codes AS warnings, page_key
     FROM latest WHERE {_OF_HOST} AND week BETWEEN $first AND $last AND page_key IN (SELECT unnest($keys::VARCHAR[]))
     QUALIFY week = max(week) OVER (PARTITION BY url_key) ORDER BY week DESC, url
 """
