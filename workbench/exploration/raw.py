@@ -78,7 +78,7 @@ def _linked(nodes: list[dict[str, Any]], starts: list[str]) -> set[str]:
         if (key := waiting.pop()) in by_id and key not in reached:
             reached.add(key)
             links = (as_list(values) for name, values in by_id[key].items() if not name.endswith(_TO_THE_GOODS))
-            waiting += [value.get("@id") for values in links for value in values if isinstance(value, dict)]
+            waiting += [value.get("@id", "") for values in links for value in values if isinstance(value, dict)]
     return reached
 
 
