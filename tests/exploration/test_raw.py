@@ -93,10 +93,26 @@ def test_an_xml_declaration_does_not_stop_extruct():
     assert extruct.extract(one.html)["json-ld"][0]["sku"] == "M-1"
 
 
-def test_what_a_seller_leads_to_in_rdfa_is_masked_at_any_distance():
-    one, raw = extracted("""<div vocab="https://schema.org/" typeof="Offer"><i property="sku">Open</i>
+FLATTENED = {
+    "rdfa": """<div vocab="https://schema.org/" typeof="Offer"><i property="sku">Open</i>
         <div property="seller" typeof="Organization"><div property="location" typeof="Place">
-        <p property="address" typeof="PostalAddress"><i property="streetAddress">Kim Lane</i></p></div></div></div>""")
-    assert "Kim Lane" in str(raw["rdfa"])
-    shown = str(one.masked(raw)["rdfa"])
+        <p property="address" typeof="PostalAddress"><i property="streetAddress">Kim Lane</i></p></div></div></div>""",
+    "json-ld": script(
+        {"@id": "#street", "@type": "PostalAddress", "streetAddress": "Kim Lane", "about": {"@id": "#place"}},
+        {"@id": "#place", "@type": "Place", "address": {"@id": "#street"}},
+        {"@id": "#seller", "location": {"@id": "#place"}, "logo": {"@id": "#logo"}, "makesOffer": {"@id": "#offer"}},
+        {"@id": "#offer", "@type": "Offer", "sku": "Open", "seller": {"@id": "#seller"}},
+        {"@id": "#logo", "caption": "Shared"},
+        {"@type": "WebPage", "image": {"@id": "#logo"}},
+    ),
+}
+
+
+@pytest.mark.parametrize("syntax", FLATTENED)
+def test_what_only_a_seller_leads_to_is_masked_at_any_distance(syntax):
+    one, raw = extracted(FLATTENED[syntax])
+    assert "Kim Lane" in str(raw[syntax])
+    shown = str(one.masked(raw)[syntax])
     assert "Kim" not in shown and "Open" in shown
+    assert ("Shared" in shown) == (syntax == "json-ld")
+    assert "Kim" not in str(one.evidence.blocks)

@@ -17,7 +17,6 @@ Raw = dict[str, list[Any]]
 _MOST_MARKED, _MOST_NESTED = 25_000, 50
 _MARKED = "*[@itemscope or @itemprop]"
 _PERSONAL_MICROFORMATS = {"h-card", "h-review", "h-cite"}
-_TO_THE_GOODS = ("itemReviewed", "itemOffered", "makesOffer")
 _RUNNING_TEXT = {"content", "html"}  # of a microformat: whole parts of the page, with their reviews
 
 
@@ -61,25 +60,10 @@ def masked(raw: Mapping[str, list[Any]], site: Site, url: str | None) -> Raw:
 
     # All at once, since one syntax may name by its id a person whom another describes.
     flat = {syntax: _flat(items) if syntax.startswith("micro") else items for syntax, items in raw.items()}
-    nodes = raw.get("rdfa", [])
-    hidden = zip(nodes, dict(zip(flat, mask(*flat.values()), strict=True)).get("rdfa", []), strict=True)
-    people = [node["@id"] for node, shown in hidden if shown.get("@id", "").startswith("_:masked")]
-    _, *parts = mask([{"@id": key, "@type": "Person"} for key in _linked(nodes, people)], *flat.values())
     return {
         syntax: [item(syntax, data) for data in (_nested(items) if syntax.startswith("micro") else items)]
-        for syntax, items in zip(flat, parts, strict=True)
+        for syntax, items in zip(flat, mask(*flat.values()), strict=True)
     }
-
-
-def _linked(nodes: list[dict[str, Any]], starts: list[str]) -> set[str]:
-    """RDFa comes flat, so a seller's address is a node of its own, at any number of links from the seller."""
-    by_id, reached, waiting = {node.get("@id"): node for node in nodes}, set(), list(starts)
-    while waiting:
-        if (key := waiting.pop()) in by_id and key not in reached:
-            reached.add(key)
-            links = (as_list(values) for name, values in by_id[key].items() if not name.endswith(_TO_THE_GOODS))
-            waiting += [value.get("@id", "") for values in links for value in values if isinstance(value, dict)]
-    return reached
 
 
 def _flat(data: Any) -> Any:

@@ -1,6 +1,8 @@
 """Personal data and the secrets of URLs are masked before anything is read or stored. Blocks keep their shape."""
 
 import re
+from collections import defaultdict
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -116,7 +118,9 @@ class _Masker:
         self._url = url
         self._people: dict[str, None] = {}
         self._in_personal_roles: dict[str, None] = {}
-        self._public: set[str] = set()
+        self._wanted_ids: set[str] = set()
+        self._links: defaultdict[str | None, list[str]] = defaultdict(list)  # by the id of the node that they are in
+        self._owner: str | None = None
         self._aliases: dict[str, str] = {}
 
     def copy(self, blocks: list[ParsedBlock]) -> list[ParsedBlock]:
@@ -129,9 +133,23 @@ class _Masker:
 
     def settle_ids(self) -> bool:
         """A seller that is also the brand or the organiser stays readable there. Ids can hold names, so they go too."""
-        personal = self._people | {key: None for key in self._in_personal_roles if key not in self._public}
+        if not self._people and not self._in_personal_roles:
+            return False
+        # In a flattened graph a seller's address is a node of its own, at any number of links from the seller.
+        near = self._reached([*self._people, *self._in_personal_roles], self._wanted_ids)
+        others = [key for owner, keys in self._links.items() if owner not in near for key in keys]
+        public = self._reached([*self._wanted_ids, *others], self._people.keys())
+        personal = self._people | {key: None for key in near if key not in public}
         self._aliases = {identifier: f"_:masked-{number}" for number, identifier in enumerate(personal, 1)}
         return bool(personal)
+
+    def _reached(self, starts: Iterable[str], barred: Container[str]) -> dict[str, None]:
+        reached, waiting = dict[str, None](), list(starts)
+        for key in waiting:
+            if key not in reached and key not in barred:
+                reached[key] = None
+                waiting += self._links.get(key, ())
+        return reached
 
     def _text(self, text: str) -> str:
         text = without_secrets_in(without_surrogates(text))
@@ -165,14 +183,16 @@ class _Masker:
             hidden = self._is_personal(identifier, types, role, hidden)
         if self._active and role == "additionalproperty" and _is_about_a_person(data):
             hidden = True
-        copy = {}
+        copy, outer = {}, self._owner
         for (key, name), value in zip(keys.names, data.values(), strict=True):
+            self._owner = None if name in _NEVER else identifier or outer
             if name == "@id" and identifier is not None and isinstance(value, str):
                 copy[key] = self._aliases.get(identifier) or self._text(value)
             elif name in _NEVER:
                 copy[key] = self._copy(value, name, False, context, depth)
             else:
                 copy[key] = self._copy(value, role if is_wrapper else name, hidden, context, depth)
+        self._owner = outer
         return copy
 
     def _is_personal(self, identifier: str | None, types: tuple[str, ...], role: str, inside_personal: bool) -> bool:
@@ -180,13 +200,13 @@ class _Masker:
         by_role = role in _ALWAYS or (role in _UNLESS_TYPED and _NOT_PEOPLE.isdisjoint(types))
         if identifier:
             if not self._wanted.isdisjoint(types) and not by_type:
-                self._public.add(identifier)
+                self._wanted_ids.add(identifier)
             elif by_type:
                 self._people[identifier] = None
             elif by_role or inside_personal:
                 self._in_personal_roles[identifier] = None
             elif role not in ("", "@graph"):
-                self._public.add(identifier)
+                self._links[self._owner].append(identifier)
         if identifier in self._aliases:
             return by_type or by_role or self._wanted.isdisjoint(types)
         return by_type or by_role or inside_personal
