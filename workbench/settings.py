@@ -15,13 +15,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Sec
 
 from workbench.errors import SettingsError, UsageError, WorkbenchError
 from workbench.model.codes import Grain
-from workbench.model.folders import ARCHIVES as ARCHIVES
-from workbench.model.folders import CACHE as CACHE
-from workbench.model.folders import FIXTURES as FIXTURES
-from workbench.model.folders import NOTEBOOKS as NOTEBOOKS
-from workbench.model.folders import REPORTS as REPORTS
-from workbench.model.folders import SETTINGS_FILE as SETTINGS_FILE
-from workbench.model.folders import STORE as STORE
+from workbench.model.folders import REPORTS, SETTINGS_FILE
 from workbench.model.markets import market_in
 from workbench.model.money import EXPONENTS, THOUSANDTHS_MARKS
 from workbench.model.record import FIELDS, Field

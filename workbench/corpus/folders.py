@@ -16,8 +16,8 @@ from w3lib.encoding import html_to_unicode
 from workbench.corpus import remote
 from workbench.corpus.files import File
 from workbench.corpus.streams import READ_ERRORS
+from workbench.model.folders import CACHE, FIXTURES, NOTEBOOKS, REPORTS, SETTINGS_FILE, STORE
 from workbench.model.page import Skipped
-from workbench.settings import CACHE, FIXTURES, NOTEBOOKS, REPORTS, SETTINGS_FILE, STORE
 
 _HIDDEN = "hidden, or the workspace's own"
 _PAGE_ASSETS = "assets of a saved page"

@@ -21,13 +21,14 @@ from workbench.exploration.sample import ExploredPage, Selection, select
 from workbench.exploration.search import find_value
 from workbench.exploration.settings_file import Line, settings_with, write_settings
 from workbench.exploration.survey import Survey
+from workbench.model.folders import SETTINGS_FILE
 from workbench.model.urls import UNKNOWN_HOST, named_host
 from workbench.present.html import Html, Tone, callout, code_block, join, muted, paragraph, prose, tag
 from workbench.present.session import tell
 from workbench.present.tables import table
 from workbench.running import ACCEPT_VARIABLE
 from workbench.running.targets import sort_targets
-from workbench.settings import SETTINGS_FILE, Settings
+from workbench.settings import Settings
 from workbench.wording import counted, listed, percent
 from workbench.workspace import Workspace
 

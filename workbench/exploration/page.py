@@ -17,10 +17,11 @@ from workbench.extraction.pipeline import decoded, gather, resolve
 from workbench.extraction.subject.choice import choose_subject
 from workbench.extraction.subject.identity import PageIdentity
 from workbench.model.evidence import Evidence
+from workbench.model.folders import FIXTURES
 from workbench.model.page import Page
 from workbench.model.record import Outcome, Record
 from workbench.model.urls import host_of
-from workbench.settings import FIXTURES, Settings, Site
+from workbench.settings import Settings, Site
 from workbench.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -17,11 +17,12 @@ from workbench.extraction.shopify import shopify_key
 from workbench.ingestion.extract import stored_companion
 from workbench.ingestion.preview import preview
 from workbench.model.evidence import Evidence
+from workbench.model.folders import ARCHIVES
 from workbench.model.page import Page, Skipped
 from workbench.model.record import Context
 from workbench.model.urls import host_of, normalise_url
 from workbench.running.targets import Targets
-from workbench.settings import ARCHIVES, Settings
+from workbench.settings import Settings
 from workbench.store import Store
 from workbench.store.snapshot import pinned
 from workbench.workspace import Workspace

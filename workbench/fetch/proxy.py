@@ -6,7 +6,8 @@ from contextlib import suppress
 import httpx
 
 from workbench.errors import SettingsError
-from workbench.settings import SETTINGS_FILE, Fetching, with_variables
+from workbench.model.folders import SETTINGS_FILE
+from workbench.settings import Fetching, with_variables
 
 _VARIABLES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy")
 

@@ -19,9 +19,10 @@ from workbench.fetch.client import parse_url
 from workbench.fetch.network import Declined
 from workbench.fetch.pace import server_of
 from workbench.fetch.sitemaps import SITEMAP_BYTES, read_sitemap
+from workbench.model.folders import SETTINGS_FILE
 from workbench.model.url_secrets import without_secrets
 from workbench.model.urls import host_of, is_web_url, normalise_url
-from workbench.settings import SETTINGS_FILE, Settings, Site
+from workbench.settings import Settings, Site
 
 _SITEMAP_PATH = re.compile(
     r"\.(xml|rss|atom)(\.gz)?$|sitemap[^/]*\.(txt|gz|php|as[hp]x)$|/sitemaps?([-_]?index)?/?$", re.IGNORECASE

@@ -18,7 +18,8 @@ from workbench.ingestion.erasure import remove_pages
 from workbench.ingestion.llm import language_model
 from workbench.ingestion.pool import run_shards
 from workbench.ingestion.task import Job, ShardResult, stage_shard
-from workbench.settings import STORE, Settings
+from workbench.model.folders import STORE
+from workbench.settings import Settings
 from workbench.store.manifest import PAGE_TABLES, File
 from workbench.store.schema import SCHEMAS
 from workbench.store.snapshot import Snapshot

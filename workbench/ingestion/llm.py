@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.errors import ModelUnavailable, SettingsError
 from workbench.extraction.llm import QUESTIONS, Model
+from workbench.model.folders import CACHE
 from workbench.model.urls import host_of, named_host, normalise_url, path_of
 from workbench.output import replacing
-from workbench.settings import CACHE, LanguageModel, Settings
+from workbench.settings import LanguageModel, Settings
 
 if TYPE_CHECKING:
     import httpx

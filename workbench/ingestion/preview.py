@@ -14,11 +14,12 @@ from workbench.ingestion.extract import Response, companion, evidence_of, outcom
 from workbench.ingestion.keys import Content
 from workbench.ingestion.llm import language_model
 from workbench.model.evidence import Evidence, Reading
+from workbench.model.folders import STORE
 from workbench.model.page import Page, Skipped
 from workbench.model.record import Outcome
 from workbench.model.urls import host_of
 from workbench.model.weeks import week_of
-from workbench.settings import STORE, Settings
+from workbench.settings import Settings
 from workbench.store import Store
 from workbench.wording import counted, for_terminal, with_place
 

@@ -11,12 +11,12 @@ from workbench.analysis.overview import Overview
 from workbench.analysis.shops import next_steps
 from workbench.analysis.standings import STANDINGS
 from workbench.analysis.summary import headline, shop_tally
+from workbench.model.folders import SETTINGS_FILE
 from workbench.present import words
 from workbench.present.html import Html, Tone, badge, code, details, host_link, join, muted, prose, tag, tile, tiles
 from workbench.present.proof import failing_csv, proof
 from workbench.present.tables import Format, table
 from workbench.present.words import NAMED_HOSTS, TONES, days_of, onset, remark
-from workbench.settings import SETTINGS_FILE
 from workbench.wording import counted, percent
 
 _SHOP_TILES: dict[str, tuple[str, Tone]] = {

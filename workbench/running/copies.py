@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.errors import UsageError, WorkbenchError
+from workbench.model.folders import NOTEBOOKS
 from workbench.output import replacing
-from workbench.settings import NOTEBOOKS
 
 _PACKAGE = Path(__file__).parents[1]
 _STAMP = "workbench_digest"

@@ -17,6 +17,7 @@ from nbformat import NotebookNode
 from papermill.iorw import load_notebook_node
 
 from workbench.errors import SettingsError, SourceError, StoreError, UsageError, WorkbenchError
+from workbench.model.folders import REPORTS, STORE
 from workbench.model.url_secrets import without_secrets_in
 from workbench.running import ACCEPT_VARIABLE, MESSAGE_FILE, OUTPUT_VARIABLE
 from workbench.running.copies import advice_on, find_notebook, packaged_notebooks, update_copies
@@ -24,7 +25,6 @@ from workbench.running.kernel import Fault, execute
 from workbench.running.pages import PAGE, notebook_page
 from workbench.running.parameters import declared_parameters, hide_secrets, inject_parameters
 from workbench.running.targets import checked_targets
-from workbench.settings import REPORTS, STORE
 from workbench.store.manifest import read_manifest
 from workbench.wording import slug
 

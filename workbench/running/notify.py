@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from filelock import FileLock
 
 from workbench.errors import SettingsError, WorkbenchError
+from workbench.model.folders import SETTINGS_FILE
 from workbench.model.weeks import shift_week
 from workbench.running.pages import PAGE
 from workbench.running.reports import Report
-from workbench.settings import SETTINGS_FILE, Notifying, with_variables
+from workbench.settings import Notifying, with_variables
 from workbench.wording import Summary, counted, for_terminal, listed
 
 if TYPE_CHECKING:

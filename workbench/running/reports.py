@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from workbench.errors import WorkbenchError
+from workbench.model.folders import REPORTS
 from workbench.model.weeks import named_week
 from workbench.output import replacing
 from workbench.running import SUMMARY_JSON
 from workbench.running.notebooks import NotebookRun, run_notebook
 from workbench.running.pages import PAGE, PROFILES, index_page, weekly_pages, with_profile_links
-from workbench.settings import REPORTS, load_settings
+from workbench.settings import load_settings
 from workbench.store import Store
 from workbench.wording import slug
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.errors import SourceError, UsageError
+from workbench.model.folders import STORE
 from workbench.model.urls import is_web_url, named_host
-from workbench.settings import STORE
 from workbench.store import Store
 
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*(:\d+)?/?")
