@@ -95,6 +95,12 @@ def test_a_language_map_may_have_any_tag(key, context):
     assert record(data, heading="", language=key).title == "Taza"
 
 
+@pytest.mark.parametrize("language", ["fi", "fi-FI", "fi_FI"])
+def test_a_language_is_not_matched_by_its_first_letters(language):
+    data = product({"fil": "Tasa", "fi-AX": "Kuppi"}, offers=offer())
+    assert record(data, heading="", language=language).title == "Kuppi"
+
+
 def test_value_keywords_may_have_aliases():
     data = product({"val": "Cup", "lang": "en"}, offers=offer({"val": "20.00"}))
     found = record(data | {"@context": ["https://schema.org", {"val": "@value", "lang": "@language"}]}, heading="")

@@ -144,10 +144,11 @@ def _in_page_language(members: list[Literal | Node], page: PageIdentity) -> list
     """The same members, with those in the page's language first."""
     if len(members) < 2 or not page.language:
         return members
+    primary = page.language.replace("_", "-").partition("-")[0]
 
     def distance(member: Literal | Node) -> int:
         language = (member.language or "").lower() if isinstance(member, Literal) else ""
-        return 0 if language == page.language else 1 if language[:2] == page.language[:2] else 3 if language else 2
+        return 0 if language == page.language else 1 if language.partition("-")[0] == primary else 3 if language else 2
 
     return sorted(members, key=distance)
 
