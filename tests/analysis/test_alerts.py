@@ -250,3 +250,13 @@ def test_a_single_day_is_judged_against_what_came_before(crawls):
     assert days[1]["since"].tolist() == ["2026-01-27"]
     with pytest.raises(UsageError, match="no page was fetched on 2026-01-30"):
         find_alerts(store, Settings(), day="2026-01-30")
+
+
+def test_findings_do_not_depend_on_how_many_hosts_are_read_at_once(crawls, monkeypatch):
+    for host, scale in {"a": 100, "b": 1, "c": 0.01, "d": 1}.items():
+        url = f"https://{host}.example/products/{{}}"
+        crawls.add(HEALTHY, [GOOD] * 20, url=url).add(5, [GOOD] * 20, url=url, scale=scale)
+    together = crawls.review(5).alerts
+    monkeypatch.setattr("workbench.analysis.values.PAGES_AT_ONCE", 150)
+    assert together["host"].tolist() == ["a.example", "c.example"]
+    assert crawls.review(5).alerts.equals(together)

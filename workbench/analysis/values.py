@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
-from operator import itemgetter
+from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
@@ -20,6 +18,7 @@ from workbench.model.sources import SOURCES
 from workbench.settings import Settings, Site
 
 PAGE_LIMIT = 20_000  # per host and period, chosen by product so that two periods hold the same ones
+PAGES_AT_ONCE = 2_500_000  # sorting all of a large store in one query can exceed the memory limit
 SAMPLE_ORDER = "product % 1024"
 IN_STOCK, OUT_OF_STOCK = (1 + get_args(Availability).index(state) for state in ("in_stock", "out_of_stock"))
 FALLBACK, ABSENT = 1, 2  # in a field's `origin`, where 0 is the markup, or a page with no product
@@ -52,6 +51,14 @@ _PRICE_COLUMNS = {
     "currency": "if(price_minor > 0, hash(currency) % 65535 + 1, 0)::USMALLINT",
     "availability": f"coalesce(list_position({list(get_args(Availability))}, availability), 0)::UTINYINT",
 }
+
+_VALUES = f"""
+    SELECT row::INT AS row, {{}}
+    FROM classified JOIN (
+        SELECT row, host, period, 1024 * {PAGE_LIMIT} / greatest(max(pages) OVER (PARTITION BY host), 1) AS kept
+        FROM host_periods) USING (host, period)
+    WHERE host BETWEEN $first AND $last AND role = 'product' AND {SAMPLE_ORDER} < kept ORDER BY row
+"""
 
 Rows = NDArray[np.intp]
 
@@ -89,7 +96,7 @@ def sql_text(text: str) -> str:
 
 
 def host_values(connection: DuckDBPyConnection, periods: pd.DataFrame, settings: Settings) -> Iterator[Values]:
-    """For each host of the table `host_periods` in turn, so that only one is in memory."""
+    """For each host of the table `host_periods` in turn."""
     columns = {"product": "product"} | _PRICE_COLUMNS
     for field in text_fields(settings):
         text = text_of(field)
@@ -100,30 +107,17 @@ def host_values(connection: DuckDBPyConnection, periods: pd.DataFrame, settings:
         name = sql_text(field)
         columns[f"{field} origin"] = f"""(CASE WHEN status <> 'ok' OR list_contains(structured_fields, {name}) THEN 0
             WHEN list_contains(filled_fields, {name}) THEN {FALLBACK} ELSE {ABSENT} END)::UTINYINT"""
-    query = f"""
-        SELECT row::INT AS row, {", ".join(columns.values())}
-        FROM classified JOIN (
-            SELECT row, host, period, 1024 * {PAGE_LIMIT} / greatest(max(pages) OVER (PARTITION BY host), 1) AS kept
-            FROM host_periods) USING (host, period)
-        WHERE role = 'product' AND {SAMPLE_ORDER} < kept ORDER BY row"""
     starts = np.r_[np.flatnonzero(periods["host"] != periods["host"].shift()), len(periods)]
-    with connection.sql(query).to_arrow_reader(65536) as batches:
-        parts = groupby(_cut_at(starts, batches), itemgetter(0))
-        present = next(parts, None)
-        for host in range(len(starts) - 1):
-            own = []
-            if present and present[0] == host:
-                own, present = [part for _, part in present[1]], next(parts, None)
-            rows, *arrays = (column.to_numpy() for column in pa.Table.from_batches(own, batches.schema))
-            by_period = np.split(np.arange(len(rows)), np.searchsorted(rows, range(*starts[host : host + 2])[1:]))
-            yield Values(pd.factorize(arrays[0])[0], by_period, dict(zip(columns, arrays, strict=True)))
-
-
-def _cut_at(starts: Rows, batches: pa.RecordBatchReader) -> Iterator[tuple[int, pa.RecordBatch]]:
-    for batch in batches:
-        hosts = np.searchsorted(starts, batch["row"].to_numpy(), side="right") - 1
-        for host, first, count in zip(*np.unique(hosts, return_index=True, return_counts=True), strict=True):
-            yield host, batch.slice(first, count)
+    earlier = np.r_[0, np.minimum(periods["pages"], PAGE_LIMIT).cumsum()]
+    for _, group in groupby(pairwise(starts), lambda span: earlier[span[0]] // PAGES_AT_ONCE):
+        spans = list(group)
+        hosts = {"first": periods["host"].iloc[spans[0][0]], "last": periods["host"].iloc[spans[-1][0]]}
+        rows, *arrays = connection.execute(_VALUES.format(", ".join(columns.values())), hosts).fetchnumpy().values()
+        for start, end in spans:
+            first, *cuts, last = np.searchsorted(rows, range(start, end + 1))
+            own = {name: np.asarray(array[first:last]) for name, array in zip(columns, arrays, strict=True)}
+            by_period = np.split(np.arange(last - first), np.array(cuts, int) - first)
+            yield Values(pd.factorize(own["product"])[0], by_period, own)
 
 
 class Shift(NamedTuple):
