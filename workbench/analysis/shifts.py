@@ -56,6 +56,8 @@ def shift_episodes(
     origins = {field: values.columns.get(f"{field} origin", np.zeros(0)) for field in fields}
     watches += [_FallbackWatch(values, field, " origin") for field in fields if FALLBACK in origins[field]]
     for watch in watches:
+        if np.all((watch.column == 0) | (watch.column == watch.column.max(initial=0))):
+            continue  # only to save time: one value throughout, as most currencies and many brands have
         for period, rows in zip(periods, values.periods, strict=True):
             watch.look(period, rows)
             if (watch.field, period) in restarts:

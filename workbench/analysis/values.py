@@ -1,9 +1,10 @@
 """The values of a host's tracked fields as arrays, and the measures of their spread and of how they changed."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -18,7 +19,7 @@ from workbench.model.sources import SOURCES
 from workbench.settings import Settings, Site
 
 PAGE_LIMIT = 20_000  # per host and period, chosen by product so that two periods hold the same ones
-PAGES_AT_ONCE = 2_500_000  # sorting all of a large store in one query can exceed the memory limit
+PAGES_AT_ONCE = 2_000_000  # sorting all of a large store in one query can exceed the memory limit
 SAMPLE_ORDER = "product % 1024"
 IN_STOCK, OUT_OF_STOCK = (1 + get_args(Availability).index(state) for state in ("in_stock", "out_of_stock"))
 FALLBACK, ABSENT = 1, 2  # in a field's `origin`, where 0 is the markup, or a page with no product
@@ -106,18 +107,30 @@ def host_values(connection: DuckDBPyConnection, periods: pd.DataFrame, settings:
     for field in sorted(_all_fields(settings) - {"price", "currency"}):  # the loss of these two is a null price
         name = sql_text(field)
         columns[f"{field} origin"] = f"""(CASE WHEN status <> 'ok' OR list_contains(structured_fields, {name}) THEN 0
-            WHEN list_contains(filled_fields, {name}) THEN {FALLBACK} ELSE {ABSENT} END)::UTINYINT"""
+            WHEN {text_of(field)} IS NOT NULL THEN {FALLBACK} ELSE {ABSENT} END)::UTINYINT"""
     starts = np.r_[np.flatnonzero(periods["host"] != periods["host"].shift()), len(periods)]
     earlier = np.r_[0, np.minimum(periods["pages"], PAGE_LIMIT).cumsum()]
-    for _, group in groupby(pairwise(starts), lambda span: earlier[span[0]] // PAGES_AT_ONCE):
-        spans = list(group)
-        hosts = {"first": periods["host"].iloc[spans[0][0]], "last": periods["host"].iloc[spans[-1][0]]}
-        rows, *arrays = connection.execute(_VALUES.format(", ".join(columns.values())), hosts).fetchnumpy().values()
+    parts = [list(part) for _, part in groupby(pairwise(starts), lambda span: earlier[span[0]] // PAGES_AT_ONCE)]
+    query, hosts = _VALUES.format(", ".join(columns.values())), periods["host"].tolist()
+    bounds = [{"first": hosts[spans[0][0]], "last": hosts[spans[-1][0]]} for spans in parts]
+    for spans, (rows, *arrays) in zip(parts, _fetched_ahead(connection, query, bounds), strict=True):
         for start, end in spans:
             first, *cuts, last = np.searchsorted(rows, range(start, end + 1))
             own = {name: np.asarray(array[first:last]) for name, array in zip(columns, arrays, strict=True)}
             by_period = np.split(np.arange(last - first), np.array(cuts, int) - first)
             yield Values(pd.factorize(own["product"])[0], by_period, own)
+
+
+def _fetched_ahead(connection: DuckDBPyConnection, query: str, bounds: list[dict[str, str]]) -> Iterator[list[Any]]:
+    """Judging a part takes one core, so the others read the next. The connection is busy until the last is given."""
+
+    def fetch(parameters: dict[str, str]) -> list[Any]:
+        return list(connection.execute(query, parameters).fetchnumpy().values())
+
+    with ThreadPoolExecutor(1) as reader:
+        for part, _ in pairwise(chain((reader.submit(fetch, one) for one in bounds), [None])):
+            assert part
+            yield part.result()
 
 
 class Shift(NamedTuple):
