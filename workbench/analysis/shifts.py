@@ -298,9 +298,11 @@ class _PriceWatch(_Watch):
             return True
         if cut < DEEPEST_UNMARKED:
             return False
-        # A sale may follow another, or come with a new price list.
-        cuts = [cut, cut / np.median(comparison.ratios[~moved]) if not moved.all() else cut]
-        cuts.append(1 / np.median(comparison.depths[moved]) if factor < 1 else cut)
+        cuts = [cut]
+        if not moved.all():  # a sale may come with a new price list, which the other products show
+            cuts.append(cut / np.median(comparison.ratios[~moved]))
+        if factor < 1:  # or follow another sale
+            cuts.append(1 / np.median(comparison.depths[moved]))
         is_rounded = any(map(is_round_discount, cuts)) or not comparison.is_exact(factor, moved)
         if factor > 1:
             return is_rounded and self._may_end_a_sale(factor)

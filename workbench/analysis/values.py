@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -128,9 +128,11 @@ def _fetched_ahead(connection: DuckDBPyConnection, query: str, bounds: list[dict
         return list(connection.execute(query, parameters).fetchnumpy().values())
 
     with ThreadPoolExecutor(1) as reader:
-        for part, _ in pairwise(chain((reader.submit(fetch, one) for one in bounds), [None])):
-            assert part
-            yield part.result()
+        coming = [reader.submit(fetch, first) for first in bounds[:1]]
+        for following in bounds[1:]:
+            coming.append(reader.submit(fetch, following))
+            yield coming.pop(0).result()
+        yield from (last.result() for last in coming)
 
 
 class Shift(NamedTuple):
@@ -225,16 +227,16 @@ class Comparison:
 
     def common_factor(self, least: float, tolerance: float) -> tuple[float, Mask] | None:
         """The factor beyond the least that most prices share, and those prices."""
-        old, new = self.sides()
+        (old, new), moved = self.sides(), self.moved(least)
         # In a shop with a few price points, products that go from one to another share a factor too.
-        points = np.r_[old, new[~self.moved(least)]]
-        logs = np.sort(np.log(self.ratios[self.moved(least) & ~np.isin(new, points)]))
+        points = np.r_[old, new[~moved]]
+        logs = np.sort(np.log(self.ratios[moved & ~np.isin(new, points)]))
         ends = np.searchsorted(logs, logs + 2 * tolerance, side="right")
         counts = ends - np.arange(len(logs))
         if counts.max(initial=0) < LEAST_URLS:
             return None
         factor = float(np.exp(np.median(logs[counts.argmax() : ends[counts.argmax()]])))
-        return factor, self.moved(least) & (np.abs(np.log(self.ratios / factor)) <= tolerance)
+        return factor, moved & (np.abs(np.log(self.ratios / factor)) <= tolerance)
 
     def is_exact(self, factor: float, among: Mask) -> bool:
         """A shop rounds the prices that it sets, and arithmetic is right to the cent."""

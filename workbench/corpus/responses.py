@@ -56,6 +56,10 @@ def looks_like_json(head: bytes) -> bool:
     return _text_start(head).startswith((b"{", b"["))
 
 
+def has_end_tag(body: bytes) -> bool:
+    return b"</html>" in body[-1024:].lower()
+
+
 def looks_like_page(head: bytes) -> bool:
     """
     >>> [looks_like_page(head) for head in (b"<!DOCTYPE html>", b'{"@type": "Product"}', b"<svg><title>", b'{"a": 1}')]

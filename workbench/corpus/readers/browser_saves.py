@@ -21,6 +21,7 @@ from w3lib.encoding import html_body_declared_encoding
 
 from workbench.corpus.files import HEAD_BYTES, File
 from workbench.corpus.folders import as_on_disk, is_named_for_assets
+from workbench.corpus.responses import has_end_tag
 from workbench.corpus.streams import Stream, chunks_of, read_limited
 from workbench.corpus.times import parse_time
 from workbench.model import limits
@@ -84,7 +85,7 @@ def _commented(body: bytes) -> Saved:
 
 def _whole(body: bytes) -> bytes:
     """SingleFile leaves out the last end tags, but no browser stops inside a tag, script or style."""
-    if b"</html>" not in body[-1024:].lower():
+    if not has_end_tag(body):
         text = body.lower()
         rest = text[max(text.rfind(b"</script"), text.rfind(b"</style"), 0) :]
         if re.search(rb"<(script|style)[\s>]", rest) or re.search(rb"</?[a-z]", rest.rpartition(b">")[2]):

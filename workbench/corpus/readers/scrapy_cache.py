@@ -11,7 +11,7 @@ from workbench.corpus.files import File
 from workbench.corpus.options import ReadOptions
 from workbench.corpus.readers import Entry, Run
 from workbench.corpus.redirects import RedirectChains, Redirected, pages_for
-from workbench.corpus.responses import NO_CONTENT, is_redirect, page_or_skipped, skip_reason
+from workbench.corpus.responses import NO_CONTENT, has_end_tag, is_redirect, page_or_skipped, skip_reason
 from workbench.corpus.streams import READ_ERRORS, decoded, explained
 from workbench.corpus.times import parse_time
 from workbench.model.page import Page, Skipped
@@ -88,6 +88,6 @@ def _body(file: File, headers: dict[str, str]) -> bytes:
     """It is cached as it came, before Scrapy undoes its encoding."""
     body, encoding, length = file.read(), headers.get("content-encoding"), headers.get("content-length", "")
     is_short = not encoding and length.isdecimal() and len(body) < int(length[:18])
-    if is_short and b"</html>" not in body[-1024:].lower():  # a rendered page keeps the length of its source
+    if is_short and not has_end_tag(body):  # a rendered page keeps the length of its source
         raise EOFError
     return decoded(body, encoding)

@@ -26,7 +26,7 @@ from workbench.corpus.readers.warc_records import (
 )
 from workbench.corpus.readers.warc_revisits import Originals
 from workbench.corpus.redirects import RedirectChains, Redirected, pages_for
-from workbench.corpus.responses import NOT_A_PAGE, page_or_skipped, skip_reason
+from workbench.corpus.responses import NOT_A_PAGE, has_end_tag, page_or_skipped, skip_reason
 from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.corpus.times import parse_time
 from workbench.model.page import Page, Skipped
@@ -198,7 +198,7 @@ def _with_body(page: Page, record: Record, records: Records, originals: Original
         records.finish(record)
     except READ_ERRORS as error:
         return replace(page, failure=f"the body is {explained(error)}")
-    is_cut = len(body) == _SILENT_CUT and b"</html>" not in body[-1024:].lower()
+    is_cut = len(body) == _SILENT_CUT and not has_end_tag(body)
     if reason := header("WARC-Truncated") or ("length" if page.status == 206 or is_cut else None):
         return replace(page, failure=f"the crawler cut the body short ({reason})")
     return replace(page, body=body)
