@@ -5,7 +5,7 @@ import pytest
 from tests.extraction.pages import extracted, offer, product, written
 from tests.extractor_version import sample_pages
 from workbench.extraction.pipeline import gather, resolve
-from workbench.model.trace import used_claim
+from workbench.model.record import used_claim
 from workbench.settings import Settings
 
 

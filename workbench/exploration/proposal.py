@@ -20,8 +20,8 @@ from workbench.extraction.unmarked.region import region_of_text
 from workbench.extraction.values import quoted
 from workbench.model.codes import UNRECOGNISED
 from workbench.model.product_urls import STEP_OF_KNOWN_PRODUCT
+from workbench.model.record import Claim, used_claim
 from workbench.model.sources import MARKUP_SOURCES, STRUCTURED_SOURCES
-from workbench.model.trace import Claim, used_claim
 from workbench.model.urls import absolute_url, host_of, normalise_url
 from workbench.wording import counted, listed
 

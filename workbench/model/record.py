@@ -1,4 +1,4 @@
-"""The validated result for a page, and the table of its fields."""
+"""The validated result for a page: the table of its fields, and the trace of how each was decided."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_args, get_type_hints
@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, get_args,
 from msgspec import Struct, field, json
 
 from workbench.model.codes import Availability, Grain, PageKind, PriceTrust, Status
-from workbench.model.evidence import Reading
+from workbench.model.evidence import Reading, Value
 from workbench.model.sources import Source
-from workbench.model.trace import Trace
 from workbench.model.warnings import NullReason, RecordWarning, WarningCode
 
 GTINS = ("gtin", "gtin13", "gtin12", "gtin14", "gtin8")
@@ -197,6 +196,33 @@ class Context(Struct, frozen=True):
 
     learned: dict[str, str] = {}  # field to selector, from earlier weeks
     companion: Reading | None = None  # from Shopify's response for the same product
+
+
+class Claim(Struct):
+    """What one source says about one field, and what became of it."""
+
+    source: str  # a source's name, or `settings` for a configured currency
+    value: Value  # of several offers, the one that stands for the source
+    # Text, a code or a stock; a list price's amount; a price's lowest and highest; a rating with its top and count.
+    # None where the value could not be read, or was set aside unread.
+    parsed: Any = None
+    fate: Literal["used", "refused", "unused"] = "unused"  # a quarantined price is used, for want of a better one
+    why: str = ""  # what its rank and its warnings do not say
+    warnings: list[RecordWarning] = []  # of its own value; the last is the one that refused it
+    conflict: RecordWarning | None = None  # with the claim that is used, or, for that one, with what the page shows
+    # Of prices only:
+    follows_page: bool = False  # the source has several, and the page chose among them
+    confirms: bool = False  # it agrees with the claim that is used, and is independent of it
+    is_disputed: bool = False  # it is used, the page contradicts it, and nothing settles that
+
+
+# How each field was decided: its claims, in the order in which they were tried.
+# A record is written from this, and whatever explains a record reads it.
+Trace = dict[str, list[Claim]]
+
+
+def used_claim(claims: list[Claim]) -> Claim | None:
+    return next((claim for claim in claims if claim.fate == "used"), None)
 
 
 class Outcome(Struct):

@@ -14,9 +14,8 @@ from workbench.extraction.markup.graph import Graph, Literal, Node
 from workbench.extraction.markup.graph_builder import build_graph
 from workbench.model.evidence import Block, Evidence
 from workbench.model.money import amount_text
-from workbench.model.record import LEADING_FIELDS, Outcome, Record
+from workbench.model.record import LEADING_FIELDS, Claim, Outcome, Record, used_claim
 from workbench.model.sources import MARKUP_SOURCES
-from workbench.model.trace import Claim, used_claim
 from workbench.present import html
 from workbench.present.html import Html, Tone, badge, code, join, muted, tag
 from workbench.present.tables import Format, table

@@ -9,7 +9,7 @@ from ahocorasick_rs import BytesAhoCorasick
 from turbohtml import DocumentFragment
 
 from workbench.extraction.document import Document, is_json_ld
-from workbench.extraction.markup.scripted import scripted_json_ld
+from workbench.extraction.scripts import scripted_json_ld
 from workbench.model import limits
 from workbench.model.evidence import Block
 from workbench.model.schema_org import type_named

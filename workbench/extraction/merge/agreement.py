@@ -12,9 +12,8 @@ from workbench.extraction.values import stated_amounts
 from workbench.model.codes import SOLD_OUT, Availability
 from workbench.model.evidence import Display, Offer, PriceRole, Reading, ShownPrice
 from workbench.model.money import TAX_RATES
-from workbench.model.record import Record
+from workbench.model.record import Record, Trace, used_claim
 from workbench.model.sources import STRUCTURED_SOURCES
-from workbench.model.trace import Trace, used_claim
 from workbench.model.urls import is_web_url
 from workbench.model.warnings import RecordWarning
 

@@ -17,9 +17,8 @@ from workbench.extraction.merge.validation import (
 from workbench.extraction.values import is_garbled, quoted
 from workbench.model.codes import SOLD_OUT
 from workbench.model.evidence import Offer, Reading, Value
-from workbench.model.record import FIELDS, TEXT_FIELDS, Provenance, Record
+from workbench.model.record import FIELDS, TEXT_FIELDS, Claim, Provenance, Record, Trace, used_claim
 from workbench.model.sources import MARKUP_SOURCES, SOURCES, STRUCTURED_SOURCES, Source
-from workbench.model.trace import Claim, Trace, used_claim
 from workbench.model.warnings import RecordWarning
 from workbench.settings import Site
 

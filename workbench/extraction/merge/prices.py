@@ -11,9 +11,8 @@ from workbench.extraction.shop_words.money import CODES_OF_SIGN
 from workbench.extraction.values import minor_units, possible_amounts, rounded
 from workbench.model.evidence import Offer, Value
 from workbench.model.money import EXPONENTS
-from workbench.model.record import Record
+from workbench.model.record import Claim, Record, Trace
 from workbench.model.sources import STRUCTURED_SOURCES, Source
-from workbench.model.trace import Claim, Trace
 from workbench.model.warnings import NullReason, RecordWarning
 
 Offers = dict[Source, list[Offer]]  # in the order in which sources are tried

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from workbench.extraction.merge.validation import Invalid, refuse_placeholder, stock_or_none, warning_about
 from workbench.extraction.shop_words.money import allows
-from workbench.extraction.subject.offer_prices import is_current
+from workbench.extraction.subject.offers import is_current
 from workbench.extraction.values import (
     is_future,
     is_past,
@@ -21,8 +21,8 @@ from workbench.extraction.values import (
 from workbench.model.codes import SOLD_OUT
 from workbench.model.evidence import Offer, ShownPrice, Value
 from workbench.model.money import EXPONENTS
+from workbench.model.record import Claim
 from workbench.model.sources import Source
-from workbench.model.trace import Claim
 from workbench.model.warnings import NullReason, RecordWarning
 from workbench.settings import Site
 

@@ -35,9 +35,8 @@ from workbench.extraction.values import possible_amounts, rounded, same_name, st
 from workbench.model import limits
 from workbench.model.codes import SOLD_OUT, UNRECOGNISED
 from workbench.model.evidence import Display, Evidence, Reading, Value
-from workbench.model.record import Context, Outcome, PageFacts, Record, SelectorCheck
+from workbench.model.record import Claim, Context, Outcome, PageFacts, Record, SelectorCheck, Trace, used_claim
 from workbench.model.sources import ENTITY_SOURCES, MARKUP_SOURCES, SOURCES, STRUCTURED_SOURCES
-from workbench.model.trace import Claim, Trace, used_claim
 from workbench.model.urls import host_of
 from workbench.model.warnings import NullReason, RecordWarning
 from workbench.settings import Site

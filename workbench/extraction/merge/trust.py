@@ -6,9 +6,8 @@ from workbench.extraction.merge.agreement import is_shown_as
 from workbench.extraction.merge.quotes import Witnesses
 from workbench.extraction.values import rounded
 from workbench.model.evidence import Display
-from workbench.model.record import Record
+from workbench.model.record import Claim, Record, used_claim
 from workbench.model.sources import MARKUP_SOURCES, STRUCTURED_SOURCES
-from workbench.model.trace import Claim, used_claim
 
 _OF_THE_PAGE = ("visible", "selector")
 

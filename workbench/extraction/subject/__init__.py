@@ -7,8 +7,7 @@ from workbench.extraction.markup.blocks import ParsedBlock, as_list
 from workbench.extraction.markup.graph import Literal, Node
 from workbench.extraction.markup.graph_builder import build_graph
 from workbench.extraction.markup.opengraph import read_opengraph
-from workbench.extraction.subject.candidates import LIKE_HEADING, Contender
-from workbench.extraction.subject.choice import Choice, choose_subject
+from workbench.extraction.subject.choice import LIKE_HEADING, Choice, Contender, choose_subject
 from workbench.extraction.subject.identity import PageIdentity
 from workbench.extraction.subject.products import SubjectReader
 from workbench.extraction.subject.properties import PropertyReader, impossible_dates

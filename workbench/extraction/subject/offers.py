@@ -1,23 +1,15 @@
-"""Every shape of `offers`, as a flat list."""
+"""Every shape of `offers` as a flat list, with the selling price among the amounts that each offer states."""
 
+import re
 from datetime import datetime
+from decimal import Decimal
+from typing import Literal
 
 from msgspec.structs import replace
 
 from workbench.extraction.markup.graph import Node, member_name
-from workbench.extraction.subject.offer_prices import (
-    CHARGES,
-    MOST_RIVALS,
-    Specified,
-    as_restricted,
-    is_current,
-    is_restricted,
-    price_kind,
-    selling_offers,
-    without_price,
-)
 from workbench.extraction.subject.properties import linked_nodes
-from workbench.extraction.values import is_future, is_past, quoted
+from workbench.extraction.values import is_future, is_past, possible_amounts, quoted
 from workbench.model import limits
 from workbench.model.evidence import Offer, Value
 from workbench.model.warnings import RecordWarning
@@ -28,6 +20,31 @@ _SOLD_AHEAD = ("preorder", "presale", "backorder")
 # The shop's own former price is the list price, before any that the maker sets.
 _LIST_PRICE_RANKS = {"strikethroughprice": -2, "listprice": -1, "minimumadvertisedprice": 1}
 _KINDS_OF_IN_STOCK = {"onlineonly", "instoreonly", "limitedavailability"}
+
+# What an Offer or a PriceSpecification states. Only a regular or a sale price is what any visitor pays.
+Kind = Literal["regular", "sale", "former", "restricted", "charge"]
+
+_CHARGES = ("DeliveryChargeSpecification", "PaymentChargeSpecification")
+_MOST_RIVALS = 10
+
+_FORMER = re.compile(r"list|strike|msrp|srp|rrp|uvp|retail|original|was|old|compare|minimumadvertised")
+_SALE = re.compile(r"sale|special|discount|promo|current|offer")
+_REGULAR = re.compile(r"regular|standard|normal|gross|net|price$")
+_RESTRICTED = re.compile(r"member|loyal|subscri|install?ment|wholesale|invoice|unit|trade")
+_ONE_PIECE = re.compile(r"c62|ea|h87|pce|pcs?|nar|each|piece|item|unit|stk?|stück|ct")
+_MEASURE = re.compile(r"ml|mlt|cl|clt|l|ltr|g|grm|mg|mgm|kg|kgm|oz|onz|oza|floz|lb|lbr|m|mtr|cm|cmt|mtk|mtq")
+_BASE_QUANTITY = re.compile(r"10{0,3}([.,]0+)?")  # what prices are compared by
+_FEW_CUSTOMERS = re.compile(r"business|reseller|institution|b2b|wholesale|trade|(?<!non)member|loyal|vip|student")
+_NAMED_TERMS = re.compile(
+    r"(members?'?|vip|loyalty|wholesale|trade|subscri\w+) (price|pricing|(and|&) save)[\W\d]*", re.IGNORECASE
+)
+_SAY_NOTHING_OF_KIND = {
+    *("price", "pricecurrency", "pricevaliduntil", "pricespecification", "availability", "itemcondition", "url"),
+    *("sku", "mpn", "gtin", "gtin12", "gtin13", "image", "seller", "shippingdetails", "hasmerchantreturnpolicy"),
+}
+_CONDITIONS = ("validForMemberTier", "billingDuration", "leaseLength", "membershipPointsRequired")
+
+Specified = list[tuple[Kind, Offer]]
 
 
 class OfferReader:
@@ -47,7 +64,7 @@ class OfferReader:
             nodes = [node for node in nodes if not _offers_service(node, product)] or nodes
         # Templates put the price, currency or stock on the product itself.
         misplaced = self._stated(product, Offer())
-        inherited = without_price(misplaced[0])
+        inherited = _without_price(misplaced[0])
         found = self.read(list(dict.fromkeys(nodes)), inherited)
         if not any(offer.price or offer.restricted for _, offer in found) and misplaced[0].price:
             stock = next((offer for _, offer in found), inherited)
@@ -58,7 +75,7 @@ class OfferReader:
         limits.enforce(len(within), limits.MARKUP_DEPTH, "levels of nested markup")
         found = []
         for node in nodes:
-            if node in within or node.is_a("Demand", *CHARGES):
+            if node in within or node.is_a("Demand", *_CHARGES):
                 continue
             self._visits += 1
             limits.enforce(self._visits, limits.OFFERS, "offers")
@@ -104,9 +121,9 @@ class OfferReader:
         high = self._amount(node, "highPrice") or self._amount(node, "maxPrice")
         direct = replace(base, price=low or self._amount(node, "price"), high_price=high, aggregate=bool(low or high))
         if not low and len(node.all("price")) > 1 and len({each.raw for each in node.values("priceCurrency")}) < 2:
-            direct.rival_prices = list(node.values("price"))[1:MOST_RIVALS]
+            direct.rival_prices = list(node.values("price"))[1:_MOST_RIVALS]
         specified = [(kind, _with_defaults(offer, base)) for kind, offer in specified]
-        return selling_offers(direct, price_kind(node), specified)
+        return _selling_offers(direct, _price_kind(node), specified)
 
     def _specified(self, node: Node) -> Specified:
         specifications = linked_nodes(node, "priceSpecification", self._warnings)
@@ -126,7 +143,7 @@ class OfferReader:
                 valid_until=each.value("validThrough", "priceValidUntil"),
                 tax_included=each.flag("valueAddedTaxIncluded"),
             )
-            kind = price_kind(each)
+            kind = _price_kind(each)
             # The parts of a compound price are not the price, whatever they are called.
             found.append(("restricted" if each in parts and kind != "charge" else kind, offer))
         running = [(kind, offer) for kind, offer in found if is_current(offer, self._fetched_at)]
@@ -189,9 +206,9 @@ def _settled(found: list[tuple[Node, Offer]]) -> list[tuple[Node, Offer]]:
     for node, offer in found:
         if offer.price and offer.restricted:
             # The name of an offer for members tells its terms. That of any other may tell its variant.
-            has_terms = any(map(is_restricted, node.nodes("priceSpecification")))
+            has_terms = any(map(_is_restricted, node.nodes("priceSpecification")))
             yields = _item(node)[:2] in unnamed if has_terms else _item(node) in plain
-            offer = as_restricted(offer) if yields else replace(offer, restricted=False)
+            offer = _as_restricted(offer) if yields else replace(offer, restricted=False)
         settled.append((node, offer))
     return settled
 
@@ -214,3 +231,144 @@ def _with_defaults(offer: Offer, defaults: Offer) -> Offer:
         tax_included=defaults.tax_included if offer.tax_included is None else offer.tax_included,
         offer_count=offer.offer_count or defaults.offer_count,
     )
+
+
+def _selling_offers(direct: Offer, kind: Kind, specified: Specified) -> list[Offer]:
+    """One offer for each currency. `direct` and `kind` are what the Offer node itself states."""
+    if kind in ("restricted", "former") and direct.price:
+        return [_as_restricted(direct)]
+    by_currency: dict[str | None, Specified] = {}
+    for each_kind, offer in specified:
+        if offer.price:
+            by_currency.setdefault(_code(offer), []).append((each_kind, offer))
+    own = by_currency.pop(_code(direct), [])
+    offers = [_selling(direct, own)] if own or direct.price or not by_currency else []
+    offers += [_selling(_without_price(direct), others) for others in by_currency.values()]
+    return [_as_restricted(offer) for offer in offers] if kind == "restricted" else offers
+
+
+def _price_kind(node: Node) -> Kind:
+    if node.properties.keys() <= _SAY_NOTHING_OF_KIND and node.types == ["Offer"]:  # most offers, and many to a page
+        return "regular"
+    component = member_name(node.text("priceComponentType") or "")
+    if node.is_a(*_CHARGES) or component.endswith("fee"):
+        return "charge"
+    if component or _is_restricted(node) or _is_per_unit(node):
+        return "restricted"
+    price_type = member_name(node.text("priceType") or "")
+    kinds: list[tuple[re.Pattern[str], Kind]] = [
+        (_RESTRICTED, "restricted"),
+        (_FORMER, "former"),
+        (_SALE, "sale"),
+        (_REGULAR, "regular"),
+    ]
+    return next(
+        (kind for pattern, kind in kinds if pattern.search(price_type)), "restricted" if price_type else "regular"
+    )
+
+
+def _is_restricted(node: Node) -> bool:
+    """For members, businesses, large orders or hire only."""
+    if any(isinstance(member, Node) or member.text for member in node.all(*_CONDITIONS)) or node.is_a("OfferForLease"):
+        return True
+    if _NAMED_TERMS.fullmatch(node.text("name") or ""):
+        return True
+    if member_name(node.text("businessFunction") or "") in ("leaseout", "buy"):
+        return True
+    customers = {member_name(value.raw) for value in node.values("eligibleCustomerType")}
+    if customers and all(map(_FEW_CUSTOMERS.search, customers)):
+        return True
+    if any(_is_above_price(volume, node) for volume in node.nodes("eligibleTransactionVolume")):
+        return True
+    return any(_is_above_one(quantity.text("minValue", "value")) for quantity in node.nodes("eligibleQuantity"))
+
+
+def is_current(offer: Offer, now: datetime) -> bool:
+    starts, ends = offer.valid_from, offer.valid_until
+    return not (starts and is_future(starts.raw, now)) and not (ends and is_past(ends.raw, now))
+
+
+def _is_above_one(text: str | None) -> bool:
+    return bool(text and re.fullmatch(r"\d{1,9}(\.\d+)?", text) and float(text) > 1)
+
+
+def _is_above_price(volume: Node, offer: Node) -> bool:
+    """One item does not reach the least value of an order."""
+    least, price = volume.value("minPrice", "price"), offer.value("price")
+    return bool(least) and min(_amounts(least), default=0) > max(_amounts(price), default=0)
+
+
+def _amounts(value: Value | None) -> tuple[Decimal, ...]:
+    return possible_amounts(value) if value else ()
+
+
+def _is_per_unit(node: Node) -> bool:
+    if any(not isinstance(member, Node) and member.text not in ("", "1") for member in node.all("referenceQuantity")):
+        return True
+    # With a `valueReference`, the quantity is the pack's own, and the price is the pack's.
+    for quantity in (node, *(each for each in node.nodes("referenceQuantity") if not each.all("valueReference"))):
+        unit, size = (quantity.text("unitCode", "unitText") or "").lower().rstrip("."), quantity.text("value")
+        if size and _MEASURE.fullmatch(unit) and not _BASE_QUANTITY.fullmatch(size):  # so is one such as 750 ml
+            continue
+        if (unit and not _ONE_PIECE.fullmatch(unit)) or _is_above_one(size):
+            return True
+    return False
+
+
+def _without_price(offer: Offer) -> Offer:
+    return replace(offer, price=None, high_price=None)
+
+
+def _as_restricted(offer: Offer) -> Offer:
+    return replace(offer, price=None, high_price=None, restricted=True)
+
+
+def _code(offer: Offer) -> str | None:
+    return offer.currency.raw if offer.currency else None
+
+
+def _selling(direct: Offer, specified: Specified) -> Offer:
+    """The offer's own price stands, unless a specification says that this very amount is not the selling price.
+
+    Where it says so and names no other, the offer keeps its price and is marked `restricted`, for its siblings to
+    settle: a product that is not on sale has its list price as its price.
+    """
+    if not specified:
+        return direct
+    sales, regulars = _of_kind(specified, "sale"), _of_kind(specified, "regular")
+    best = next(iter(sales or regulars), None)
+    former = next((offer.price for offer in _of_kind(specified, "former") + (regulars if sales else [])), None)
+    if direct.price and direct.price.raw.strip("0.,"):
+        repeats = [(kind, offer) for kind, offer in specified if _same_amount(offer.price, direct.price)]
+        if not repeats:
+            return replace(direct, list_price=former)
+        confirming = _of_kind(repeats, "sale" if sales else "regular")
+        if confirming or not best:
+            repeat = confirming[0] if confirming else repeats[0][1]
+            return replace(
+                direct,
+                high_price=direct.high_price or repeat.high_price,
+                list_price=former,
+                valid_until=direct.valid_until or (repeat.valid_until if confirming else None),
+                tax_included=repeat.tax_included,
+                restricted=not confirming,
+            )
+    if best:
+        alike = (offer.price for offer in (sales or regulars)[1:_MOST_RIVALS] if _terms(offer) == _terms(best))
+        rivals = list(filter(None, alike))
+        return replace(best, list_price=former, rival_prices=rivals, used=direct.used, aggregate=direct.aggregate)
+    is_withheld = not direct.price and any(kind != "charge" for kind, _ in specified)
+    return replace(direct, list_price=former, restricted=is_withheld)
+
+
+def _terms(offer: Offer) -> tuple[bool | None, bool, bool]:
+    return offer.tax_included, bool(offer.valid_from), bool(offer.valid_until)
+
+
+def _of_kind(specified: Specified, wanted: Kind) -> list[Offer]:
+    """A visitor pays the price with tax, so those without it come last."""
+    return sorted((offer for kind, offer in specified if kind == wanted), key=lambda offer: offer.tax_included is False)
+
+
+def _same_amount(one: Value | None, other: Value) -> bool:
+    return not set(_amounts(one)).isdisjoint(_amounts(other))

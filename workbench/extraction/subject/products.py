@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from workbench.extraction.markup.graph import Node
-from workbench.extraction.subject.candidates import Contender
+from workbench.extraction.subject.choice import Contender
 from workbench.extraction.subject.identity import PageIdentity, options_of, select_by_url
 from workbench.extraction.subject.offers import OfferReader
 from workbench.extraction.subject.properties import linked_nodes, texts

@@ -16,10 +16,9 @@ from turbohtml import Element
 
 from workbench.extraction.document import Document, is_shopify
 from workbench.extraction.hints import words_in
-from workbench.extraction.literals import as_json
 from workbench.extraction.markup.blocks import Number
+from workbench.extraction.scripts import Script, as_json, with_stream_joined
 from workbench.extraction.shop_words import names as keys
-from workbench.extraction.streams import Script, with_stream_joined
 from workbench.extraction.unmarked.amounts import find_amounts
 from workbench.extraction.unmarked.payloads import (
     decoded,
