@@ -1,6 +1,7 @@
 """One HTML5 tree per page, shared by every source, and built only within the limits."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import turbohtml
 from ahocorasick_rs import BytesAhoCorasick
@@ -10,7 +11,8 @@ from workbench.model.product_urls import META_NAMES
 from workbench.model.url_secrets import without_secrets
 from workbench.model.urls import absolute_url, is_web_url
 
-_TOO_DEEP = "/*" * (limits.HTML_DEPTH + 1)
+_STRIDE = 250  # divides the limit on elements
+_TOO_DEEP = turbohtml.XPath("/*" * (limits.HTML_DEPTH + 1))
 _MARKED = "[itemprop], [itemscope], [itemtype], [typeof], [data-product-sku], [data-sku]"
 _MOST_SEARCHED = 8 * 1024 * 1024  # every place of a word is listed at once
 
@@ -39,7 +41,8 @@ class Document:
     own_urls: list[str]  # its canonical link and `og:url`
     base_url: str | None
     language: str | None
-    meta: dict[str, str]  # the first content of each `<meta>`, by lower-case property or name
+    metas: list[tuple[str, turbohtml.Element]]  # each `<meta>` with its property or name, in lower case
+    meta: dict[str, str]  # the first content under each of those
     scripts: list[turbohtml.Element]
     marked: list[turbohtml.Element]  # with attributes for machines, found in one pass for all their readers
 
@@ -65,10 +68,9 @@ def parse_document(html: str, url: str | None, utf8: bytes | None = None) -> Doc
     tree = turbohtml.parse(html, allow_declarative_shadow_roots=False)
     _check_size(tree)
     _show_shadow_roots(tree)
-    meta: dict[str, str] = {}
-    for element in tree.select("meta"):
-        if name := element.attr("property") or element.attr("name"):
-            meta.setdefault(name.strip().lower(), element.attr("content") or "")
+    named = ((element.attr("property") or element.attr("name"), element) for element in tree.select("meta"))
+    metas = [(name.strip().lower(), element) for name, element in named if name]
+    meta = {name: element.attr("content") or "" for name, element in reversed(metas)}
     canonical = _address(tree, "link[rel~=canonical i][href]")
     base = absolute_url(written, url) if (written := _address(tree, "base[href]")) else None
     stated = (absolute_url(link, base or url) for link in (canonical, meta.get("og:url")) if link)
@@ -76,7 +78,9 @@ def parse_document(html: str, url: str | None, utf8: bytes | None = None) -> Doc
     language = tree.root.attr("lang") if tree.root else None
     source = utf8 or html.encode(errors="replace")
     url = url or next(iter(own_urls), None)
-    return Document(source, tree, url, own_urls, base, language, meta, tree.select("script"), tree.select(_MARKED))
+    return Document(
+        source, tree, url, own_urls, base, language, metas, meta, tree.select("script"), tree.select(_MARKED)
+    )
 
 
 def is_json_ld(script: turbohtml.Element) -> bool:
@@ -90,7 +94,7 @@ def platform_of(document: Document) -> str | None:
     generator = document.meta.get("generator", "").lower()
     if named := next((name for name in _GENERATORS if name.lower() in generator), None):
         return named
-    sources = " ".join([script.attr("src") or "" for script in document.scripts])
+    sources = " ".join([script.attr("src") or "" for script in document.tree.select("script[src]")])
     return next((name for path, name in _SCRIPT_PATHS.items() if path in sources), None)
 
 
@@ -105,8 +109,7 @@ def _address(tree: turbohtml.Document, selector: str) -> str | None:
 
 def _show_shadow_roots(tree: turbohtml.Document) -> None:
     """A browser shows a declarative shadow root without any script, with its host's children in its slots."""
-    roots = [each for each in tree.select("template") if each.matches("[shadowrootmode], [shadowroot]")]
-    for template in reversed(roots):
+    for template in reversed(tree.select("template:is([shadowrootmode], [shadowroot])")):
         host, content = template.parent, next(iter(template.children), None)
         if not isinstance(host, turbohtml.Element) or content is None:
             continue
@@ -123,8 +126,12 @@ def _show_shadow_roots(tree: turbohtml.Document) -> None:
 
 
 def _check_size(tree: turbohtml.Document) -> None:
-    count = tree.xpath("count(/descendant::*)")
-    assert isinstance(count, float)
-    limits.enforce(int(count), limits.ELEMENTS, "elements")
-    if count > limits.HTML_DEPTH and tree.xpath(_TOO_DEEP):
+    """No page is too small for this: the parser reopens formatting tags, so a few KB can pass either limit.
+
+    One walk serves both. An element lies at most one level below the one before it, so a sample shows any deep part.
+    """
+    sample = list(islice(tree.iter_elements(), 0, limits.ELEMENTS + 1, _STRIDE))
+    if len(sample) > limits.ELEMENTS // _STRIDE:
+        raise limits.past(limits.ELEMENTS, "elements")
+    if any(len(list(element.ancestors)) > limits.HTML_DEPTH - _STRIDE for element in sample) and _TOO_DEEP(tree):
         raise limits.past(limits.HTML_DEPTH, "levels of nested elements")

@@ -62,10 +62,24 @@ def storable(blocks: list[ParsedBlock], site: Site, url: str | None) -> list[Par
 def scrubbed(evidence: Evidence) -> Evidence:
     """The evidence without the secrets of URLs, which can be anywhere. Blocks lost theirs as they were masked."""
     data = msgspec.to_builtins(replace(evidence, blocks=[], shape=[]))
-    safe = _scrubbed(data) | {"url": evidence.url and without_secrets(evidence.url)}
-    if safe == data:
+    url = evidence.url and without_secrets(evidence.url)
+    if not _scrub(data) and url == evidence.url:
         return evidence
-    return replace(msgspec.convert(safe, Evidence), blocks=evidence.blocks, shape=evidence.shape)
+    return replace(msgspec.convert(data, Evidence), url=url, blocks=evidence.blocks, shape=evidence.shape)
+
+
+def _scrub(data: dict[str, Any]) -> bool:
+    """Take the secrets out of each text but the pointers, in place. True if there were any."""
+    containers: list[Any] = [data]
+    found = False
+    for container in containers:
+        for key, value in container.items() if isinstance(container, dict) else enumerate(container):
+            if isinstance(value, str):
+                if key != "pointer" and (safe := without_secrets_in(value)) != value:
+                    container[key], found = safe, True
+            elif isinstance(value, (dict, list)):
+                containers.append(value)
+    return found
 
 
 def mask_description(reading: Reading) -> None:
@@ -122,6 +136,7 @@ class _Masker:
         self._links: defaultdict[str | None, list[str]] = defaultdict(list)  # by the id of the node that they are in
         self._owner: str | None = None
         self._aliases: dict[str, str] = {}
+        self._texts: dict[str, str] = {}  # each as it is stored: syntaxes and variants repeat each other's
 
     def copy(self, blocks: list[ParsedBlock]) -> list[ParsedBlock]:
         return [
@@ -152,8 +167,12 @@ class _Masker:
         return reached
 
     def _text(self, text: str) -> str:
-        text = without_secrets_in(without_surrogates(text))
-        return without_contacts(text) if self._active else text
+        if text.isalnum() or isinstance(text, Number):
+            return text
+        if text not in self._texts:
+            safe = without_secrets_in(without_surrogates(text))
+            self._texts[text] = without_contacts(safe) if self._active else safe
+        return self._texts[text]
 
     def _copy(self, data: Any, role: str, hidden: bool, context: Context, depth: int) -> Any:
         if isinstance(data, str):
@@ -161,7 +180,7 @@ class _Masker:
                 if role in _SELLERS and "#" in data:  # the id of a node that is described elsewhere
                     self._in_personal_roles[absolute_url(data, self._url)] = None
                 return MASKED
-            return data if isinstance(data, Number) else self._text(data)
+            return self._text(data)
         limits.enforce(depth, limits.MARKUP_DEPTH, "levels of nested markup")
         if isinstance(data, list):
             if self._active and role == "review":  # once masked, they are all alike
@@ -210,11 +229,3 @@ class _Masker:
         if identifier in self._aliases:
             return by_type or by_role or self._wanted.isdisjoint(types)
         return by_type or by_role or inside_personal
-
-
-def _scrubbed(data: Any) -> Any:
-    if isinstance(data, str):
-        return without_secrets_in(data)
-    if isinstance(data, dict):
-        return {key: value if key == "pointer" else _scrubbed(value) for key, value in data.items()}
-    return [_scrubbed(value) for value in data] if isinstance(data, list) else data

@@ -51,9 +51,9 @@ def clean(text: str) -> str:
     """
     if "&" in text:  # templates often escape twice
         text = _ENTITY.sub(_unescaped, _ENTITY.sub(_unescaped, text))
-    if not text.isprintable():
-        text = _INVISIBLE.sub("", text)
-    return " ".join(text.split())
+    if text.isprintable() and "  " not in text:  # then single spaces are its only white space
+        return text.strip()
+    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def _unescaped(entity: re.Match[str]) -> str:

@@ -15,7 +15,7 @@ from workbench.model.warnings import RecordWarning
 PriceRole = Literal["current", "former", "member", "bulk", "unit", "instalment", "used", "other"]
 
 
-class Value(Struct, frozen=True, omit_defaults=True):
+class Value(Struct, frozen=True, omit_defaults=True, gc=False):
     """Text as a source gave it, and where: a block and path, or a selector."""
 
     raw: str

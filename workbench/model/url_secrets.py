@@ -7,6 +7,8 @@ way to a digest, so that two products never share a URL. The rest keeps its spel
 import hashlib
 import re
 from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 # A name is judged without its punctuation and case: `secret_key`, `secretKey` and `SECRETKEY` are one.
@@ -18,6 +20,7 @@ _VISITORS = re.compile(
     r"(?:key|code|hash|id|value|\d)*"
 )
 _SECRET_WORDS = {"secret", "token", "signature", "auth", "oauth", "credential", "credentials", "pwd", "jwt", "otp"}
+_PUNCTUATION = re.compile(r"[\W_]+")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _VISITORS_ADDRESS = re.compile(r".*mail.*|user(?:name)?|login|recipient|subscriber|customer|utm.*")
 _PERHAPS_SECRET = re.compile(
@@ -26,7 +29,7 @@ _PERHAPS_SECRET = re.compile(
 )
 _SECRET_IF_LONG = re.compile(r"code|ticket|hash|state|nonce|.*key|kx")
 _SMALL_NUMBER = re.compile(r"\d{0,5}")  # a shop's section, or a course's session
-_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?=.*[A-Za-z\d]{12})[\w.~+/=-]{16,}")
+_RANDOM = re.compile(r"(?=.{16})(?=.*?\d)(?=.*?[A-Za-z])(?=.*?[A-Za-z\d]{12})[\w.~+/=-]+")
 _MASK = re.compile(r"masked-[0-9a-f]{12}")
 _SECRET_BY_FORM = re.compile(
     r"(?<![\w.+-])[\w.+'-]{1,200}@(?!\d(?:\.\d)?x\b)[\w-]+(?:\.[\w-]+)*"
@@ -39,12 +42,13 @@ _SEPARATOR = re.compile(r"(&amp;|\\u0026|[?&;#])")
 # Nearly no text has a secret, and a pattern that starts with one literal character is found many times as fast.
 _SECRET_STEP = re.compile(r"/(?:\(|(?<=token/)|(?<=key/)|(?<=sid/)|(?<=auth/)|(?<=secret/)|(?<=password/))")
 _KEY_PREFIX = re.compile(r"_(?:live_|(?<=shp.._)|(?<=ghp_))")
-_STEP_TO_READ = re.compile(r"[=@%]|eyJ|_live_|shp.._|ghp_|[A-Za-z\d]{12}")  # any other is left as it is
-_WORD = re.compile(r"""(?<![^\s"<>])(?=[^\s"<>]*[/?])[^\s"<>]+""")
+_WORD = re.compile(r"""(?<![^\s"<>])[^\s"<>/?]*+[/?][^\s"<>]*+""")
+_LONG_RUN = re.compile(r"[A-Za-z\d]{12}")
+_SCHEME = re.compile(r"\w+://")
 _MOST_NESTED = 5
 
 
-@lru_cache(maxsize=32)  # a page names itself and its picture many times
+@lru_cache(maxsize=256)  # a page names itself, its variants and their pictures many times
 def without_secrets(url: str, depth: int = 0) -> str:
     """
     >>> without_secrets("https://kim:pw@shop.example/p/mug;jsessionid=A1?email=jo%40mail.example&size=m#access_token=x")
@@ -54,7 +58,7 @@ def without_secrets(url: str, depth: int = 0) -> str:
     """
     if not _may_hold_secret(url):
         return url
-    path, *rest = _SEPARATOR.split(_SESSION_STEP.sub("", _USER.sub(r"\1", url)))
+    path, *rest = _SEPARATOR.split(_SESSION_STEP.sub("", _USER.sub(r"\1", url) if "@" in url else url))
     kept, opening, is_in_path = [_path(path, depth)], "", True
     for separator, part in zip(rest[::2], rest[1::2], strict=True):
         if opening and separator not in "?#":
@@ -66,7 +70,8 @@ def without_secrets(url: str, depth: int = 0) -> str:
         else:
             kept += [separator, safe]
             opening = ""
-        kept.append(slash + _path(steps, depth))
+        if slash:
+            kept.append(slash + _path(steps, depth))
     return "".join(kept)
 
 
@@ -91,50 +96,76 @@ def _may_hold_secret(text: str) -> bool:
     return bool("sess" in lowered or _SECRET_STEP.search(lowered) or _KEY_PREFIX.search(lowered))
 
 
+def _is_inert(part: str) -> bool:
+    """Whether a part of a URL is nothing but itself: no parameter, escape or address, nor a key by its form."""
+    return not ("=" in part or "@" in part or "%" in part or "eyJ" in part or _KEY_PREFIX.search(part))
+
+
 def _word(found: re.Match[str]) -> str:
     if not _may_hold_secret(found[0]):
         return found[0]
     word = found[0].rstrip("'),.:;]}\\")
-    start = quoted.start() if (quoted := re.search(r"\w+://", word[:200])) else 0
+    start = quoted.start() if (quoted := _SCHEME.search(word, 0, 200)) else 0
     return word[:start] + without_secrets(word[start:]) + found[0][len(word) :]
 
 
 def _path(path: str, depth: int) -> str:
-    if depth < _MOST_NESTED and not _STEP_TO_READ.search(path):
+    if depth < _MOST_NESTED and _is_inert(path) and not _LONG_RUN.search(path):  # as any random step has
         return path
-    steps = path.split("/")
-    return "/".join(_step(before, step, depth) for before, step in zip(["", *steps], steps, strict=False))
+    return "/".join([_step(before, step, depth) for before, step in pairwise(["", *path.split("/")])])
+
+
+def _step(before: str, step: str, depth: int) -> str:
+    name, equals, value = step.partition("=")
+    if equals and _announces_secret(name):
+        return f"{name}={_masked(value)}"
+    return _masked(step) if _RANDOM.fullmatch(step) and _announces_secret(before) else _value(step, depth)
 
 
 @lru_cache(maxsize=1024)  # a page's URLs share most of their steps
-def _step(before: str, step: str, depth: int) -> str:
-    name, equals, value = step.partition("=")
-    if equals and (_VISITORS.fullmatch(_plain(name)) or _PERHAPS_SECRET.fullmatch(_plain(name))):
-        return f"{name}={_masked(value)}"
-    is_announced = _VISITORS.fullmatch(_plain(before)) or _PERHAPS_SECRET.fullmatch(_plain(before))
-    return _masked(step) if is_announced and _RANDOM.fullmatch(step) else _value(step, depth)
+def _announces_secret(step: str) -> bool:
+    name = _plain(step)
+    return bool(_VISITORS.fullmatch(name) or _PERHAPS_SECRET.fullmatch(name))
 
 
-@lru_cache(maxsize=1024)
 def _parameter(parameter: str, depth: int) -> str | None:
     written, equals, value = parameter.partition("=")
     if not equals:
         return _value(parameter, depth)
-    name = _plain(written)
-    if _VISITORS.fullmatch(name) or (_VISITORS_ADDRESS.fullmatch(name) and re.search(r"@|%(25)*40", value)):
+    name = _judged(written)
+    if name.is_visitors or (name.may_be_address and re.search(r"@|%(25)*40", value)):
         return None
-    words = {word.lower() for word in _NAME_WORD.findall(unquote(written[:100]))}
-    is_suspect = _PERHAPS_SECRET.fullmatch(name) or words & _SECRET_WORDS
-    is_secret = is_suspect and not (_SMALL_NUMBER.fullmatch(value) and "token" not in name)
-    if is_secret or (_SECRET_IF_LONG.fullmatch(name) and _RANDOM.fullmatch(unquote(value))):
+    is_secret = name.is_suspect and not (_SMALL_NUMBER.fullmatch(value) and "token" not in _plain(written))
+    if is_secret or (name.is_suspect_if_long and _RANDOM.fullmatch(unquote(value))):
         return f"{written}={_masked(value)}"
     return f"{_value(written, depth)}={_value(value, depth)}"
+
+
+class _Name(NamedTuple):
+    is_visitors: bool
+    may_be_address: bool
+    is_suspect: bool
+    is_suspect_if_long: bool
+
+
+@lru_cache(maxsize=1024)  # and the names of their parameters
+def _judged(written: str) -> _Name:
+    name = _plain(written)
+    words = {word.lower() for word in _NAME_WORD.findall(unquote(written[:100]))}
+    return _Name(
+        is_visitors=bool(_VISITORS.fullmatch(name)),
+        may_be_address=bool(_VISITORS_ADDRESS.fullmatch(name)),
+        is_suspect=bool(_PERHAPS_SECRET.fullmatch(name) or words & _SECRET_WORDS),
+        is_suspect_if_long=bool(_SECRET_IF_LONG.fullmatch(name)),
+    )
 
 
 def _value(text: str, depth: int) -> str:
     """It may be an address, or a whole URL to return to, under any number of encodings."""
     if depth == _MOST_NESTED:
         return _masked(text)
+    if "/" not in text and _is_inert(text):
+        return text
     plain = unquote(text, errors="surrogateescape")
     if plain != text:
         safe = without_secrets(plain, depth + 1)
@@ -144,9 +175,8 @@ def _value(text: str, depth: int) -> str:
     return _SECRET_BY_FORM.sub(lambda found: _masked(found[0]), text)
 
 
-@lru_cache(maxsize=256)  # a page's URLs share most of their steps
 def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", unquote(name[:100])).lower()
+    return _PUNCTUATION.sub("", unquote(name[:100])).lower()
 
 
 def _masked(secret: str) -> str:

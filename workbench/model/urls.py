@@ -15,7 +15,12 @@ TRACKING = re.compile(
     r"|gclid|gclsrc|gbraid|wbraid|dclid|fbclid|msclkid|yclid|ttclid|twclid|igshid|srsltid",
     re.IGNORECASE,
 )
-_PLAIN_URL = re.compile(r"https?://[a-z0-9.-]+/[A-Za-z0-9._~/-]*")  # most are, and have nothing to normalise
+# Most URLs have nothing to escape, sort or resolve, and `urllib` takes ten times as long to find that out.
+_PLAIN_URL = re.compile(
+    r"(?P<origin>https?://(?P<host>[a-z0-9.-]+))(?P<path>/[\w.~/-]*)(?:\?(?P<name>[\w.~-]+)=(?P<value>[\w.~-]+))?",
+    re.ASCII,
+)
+_FROM_ROOT = re.compile(r"(?:/[\w~-][\w.~-]*)+/?(?:\?[\w=&-]+)?(?:#[\w-]+)?")
 _ARCHIVED = re.compile(r"(?:(?:https?:)?//[^/]+)?(?:/[\w.-]+){0,3}/\d{8,17}(?:[a-z]{2}_)?/(https?):/+(?=\w)")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -31,7 +36,7 @@ def host_of(url: str | None) -> str:
     ('shop.example', 'unknown', 'unknown')
     """
     try:
-        name = urlsplit(url or "").hostname or ""
+        name = plain["host"] if (plain := _PLAIN_URL.match(url or "")) else urlsplit(url or "").hostname or ""
     except ValueError:
         return UNKNOWN_HOST
     return _in_ascii(name).rstrip(".").removeprefix("www.") or UNKNOWN_HOST
@@ -91,7 +96,7 @@ def normalise_url(url: str) -> str:
 
 
 def respelt(url: str) -> str:
-    if _PLAIN_URL.fullmatch(url):
+    if (plain := _PLAIN_URL.fullmatch(url)) and not TRACKING.fullmatch(plain["name"] or ""):
         return url
     try:
         parts = urlsplit(url.strip())
@@ -111,6 +116,18 @@ def respelt(url: str) -> str:
     pairs = parse_qsl(parts.query, keep_blank_values=True, errors=lossless)
     query = urlencode(sorted(pair for pair in pairs if not TRACKING.fullmatch(pair[0])), errors=lossless)
     return f"{parts.scheme}://{host}{path or '/'}{'?' if query else ''}{query}"
+
+
+def path_and_query(url: str) -> tuple[str, list[tuple[str, str]]]:
+    """Both decoded. Raises `ValueError` for what is no URL.
+
+    >>> path_and_query("https://shop.example/p/1?size=m"), path_and_query("/caf%C3%A9?a=1&b=")
+    (('/p/1', [('size', 'm')]), ('/café', [('a', '1')]))
+    """
+    if plain := _PLAIN_URL.fullmatch(url):
+        return plain["path"], [(plain["name"], plain["value"])] if plain["name"] else []
+    parts = urlsplit(url)
+    return unquote(parts.path), parse_qsl(parts.query)
 
 
 def bare_url(url: str) -> str:
@@ -136,6 +153,8 @@ def absolute_url(reference: str, base: str | None) -> str:
     """The reference resolved against the base, or as it is where that cannot be done."""
     if reference.startswith(("https://", "http://")) and "/." not in reference and reference[-1] not in "#?":
         return reference.strip()  # nearly every one, and `urljoin` is slow
+    if _FROM_ROOT.fullmatch(reference) and (plain := _PLAIN_URL.match(base or "")):
+        return plain["origin"] + reference
     try:
         return urljoin(base or "", reference.strip())
     except ValueError:

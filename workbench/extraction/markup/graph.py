@@ -58,7 +58,7 @@ _SUCCESSORS = {
 }
 
 
-class Literal(Struct):
+class Literal(Struct, gc=False):
     value: str | bool | None  # a JSON number is a `Number`, which is text
     pointer: str
     language: str | None = None
@@ -107,8 +107,7 @@ class Node(Struct, eq=False):
 
     def referrers(self, *names: str) -> list["Node"]:
         """The nodes that have this one as one of these properties."""
-        wanted = _lowered(names)
-        return [node for name, node in self.incoming if name in wanted]
+        return [node for name, node in self.incoming if name in _lowered(names)] if self.incoming else []
 
     def values(self, *names: str) -> Iterator[Value]:
         """Each text that is not empty. A link that leads nowhere on the page counts as its address."""

@@ -26,7 +26,7 @@ _NOT_TEXT = (
 )
 _BREAKS = {"br", "p", "div", "li", "tr", "td", "th", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6"}
 _NEEDS_CARE = ", ".join([_NOT_TEXT, *_BREAKS])
-_AMOUNT = re.compile(r"(price|hascurrencyvalue)$", re.IGNORECASE)
+_AMOUNT = ("price", "hascurrencyvalue")  # how the name of one ends
 _NAMES = {"name", "brand", "category", "sku", "mpn", "price", "headline"}
 
 
@@ -67,13 +67,13 @@ class TextReader:
         text = element.text
         self._read += len(text)
         limits.enforce(self._read, limits.PAGE_BYTES, "characters in the text of properties")
-        if _AMOUNT.search(name):
+        if name.lower().endswith(_AMOUNT):
             return _amount_text(element)
         return " ".join(("".join(_pieces(element, _NOT_TEXT)) if element.select_one(_NEEDS_CARE) else text).split())
 
 
 def holds_heading(box: Element) -> bool:
-    return box.tag == "h1" or box.find("h1") is not None
+    return box.tag == "h1" or box.select_one("h1") is not None
 
 
 def is_recommended(element: Element, within: Element | None = None, *, linked: bool = True) -> bool:
@@ -97,7 +97,7 @@ def is_in_card(offer: Element, within: Element | None) -> bool:
 
 def _is_card(item: Element) -> bool:
     """Its picture and heading, or just a minor heading, lead to a page of its own."""
-    named = item.select_one(":is(h3, h4)[itemprop=name], :is(h3, h4) [itemprop=name]")
+    named = item.select_one("[itemprop=name]:is(h3, h4, h3 *, h4 *)")
     is_linked = named is not None and (named.closest(PAGE_LINK) or named.select_one(PAGE_LINK)) is not None
     return card_link(item) is not None or (is_linked and not holds_heading(item))
 
@@ -136,9 +136,8 @@ def _amount_text(element: Element) -> str:
 
 def struck_last(elements: list[Element], attribute: str) -> list[Element]:
     """Where an item marks both its former and its current price as `price`, the current one must come first."""
-    struck = {
-        element for element in elements if _AMOUNT.search(element.attr(attribute) or "") and element.closest(STRUCK)
-    }
+    amounts = ", ".join(f"[{attribute}$={ending} i]" for ending in _AMOUNT)
+    struck = {element for element in elements if element.matches(amounts) and element.closest(STRUCK)}
     return sorted(elements, key=struck.__contains__) if struck else elements
 
 

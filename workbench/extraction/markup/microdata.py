@@ -44,7 +44,7 @@ def microdata_blocks(document: Document) -> list[ParsedBlock]:
     marked = document.marked_with("[itemscope], [itemtype], [itemprop]")
     if not any(element.matches("[itemprop]") for element in marked):
         return []
-    items = {element: item for element in marked if (item := _item_of(element)) is not None}
+    items = {element: item for element in marked if element.matches(_SCOPE) and (item := _item_of(element)) is not None}
     limits.enforce(len(marked), limits.MARKUP_NODES, "marked-up elements")
     walk = _Walk(items, document)
     foreign = walk.foreign_offers()
@@ -194,4 +194,7 @@ def _moved_out_of(table: Element) -> Iterator[tuple[Element, Element]]:
 
 
 def _names(element: Element) -> list[str]:
-    return [name for name in dict.fromkeys((element.attr("itemprop") or "").split()) if not name.startswith("@")]
+    written = element.attr("itemprop") or ""
+    if written.isalnum():  # nearly always
+        return [written]
+    return [name for name in dict.fromkeys(written.split()) if not name.startswith("@")]

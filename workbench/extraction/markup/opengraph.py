@@ -27,8 +27,7 @@ _Money = tuple[Value, Value | None]  # an amount and its currency
 def opengraph_blocks(document: Document) -> list[ParsedBlock]:
     tags: Item = {}
     line = None
-    for element in document.tree.select("meta"):
-        name = (element.attr("property") or element.attr("name") or "").strip().lower()
+    for name, element in document.metas:
         if name.startswith(("og:", "product:")):
             line = line or element.source_line
             add_property(tags, name, element.attr("content") or element.attr("value") or "")
@@ -38,17 +37,21 @@ def opengraph_blocks(document: Document) -> list[ParsedBlock]:
 class _Tags:
     def __init__(self, block: ParsedBlock) -> None:
         self._values: dict[str, list[Value]] = {}
+        pointer = block.pointer
         for name, contents in block.data.items():
-            stated = [
-                Value(text, f"{block.pointer}.{name}") for content in as_list(contents) if (text := clean(content))
-            ]
-            self._values.setdefault(name.removeprefix("og:").removeprefix("product:"), []).extend(stated)
+            key = name.removeprefix("og:").removeprefix("product:")
+            for text in filter(None, map(clean, as_list(contents))):
+                self._values.setdefault(key, []).append(Value(text, f"{pointer}.{name}"))
 
     def all(self, *names: str) -> list[Value]:
-        return next((self._values[name] for name in names if self._values.get(name)), [])
+        for name in names:
+            if name in self._values:
+                return self._values[name]
+        return []
 
     def first(self, *names: str) -> Value | None:
-        return next(iter(self.all(*names)), None)
+        values = self.all(*names)
+        return values[0] if values else None
 
 
 def read_opengraph(block: ParsedBlock, sells_products: bool) -> Reading:
@@ -100,6 +103,8 @@ def _offers(tags: _Tags) -> list[Offer]:
 
 def _paired(amounts: list[Value], currencies: list[Value]) -> list[_Money]:
     """Each amount with a currency under its own prefix, if there is one. If counts differ, one pair is certain."""
+    if len(amounts) <= 1 and len(currencies) <= 1:  # nearly every page
+        return [(amount, currencies[0] if currencies else None) for amount in amounts]
     pairs: list[_Money] = []
     for prefix in dict.fromkeys(map(_prefix, amounts)):
         own = [amount for amount in amounts if _prefix(amount) == prefix]

@@ -129,9 +129,14 @@ def _add_paths(shape: set[str], path: str, nodes: list[Node], seen: set[Node], d
         for key, members in node.properties.items():
             by_name.setdefault(node.spellings[key], []).extend(members[:_SAMPLE])
     for name, members in by_name.items():
-        # An empty value counts as absent: that is how it breaks.
-        stated = any(isinstance(member, Node) or member.value not in (None, "") for member in members)
-        if stated and len(shape) < _MOST_PATHS and _NAME.fullmatch(name):
-            inner = [member for member in members if isinstance(member, Node) and member not in seen]
+        if len(shape) >= _MOST_PATHS or not _NAME.fullmatch(name):
+            continue
+        inner = []
+        for member in members:
+            if isinstance(member, Node) and member not in seen:
+                inner.append(member)
+            elif isinstance(member, Node) or member.value not in (None, ""):  # empty is absent: that is how it breaks
+                shape.add(f"{path}.{name}")
+        if inner:
             is_leaf = depth == _DEPTH or name.lower() in _NOT_OURS
-            _add_paths(shape, f"{path}.{name}", [] if is_leaf else inner, seen | set(inner), depth + 1)
+            _add_paths(shape, f"{path}.{name}", [] if is_leaf else inner, seen.union(inner), depth + 1)

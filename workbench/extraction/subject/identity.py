@@ -1,34 +1,34 @@
 """Whether a URL in the markup names this page, another page, or one variant on this page."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from workbench.extraction.markup.graph import Node, term
 from workbench.extraction.values import words
 from workbench.model.evidence import Evidence, Offer
 from workbench.model.product_urls import COLLECTION
-from workbench.model.urls import absolute_url, host_of, normalise_url, unarchived
+from workbench.model.urls import absolute_url, host_of, normalise_url, path_and_query, unarchived
 
 # Parameters that name the page itself, as in `index.php?product_id=7`. Others choose a variant or track a visit.
 _NAMES_A_PAGE = re.compile(r"p|pid|id|(id_)?(products?|item|article|goods|event|job)_?(id|no|code)?", re.IGNORECASE)
 
+_COLLECTION = re.compile(f"{COLLECTION}(?=/products/)")
 _WORD_CHARACTER = re.compile("[a-z0-9]")
 _OPTIONS = ("color", "size", "material", "pattern", "suggestedAge", "suggestedGender")
 
 
-@dataclass(frozen=True, slots=True)
-class Address:
+class Address(Struct, frozen=True, gc=False):
     host: str
     path: str
     query: frozenset[tuple[str, str]]
 
     def is_same_page(self, other: "Address") -> bool:
-        if (self.host, self.path) != (other.host, other.path):
+        if self.path != other.path or self.host != other.host:
             return False
         return not any(_NAMES_A_PAGE.fullmatch(name) for name, _ in self.query ^ other.query)
 
@@ -38,11 +38,10 @@ def address_of(url: str) -> Address:
     """The URL without what never tells two pages apart: scheme, `www.`, a last slash, Shopify's collection."""
     url = unarchived(url)
     try:
-        parts = urlsplit(normalise_url(url))
+        path, query = path_and_query(normalise_url(url))
     except ValueError:
         return Address("", url, frozenset())
-    path = re.sub(f"{COLLECTION}(?=/products/)", "", unquote(parts.path).lower()).rstrip("/")
-    return Address(host_of(url), path, frozenset(parse_qsl(parts.query)))
+    return Address(host_of(url), _COLLECTION.sub("", path.lower()).rstrip("/"), frozenset(query))
 
 
 class PageIdentity:
@@ -60,7 +59,7 @@ class PageIdentity:
         return address_of(absolute_url(reference, self.base))
 
     def is_here(self, reference: str) -> bool:
-        return any(self.address(reference).is_same_page(own) for own in self._addresses)
+        return any(map(self.address(reference).is_same_page, self._addresses))
 
     def is_elsewhere(self, reference: str) -> bool:
         """A link to the home page says nothing: templates put it in every `url`."""
@@ -70,12 +69,15 @@ class PageIdentity:
     def mentions(self, identifier: str) -> bool:
         """Whether the identifier stands in the page's URL as a whole word."""
         lowered = identifier.lower()
-        around = f" {self._text} ".split(lowered) if len(lowered) >= 4 else ()
+        if len(lowered) < 4 or lowered not in self._text:
+            return False
+        around = self._text.split(lowered)
         return any(not _WORD_CHARACTER.search(before[-1:] + after[:1]) for before, after in pairwise(around))
 
     @cached_property
     def _text(self) -> str:
-        return " ".join(f"{own.path} {' '.join(value.lower() for _, value in own.query)}" for own in self._addresses)
+        parts = (f"{own.path} {' '.join(value.lower() for _, value in own.query)}" for own in self._addresses)
+        return f" {' '.join(parts)} "
 
 
 def options_of(variant: Node, group: Node) -> dict[str, str]:
@@ -115,7 +117,8 @@ def select_by_url(located: list[tuple[Offer, list[str]]], page: PageIdentity) ->
 
 def _fragment(url: str) -> frozenset[str]:
     """Its parts, in any order, as in `#/size-m/colour-red` or `#93=5&144=8`."""
-    return frozenset(filter(None, re.split("[/&!?]", unquote(url.partition("#")[2]).lower())))
+    fragment = url.partition("#")[2]
+    return frozenset(filter(None, re.split("[/&!?]", unquote(fragment).lower())) if fragment else ())
 
 
 def _has_fragment(offer: Offer, urls: list[str], asked: frozenset[str]) -> bool:
@@ -142,6 +145,8 @@ def _is_same_path(variant: Address, fetched: Address) -> bool:
 
 def _is_named_in(offer: Offer, fetched: Address) -> bool:
     """As in `?sku=HJ-M` or `?size=m&color=rust`."""
+    if not fetched.query:
+        return False
     asked = {name.lower(): value.lower() for name, value in fetched.query}
     sku = offer.identity["sku"].raw.lower() if "sku" in offer.identity else None
     if sku and (names := [name for name, value in asked.items() if value == sku]):

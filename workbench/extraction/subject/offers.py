@@ -19,6 +19,12 @@ _SERVICES = ("repair", "maintain", "dispose", "provideservice", "constructionins
 _SOLD_AHEAD = ("preorder", "presale", "backorder")
 # The shop's own former price is the list price, before any that the maker sets.
 _LIST_PRICE_RANKS = {"strikethroughprice": -2, "listprice": -1, "minimumadvertisedprice": 1}
+# Each property from which `_stated` takes a value.
+_TERMS_OF_SALE = {
+    *("price", "lowprice", "minprice", "highprice", "maxprice", "pricespecification", "pricecurrency", "currency"),
+    *("availability", "validfrom", "validthrough", "pricevaliduntil", "valueaddedtaxincluded", "offercount"),
+    *("itemcondition", "condition"),
+}
 _KINDS_OF_IN_STOCK = {"onlineonly", "instoreonly", "limitedavailability"}
 
 # What an Offer or a PriceSpecification states. Only a regular or a sale price is what any visitor pays.
@@ -63,7 +69,7 @@ class OfferReader:
         if len(nodes) > 1:  # fitting or gift wrapping may be offered beside the product
             nodes = [node for node in nodes if not _offers_service(node, product)] or nodes
         # Templates put the price, currency or stock on the product itself.
-        misplaced = self._stated(product, Offer())
+        misplaced = [Offer()] if _TERMS_OF_SALE.isdisjoint(product.properties) else self._stated(product, Offer())
         inherited = _without_price(misplaced[0])
         found = self.read(list(dict.fromkeys(nodes)), inherited)
         if not any(offer.price or offer.restricted for _, offer in found) and misplaced[0].price:
@@ -150,7 +156,7 @@ class OfferReader:
         return running if any(kind in ("regular", "sale") and offer.price for kind, offer in running) else found
 
     def _amount(self, node: Node, name: str) -> Value | None:
-        members = node.all(name)
+        members = node.properties.get(name.lower())
         if not members:
             return None
         wrapped = (each.value("value", "price", "amount") for each in members if isinstance(each, Node))
@@ -184,8 +190,10 @@ def _list_price_rank(specification: Node) -> int:
 
 
 def _currency(node: Node) -> Value | None:
-    holders = (node, *node.nodes("price"))  # a price can be a MonetaryAmount
-    return next(filter(None, (each.value("priceCurrency", "currency") for each in holders)), None)
+    for holder in (node, *node.nodes("price")):  # a price can be a MonetaryAmount
+        if currency := holder.value("priceCurrency", "currency"):
+            return currency
+    return None
 
 
 def _keyed_offers(node: Node) -> list[Node]:

@@ -52,8 +52,10 @@ def texts(
 ) -> list[Value]:
     """The texts of the first property that has any. Of an entity, its `inner` property stands for it."""
     for name in names:
+        if not (members := node.properties.get(name.lower())):
+            continue
         found = []
-        for member in _in_page_language(node.all(name), page):
+        for member in _in_page_language(members, page):
             if isinstance(member, Literal):
                 found += [Value(text, member.pointer)] if (text := member.text) else []
             elif member.is_reference and "url" in inner and "#" not in (member.written_id or "#"):
