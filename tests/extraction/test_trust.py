@@ -84,6 +84,9 @@ def test_the_page_decides_between_syntaxes():
     [
         ("30.00", shown("<del>€30.00</del> €24.00")),
         ("20.00", shown("€20.00 excl. VAT", "€24.00 incl. VAT")),
+        ("20.00", shown("€24.00") + "<p>VAT included</p>"),
+        ("48.00", shown("€48.00 -50%", "€24.00")),
+        ("88.00", shown("€24.00", "AED 88.00")),
         ("20.00", shown("€24.00", "Members pay €20.00")),
         ("20.00", shown("€24.00", "Subscribe and save: €20.00")),
         (
@@ -98,9 +101,16 @@ def test_the_price_is_the_payable_one(stated, body):
     assert (found.currency, found.field_sources["currency"], codes(found)) == ("EUR", "json-ld", {"price_mismatch"})
 
 
-def test_a_discount_that_may_have_conditions_proves_nothing():
-    found = record(at("30"), body=shown("Regular price €30.00", "€27.00"))
-    assert verdict(found) == ("30.00", "disputed", "30.00")
+@pytest.mark.parametrize(
+    "texts", [("Regular price €30.00", "€27.00"), ("€30.00 -10%", "Goldcard €27.00"), ("€30.00 -10%", "€27.00 by Pix")]
+)
+def test_a_discount_that_may_have_conditions_proves_nothing(texts):
+    assert verdict(record(at("30"), body=shown(*texts))) == ("30.00", "disputed", "30.00")
+
+
+@pytest.mark.parametrize("text", ["€24.00", "€24.00 excl. VAT", "€26.50 incl. VAT"])
+def test_only_a_note_and_a_usual_rate_together_prove_that_the_markup_lacks_tax(text):
+    assert verdict(record(at("20"), body=shown(text))) == ("20.00", "disputed", "20.00")
 
 
 def test_markup_that_repeats_the_higher_of_two_plain_amounts_is_disputed():
@@ -190,9 +200,9 @@ def test_an_amount_that_the_page_only_strikes_out_is_disputed():
 
 
 @pytest.mark.parametrize(
-    ("other", "trust"), [("https://shop.example/listing/7", "disputed"), (f"{URL}?variant=7", "single_source")]
+    ("other", "price"), [("https://shop.example/listing/7", "69.00"), (f"{URL}?variant=7", "8.00")]
 )
-def test_a_lower_offer_on_another_page_is_disputed_by_this_pages_own(other, trust):
-    offers = [offer("8.00", url=other), offer("69.00")]
+def test_a_lower_offer_on_another_page_yields_to_this_pages_own(other, price):
+    offers = [offer("8.00", url=other), offer("69.00"), offer("80.00", url=f"{other}1")]
     found = record(product(offers=offers), body='<p class="price">69,00 €</p><button>Add to cart</button>')
-    assert (found.price, found.price_trust) == ("8.00", trust)
+    assert (found.price, found.price_trust) == (price, "single_source")

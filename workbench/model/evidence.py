@@ -110,6 +110,7 @@ class ShownPrice(Struct, omit_defaults=True):
     before_tax: bool = False
     starts_range: bool = False  # as in "From $30" and "$30 to $60"
     is_inferred: bool = False  # its role follows from another amount beside it, which may have unread conditions
+    with_tax: bool = False  # a note after it speaks of tax, and does not exclude it
 
 
 class Display(Struct, omit_defaults=True):

@@ -203,3 +203,31 @@ def test_whole_pages_in_other_languages(name):
 @pytest.mark.parametrize("note", ["30-day returns", "120 sold in the last 30 days"])
 def test_thirty_days_alone_make_no_former_price(note):
     assert read(product(f'<div><p>{note}</p><p class="price">$45.00</p></div>{BUY}')).roles == {"45.00": "current"}
+
+
+# What is left on a page whose own price a script would draw.
+FACTS = "<p>Solid oak</p>" * 8
+LEFT_OVER = {
+    "a bundle's total": f'{FACTS}<p>Prezzo totale: <span class="price">111,99 €</span></p>',
+    "the price for both": f'{FACTS}<p>Price for both items</p><p class="price">$179.98</p>',
+    "bought together": f'{FACTS}<div><h2>Comprados juntos habitualmente</h2><p class="price">54,98 €</p></div>',
+    "free delivery, latvian": '<p>Bezmaksas no <span class="price">100,00 €</span></p>',
+    "a surcharge, with tax and without": '<p>+ <span class="price">£26.00</span> <span class="price">£21.67</span></p>',
+    "financing by the month": '<p class="price">As low as $37 a month</p>',
+    "financing in parts": '<p class="price">4 payments of $12.50</p>',
+    "a fee in chinese prose": "<p>訂單異動一律取消處理，酌收$50訂單處理費用。</p>",
+}
+
+
+@pytest.mark.parametrize("layout", LEFT_OVER)
+def test_no_amount_stands_in_for_a_price_that_is_not_drawn(layout):
+    assert read(product(LEFT_OVER[layout] + BUY)).price is None
+
+
+def test_a_subscriptions_fee_is_its_price():
+    assert read(product(f'<p class="price">$39.00 every month</p>{BUY}')).price == "39.00"
+
+
+def test_a_sign_that_starts_like_a_code_is_read_whole():
+    (shown,) = read(product("<p>Price:</p><p>CDN$ 130.00</p>")).display.prices
+    assert (shown.sign, shown.role) == ("CDN$", "current")

@@ -133,3 +133,7 @@ def test_an_unavailable_product_takes_no_price_from_what_is_offered_instead():
     filler = "<p>Solid oak.</p>" * 8
     result = read(product(f'<p id="availability">Currently unavailable.</p>{filler}<p class="price">$19.00</p>'))
     assert (result.stock, result.price) == ("out_of_stock", None)
+
+
+def test_a_closed_waiting_list_says_nothing_of_stock():
+    assert read(product('<p class="price">$45.00</p><p>No longer available for waitlist.</p>')).stock is None

@@ -7,14 +7,12 @@ from typing import NamedTuple
 from workbench.extraction.merge.fields import has_mixed_stock
 from workbench.extraction.merge.quotes import Quote, Witnesses, quote_offers
 from workbench.extraction.shop_words.money import allows
-from workbench.extraction.subject.identity import address_of
 from workbench.extraction.values import stated_amounts
 from workbench.model.codes import SOLD_OUT, Availability
 from workbench.model.evidence import Display, Offer, PriceRole, Reading, ShownPrice
 from workbench.model.money import TAX_RATES
 from workbench.model.record import Record, Trace, used_claim
 from workbench.model.sources import STRUCTURED_SOURCES
-from workbench.model.urls import is_web_url
 from workbench.model.warnings import RecordWarning
 
 _KIND_OF_ROLE: dict[PriceRole, str] = {
@@ -65,8 +63,6 @@ def compare_with_page(
         elif quote.source in STRUCTURED_SOURCES and quote.source not in witnesses.preferred:
             if _is_undercut(display, stated):
                 quote.claim.is_disputed, quote.claim.why = True, "the page shows it, but its main price is lower"
-            elif _is_of_another_page(quote, record):
-                quote.claim.is_disputed, quote.claim.why = True, "it is another page's offer, and this one shows more"
             elif _is_only_struck_out(display, stated):
                 quote.claim.is_disputed, quote.claim.why = True, "the page strikes it out, and shows no price to pay"
     stock = used_claim(trace["availability"])
@@ -86,16 +82,6 @@ def _stock_of_variants(trace: Trace, readings: list[Reading]) -> Availability | 
     return "in_stock" if is_for_sale and any(offer.variant for offer in _offers_of("embedded", readings)) else None
 
 
-def _is_of_another_page(quote: Quote, record: Record) -> bool:
-    """A marketplace lists other sellers' offers beside the page's own, and only their addresses tell them apart."""
-    offer = quote.cheapest.offer
-    if offer.identity or offer.options or not is_web_url(offer.variant) or not record.displayed_price:
-        return False
-    own, offered = (address_of(url or "").path for url in (record.final_url or record.source_url, offer.variant))
-    is_here = not own or own.endswith(offered.rpartition("/")[2])
-    return not is_here and not is_shown_as(quote.cheapest.low, record.displayed_price)
-
-
 def _is_undercut(display: Display, stated: StatedPrice) -> bool:
     """A style sheet may strike the markup's amount out. That accuses nobody, but leaves two readings."""
     main = next((price for price in display.prices if price.role == "current"), None)
@@ -112,11 +98,15 @@ def _is_only_struck_out(display: Display, stated: StatedPrice) -> bool:
 
 
 def _is_disproved(stated: StatedPrice, record: Record, witnesses: Witnesses) -> bool:
-    """The page shows the markup's amount under a label, and an amount to pay that fits the label."""
+    """The page shows an amount to pay, and what the markup's amount is instead."""
     payable = Decimal(record.displayed_price or 0)
     is_another_variants = payable in stated.offered
     if not stated.low or payable not in witnesses.payable or is_another_variants:
         return False
+    is_taxed = any(price.with_tax and Decimal(price.amount) == payable for price in witnesses.shown)
+    is_in_other_currency = stated.currency and not witnesses.allow(stated.low, stated.currency)
+    if (is_taxed and _tax_rate(stated.low, payable)) or (is_in_other_currency and payable != stated.low):
+        return True
     proofs = (price for price in witnesses.shown if not price.is_inferred and is_shown_as(stated.low, price.amount))
     labels = {witnesses.labelled.get(Decimal(price.amount)) for price in proofs}
     return any(least < payable / stated.low < most for label, (least, most) in _PAYABLE.items() if label in labels)

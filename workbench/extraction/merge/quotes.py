@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from workbench.extraction.merge.validation import Invalid, refuse_placeholder, stock_or_none, warning_about
 from workbench.extraction.shop_words.money import allows
+from workbench.extraction.subject.identity import address_of
 from workbench.extraction.subject.offers import is_current
 from workbench.extraction.values import (
     is_future,
@@ -23,6 +24,7 @@ from workbench.model.evidence import Offer, ShownPrice, Value
 from workbench.model.money import EXPONENTS
 from workbench.model.record import Claim
 from workbench.model.sources import Source
+from workbench.model.urls import is_web_url
 from workbench.model.warnings import NullReason, RecordWarning
 from workbench.settings import Site
 
@@ -36,18 +38,21 @@ class Witnesses:
     """What can settle a doubt about one source's amount."""
 
     site: Site
+    url: str | None  # where the page was served
     fetched_at: datetime
     shown: list[ShownPrice]
     unambiguous: set[Decimal]  # amounts that some source states in one possible way
     signs: dict[str, list[str]] = field(default_factory=dict)  # beside amounts elsewhere on the page
     preferred: list[Source] = field(default_factory=list)  # put first for the price, by the user or the page's proof
     shown_amounts: set[Decimal] = field(init=False)
+    main: Decimal | None = field(init=False)  # the page's price
     payable: set[Decimal] = field(init=False)  # shown as current, and with tax if any is
     labelled: dict[Decimal, str] = field(init=False)  # the other shown amounts, each with its role or `net`
 
     def __post_init__(self) -> None:
         self.shown_amounts = {Decimal(price.amount) for price in self.shown}
         current = [price for price in self.shown if price.role == "current"]
+        self.main = Decimal(current[0].amount) if current else None
         self.payable = {Decimal(price.amount) for price in [one for one in current if not one.before_tax] or current}
         self.labelled = {
             amount: "net" if price.role == "current" else price.role
@@ -130,6 +135,8 @@ def quote_offers(source: Source, offers: list[Offer], witnesses: Witnesses) -> Q
         quote.claim.why = "no price is open to every visitor" if quote.fault == "restricted_price" else ""
         return quote
     payable = _payable(_in_one_currency(quote.priced, witnesses), witnesses)
+    if own := _without_other_pages(payable, witnesses):
+        payable, quote.claim.follows_page = own, True
     gone = _sold_out(payable, witnesses)
     quote.sold_out = {each.low for each in payable if id(each) in gone}
     quote.priced = _without_needless_ranges([each for each in payable if id(each) not in gone], offers)
@@ -137,7 +144,7 @@ def quote_offers(source: Source, offers: list[Offer], witnesses: Witnesses) -> Q
     claim, cheapest = quote.claim, quote.cheapest
     claim.value, claim.parsed = cheapest.value, None if quote.doubt else (cheapest.low, quote.high)
     claim.why = _how_chosen(len(quote.priced), sum(offer.price is not None for offer in offers))
-    claim.follows_page = bool(cheapest.offer.price and _other_prices(cheapest.offer, cheapest.offer.price))
+    claim.follows_page |= bool(cheapest.offer.price and _other_prices(cheapest.offer, cheapest.offer.price))
     claim.warnings += _date_warnings(cheapest.offer, witnesses.fetched_at)
     return quote
 
@@ -277,6 +284,24 @@ def _payable(priced: list[PricedOffer], witnesses: Witnesses) -> list[PricedOffe
     return _as_the_page_labels(priced, witnesses)
 
 
+def _without_other_pages(priced: list[PricedOffer], witnesses: Witnesses) -> list[PricedOffer]:
+    """A marketplace lists other sellers' offers beside the page's own, and only their addresses tell them apart.
+
+    Empty unless the lowest is such an offer, and the page's main price is another of them.
+    """
+
+    def is_elsewhere(offer: Offer) -> bool:
+        if offer.identity or offer.options or not is_web_url(offer.variant):
+            return False
+        own, offered = (address_of(url or "").path for url in (witnesses.url, offer.variant))
+        return bool(own) and not own.endswith(offered.rpartition("/")[2])
+
+    lowest = min(priced, key=lambda each: each.low)
+    if not is_elsewhere(lowest.offer) or witnesses.main not in {each.low for each in priced} - {lowest.low}:
+        return []
+    return [each for each in priced if each.low == witnesses.main]
+
+
 def _sold_out(priced: list[PricedOffer], witnesses: Witnesses) -> set[int]:
     """The ids of the sold-out offers, where the lowest price is theirs alone and would get another offer's stock."""
     single = [each for each in priced if not each.offer.aggregate]
@@ -289,9 +314,9 @@ def _sold_out(priced: list[PricedOffer], witnesses: Witnesses) -> set[int]:
     if len(gone) == len(stocks) or any(id(each) not in gone for each in single if each.low == low):
         return set()
     are_variants = len({each.offer.variant for each in single if each.offer.identity or each.offer.options}) > 1
-    if main := next((Decimal(price.amount) for price in witnesses.shown if price.role == "current"), None):
+    if witnesses.main:
         lists_sellers = not are_variants and any(id(one) not in gone and one.low in witnesses.payable for one in single)
-        return set() if main == low and not lists_sellers else gone
+        return set() if witnesses.main == low and not lists_sellers else gone
     # With no word from the page, variants keep the catalogue's range, as from a source that states no stock.
     return set() if are_variants else gone
 

@@ -182,7 +182,9 @@ def _witnesses(evidence: Evidence, readings: list[Reading], site: Site) -> Witne
     stated = (possible_amounts(offer.price) for each in readings for offer in each.offers if offer.price)
     unambiguous = {amounts[0] for amounts in stated if len(amounts) == 1}
     display, preferred = evidence.display, site.sources.get("price", [])
-    return Witnesses(site, evidence.fetched_at, display.prices, unambiguous, display.signs, preferred)
+    return Witnesses(
+        site, evidence.served_url, evidence.fetched_at, display.prices, unambiguous, display.signs, preferred
+    )
 
 
 def _markup_null_reason(

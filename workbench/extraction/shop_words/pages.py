@@ -68,6 +68,8 @@ OTHER_PRODUCTS = Phrases("""
     související, súvisiace, příslušenství, príslušenstvo, hasonló, kapcsolódó, similare, slični, benzer, ilgili ürünler
     σχετικά, παρόμοια, похожие, рекомендуем, также, с этим товаром, вы смотрели, сопутствующие, аксессуары, схожі, також
     подобни, דומים, קשורים, נוספים, مشابهة, ذات صلة, قد يعجبك, مرتبط, ที่เกี่ยวข้อง, ที่คล้าย, liên quan, tương tự
+    zusammen gekauft, achetés ensemble, comprados juntos, comprati insieme, samen gekocht, köps tillsammans
+    kupowane razem, birlikte satın alınan*, покупают вместе, 一緒に購入, 一起购买, 一起購買, 함께 구매
     terkait, serupa, 関連商品, おすすめ, こちらも, 相关, 推荐, 相關, 推薦, 관련, 추천
 """)
 

@@ -10,7 +10,7 @@ PRICE = Phrases("""
     售价, 售價, 特價, 特价, 现价, 優惠價, 促销价, 판매가, 할인판매가, 販売価格, 特価, sale price, special price, 가격
     할인가, you pay, your price, sie zahlen, du zahlst, bei uns, vous payez, chez nous, solo, seulement, apenas, slechts
     endast, tylko, csak, doar, всего, pagas, você paga, paghi, jij betaalt, je betaalt, u betaalt
-    du betalar, du betaler, u nas, płacisz, u nás, zaplatíte, nálunk, bizde, у нас, aktuell, 아울렛가
+    você leva, רק, du betalar, du betaler, u nas, płacisz, u nás, zaplatíte, nálunk, bizde, у нас, aktuell, 아울렛가
 """)
 
 FROM = Phrases("""
@@ -62,6 +62,7 @@ WORTH = Phrases("""
     value, worth, wert, valeur, de valeur, valore, waarde, värde, verdi, værdi, arvo, väärtus, vertė, wartość, hodnota
     wycena, odhad, schätzung, stima, tasación, taxatie, värdering
     becslés, appraisal, appraised, takst, 시세
+    em produtos, en productos, de produits, in prodotti, of products
     quotazione, gesamtwert, warenwert, 相当, 查定, 査定, érték, valoare, vrijednost, değer*, αξία
 """)
 # Labels of the selling price that hold a word for some other amount.
@@ -182,7 +183,8 @@ EXTRA = Phrases("""
     cadeauverpakking, confezione regalo, extended warranty, garantieverlängerung, extension de garantie
     garantía extendida, garantia estendida, estensione di garanzia, seguro de, versicherung, assicurazione
     care plan, protection plan, service plan, verzekering, försäkring, forsikring, vakuutus, ubezpieczenie, pojištění
-    страховка
+    страховка, for both, for all three, gesamtpreis für, für beide, prix total, precio total, preço total, prezzo totale
+    totaalprijs, totalpris, kokonaishinta, łączna cena, cena zestawu, cena sady, toplam fiyat, цена комплекта, 合計価格
 """)
 BASE_EDITION = Phrases("""
     base game, standard edition, grundspiel, hauptspiel, basisspiel, jeu de base, édition standard, juego base
@@ -206,15 +208,21 @@ SUBSTITUTE = Phrases("""
     аналог*, замен*, похож*, альтернатив*, חלופ*, بديل, 代替, 後継, 代わり, 替代, 대체
 """)
 
-INSTALMENT = Phrases("""
-    instalment*, installment*, payments of, interest-free, interest free, financ*, per month, p/m, pcm, a month
-    monthly, pay in
-    klarna, afterpay, clearpay, affirm, sezzle, tabby, tamara, scalapay, raten, rate, monatlich*, mtl, finanzier*
-    par mois, mensualité*, sans frais, fois, cuota*, al mes, meses, sin interes*, plazos, parcela*, sem juros, rata
-    al mese, per maand, termijn*, delbetal*, per månad, osamaks*, järelmaks*, kuumakse, raty, miesięcznie, splátk*
-    měsíčně, részlet*, taksit*, δόσεις, рассрочк*, кредит*, в месяц, частями, частинами, на місяць, תשלומים, לחודש
-    دفعات, أقساط, قسط, شهريا, ผ่อน, trả góp, cicilan, emi, 分割, 月々, 分期, 할부
-""")
+_CREDIT = """
+    instalment*, installment*, payments of, interest-free, interest free, financ*, pay in, klarna, afterpay, clearpay
+    affirm, sezzle, tabby, tamara, scalapay, raten, finanzier*, mensualité*, sans frais, fois, cuota*, sin interes*
+    plazos, parcela*, sem juros, rata, termijn*, delbetal*, osamaks*, järelmaks*, raty, splátk*, részlet*, taksit*
+    δόσεις, рассрочк*, кредит*, частями, частинами, תשלומים, دفعات, أقساط, قسط, ผ่อน, trả góp, cicilan, emi, 分割, 分期
+    할부
+"""
+FINANCING = Phrases(_CREDIT, "as low as")
+INSTALMENT = Phrases(
+    _CREDIT,
+    """
+    per month, p/m, pcm, a month, monthly, rate, monatlich*, mtl, par mois, al mes, meses, al mese, per maand, per månad
+    kuumakse, miesięcznie, měsíčně, в месяц, на місяць, לחודש, شهريا, 月々
+""",
+)
 PERIOD = Phrases("""
     mo, mos, mth, month*, wk, week*, fortnight*, monat*, mois, mes, mês, mese, maand, mnd, mån*, md, kk, kuu, mies*
     měs*, mēn*, hó, lună, ay, μήνα, мес*, міс*, חודש, شهر, เดือน, tháng, bulan, bln, 月, 期, 월

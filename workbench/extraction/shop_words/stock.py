@@ -183,6 +183,7 @@ _ELSEWHERE = """
     paypal, shipping, express, service, xs, xl, xxl, pickup, pick-up, pick up, collect*, delivery, size, sizes
     colour*, color*, option*, combination, variant*, image, video, chat, review*, when, if, notify, alert, almost
     nearly, until, before, back in stock, payment*, financ*, offer*, seller*, coupon*, discount*, wrap*
+    waitlist, wait list, waiting list
     language*, abholung, größe*, farbe*, bild, wenn, sobald, fast, benachrichtig*, retrait, taille*, couleur*
     vendeur*, lorsque, quand, presque, talla*, cuando, casi, tamanho*, cores, quando, taglia, taglie, venditor*
     immagine, maat, maten, zodra, bijna, storlek*, rozmiar*, powiadom*, velikost*, beden, размер*, цвет*

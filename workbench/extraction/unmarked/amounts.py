@@ -38,7 +38,7 @@ _NUMBER = re.compile(
 )
 _SIGNS = any_of(CODES_OF_SIGN)
 _GAP = f"[ {SEAM}]*"
-_MARK = rf"(?:(?P<code>[A-Z]{{3}}){_GAP}(?=[$€£¥]))?(?P<sign>(?:US|CA|C|AU|NZ|HK) \$|{_SIGNS}|[A-Z]{{3}})"
+_MARK = rf"(?:(?!CDN)(?P<code>[A-Z]{{3}}){_GAP}(?=[$€£¥]))?(?P<sign>(?:US|CA|C|AU|NZ|HK) \$|{_SIGNS}|[A-Z]{{3}})"
 _MARK_BEFORE = re.compile(rf"(?:(?<!{LETTER})|(?=[$€£¥₹])){_MARK}(?P<gap>{_GAP}\n?{_GAP})\Z")
 _MARK_ENDINGS = {mark[-1] for mark in (*CODES_OF_SIGN, *EXPONENTS)}
 _MARK_AFTER = re.compile(rf"(?P<dash>{_GAP}[.,][-–—]+)?(?:(?P<gap>{_GAP}\n?{_GAP}){_MARK}(?!(?<={LETTER}){LETTER}))?")

@@ -21,9 +21,9 @@ _SEPARATORS = ("-", "–", "—", "·", "|", "•")
 _WORD = re.compile(rf"{LETTER}+|\d+|[^\W\d_]")
 _SIZE = re.compile(r"(?<![\w.,])(\d[\d.,]*)[ -]?([^\W\d]{1,2}|\")")
 _SEVERAL = re.compile(r"(?<![\w.,])([2-9]|[1-9]\d)(?![\d.,]| ?%) ?")
-_UP_TO_DIGIT = re.compile(r"\d(?!\d? ?%)")
 _LARGE = "h2, h3, h4, [class*=large i], [class*=big i], [class*=-lg], [class*=xl]"
-_CHECKBOX = ":has(input[type=checkbox]), input[type=checkbox] + *"
+_CHECKBOX = ":has(input[type=checkbox]), input[type=checkbox] + *, label:has(> input[type=checkbox]) + span"
+_WHOLE_WORD = re.compile("[\u3400-\u9fff]")
 
 
 class Scene(Struct, frozen=True):
@@ -82,18 +82,23 @@ def _wording(price: Price, scene: Scene) -> Features:
     if price.line == 0:  # a classified advertisement puts it in the heading, set off from the name
         is_set_off = label.before.endswith(_SEPARATORS) or label.after.startswith(_SEPARATORS)
         return {"set_off_in_heading" if is_set_off else "in_heading": 1}
-    before, after = (sum(map(str.isalpha, text)) for text in (label.before, label.after))
+    before, after = map(_letters, (label.before, label.after))
     if before > 30 or after > 70:
         return {"in_prose": 1}
-    is_labelled = len(label.leading) < 30 and bool(words.PRICE.search(label.leading) or BUY.search(label.before))
-    following = scene.neighbours.region.text[price.amount.end : price.amount.end + 50]
+    is_called_price = words.PRICE.search(label.leading) or words.PRICE_NOUN.fullmatch(label.leading.rstrip(": "))
+    is_labelled = len(label.leading) < 30 and bool(is_called_price or BUY.search(label.before))
     return {
         "labelled_price": is_labelled,
         "stands_alone" if is_labelled or not before else "after_words": 1,
         "labelled_buy_now": len(label.leading) < 25 and bool(words.BUY_NOW.search(label.own)),
         "long_remark": _has_remark(price),
-        "tax_note": bool(words.TAX.search(fold(_UP_TO_DIGIT.split(following, 1)[0]))),
+        "tax_note": label.mentions_tax,
     }
+
+
+def _letters(text: str) -> int:
+    """A Chinese character says as much as three letters."""
+    return sum(map(str.isalpha, text)) + 2 * len(_WHOLE_WORD.findall(text))
 
 
 def _company(price: Price, scene: Scene) -> Features:
@@ -101,7 +106,8 @@ def _company(price: Price, scene: Scene) -> Features:
     current = [other for other in scene.prices if other.role == "current"]
     named = [other for other in current if other.hints & {"price", "option"} == {"price"} and other.line >= 0]
     if price.role != "current":  # goods sold only by the metre, by the month or second-hand cost what is shown
-        return {"only_way_to_buy": not named and abs(price.line) <= 6 and price.role not in ("former", "other")}
+        is_terms = price.role not in ("former", "other") and not _is_financing(price)
+        return {"only_way_to_buy": not named and abs(price.line) <= 6 and is_terms}
     rivals = [other for other in current if price.is_rival(other, 3)]
     higher = [other for other in rivals if other.value > price.value]
     lower = [other for other in rivals if price.value > other.value > price.value / 4]
@@ -135,6 +141,11 @@ def _company(price: Price, scene: Scene) -> Features:
         "in_second_currency": any(_is_converted(price, other) for other in current),
         "same_as_used": any(other.role == "used" and other.value == price.value for other in scene.prices),
     }
+
+
+def _is_financing(price: Price) -> bool:
+    """A way to pay a larger price, which a subscription's fee is not."""
+    return price.role == "instalment" and any(map(words.FINANCING.search, price.label.notes))
 
 
 def _is_bare(price: Price) -> bool:

@@ -15,6 +15,7 @@ from workbench.extraction.unmarked.region import tidy
 
 _LONGEST = 80
 _MOST_NODES = 40
+_UP_TO_DIGIT = re.compile(r"\d(?!\d? ?%)")
 _COUNT = re.compile(r"\w+ \d")  # as in "in 3 colours"
 
 
@@ -29,6 +30,7 @@ class Label(Struct, frozen=True):
     is_headed: bool  # the line above is surely this amount's label
     first: bool  # on its line
     last: bool
+    mentions_tax: bool  # right after the amount, on whatever line
 
     @property
     def leading(self) -> str:
@@ -85,7 +87,8 @@ def label_of(neighbours: Neighbours, previous: Amount | None, amount: Amount, fo
         above = heading, True
     opening = max(since, start - 3 * _LONGEST, region.end if start >= region.end else 0)
     earlier = [fold(line) for line in region.text[opening:start].split("\n")[opening != region.end : -1][-3:]]
-    return Label(before, after, above[0], below[0], earlier, above[1], since <= start, until >= end)
+    tax = words.TAX.search(fold(_UP_TO_DIGIT.split(region.text[amount.end : amount.end + 50], 1)[0]))
+    return Label(before, after, above[0], below[0], earlier, above[1], since <= start, until >= end, bool(tax))
 
 
 def _column_heading(neighbours: Neighbours, amount: Amount) -> str:

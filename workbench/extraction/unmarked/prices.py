@@ -76,6 +76,8 @@ def find_prices(neighbours: Neighbours, amounts: list[Amount], most: int) -> lis
     for low, high in pairwise(prices):
         if low.is_rival(high, 0) and low.value < high.value and _RANGE.fullmatch(low.label.after):
             low.high = high.value
+        if low.is_rival(high, 0) and low.label.before.endswith("+") and not low.label.after:
+            high.role = "other"  # the same surcharge, with tax or without
     for price in prices:
         price.role = _role_by_contrast(price, prices)
     for high, low, saving in zip(prices, prices[1:], prices[2:], strict=False):
@@ -84,7 +86,7 @@ def find_prices(neighbours: Neighbours, amounts: list[Amount], most: int) -> lis
             high.role, high.is_inferred, saving.role = "former", True, "other"
     for low, high in permutations(prices, 2):
         if _may_be_reduced(low, high) and _is_reduction(low, high, neighbours):
-            high.role, high.is_inferred = "former", True
+            high.role, high.is_inferred = "former", not _is_stated_cut(low, high, neighbours)
     return prices
 
 
@@ -143,6 +145,16 @@ def _is_reduction(low: Price, high: Price, neighbours: Neighbours) -> bool:
         return True
     if high.line == low.line and (high.label.before.rstrip(": "), low.label.before.rstrip(": ")) in words.FROM_TO:
         return True
+    return _has_percentage(low, high, neighbours)
+
+
+def _is_stated_cut(low: Price, high: Price, neighbours: Neighbours) -> bool:
+    """As in "€200 -50% €100": with no word beside the lower amount, the page has no room for a condition."""
+    is_wordless = not any(map(str.isalpha, low.label.own + low.label.after + high.label.after + low.label.note))
+    return is_wordless and low.is_rival(high, 1) and _has_percentage(low, high, neighbours)
+
+
+def _has_percentage(low: Price, high: Price, neighbours: Neighbours) -> bool:
     start, end = sorted((low.amount.start, high.amount.start))
     nearby = neighbours.region.text[max(0, start - 20) : end + 40]
     cut = 100 * (1 - low.value / high.value)

@@ -125,7 +125,7 @@ def _introduces_an_aside(text: str) -> bool:
     [True, False, True, False]
     """
     asides = list(words.ASIDE.finditer(text))
-    if not asides or _ENDS_IN_NUMBER.search(text) or words.WITHOUT.search(text):
+    if not asides or _ENDS_IN_NUMBER.search(text) or words.WITHOUT.search(text.removesuffix(" no")):  # Latvian "from"
         return False
     free = words.FREE.search(text)
     if free and len(asides) == 1 and free.span() != asides[0].span():

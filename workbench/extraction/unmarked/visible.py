@@ -50,6 +50,7 @@ def shown_prices(area: ProductArea) -> list[ShownPrice]:
                 price.is_before_tax,
                 price.starts_range,
                 price.is_inferred,
+                price.label.mentions_tax and not price.is_before_tax,
             )
     return list(shown.values())
 
