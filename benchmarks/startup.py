@@ -32,7 +32,7 @@ def main() -> None:
         demo = workbench.Workspace(options.keep or name)
         if not demo.store.exists():
             build_demo(demo)
-        demo.restated()
+        demo.up_to_date_store()
         commands = {
             "import typer": [sys.executable, "-c", "import typer"],
             "workbench sql": command("sql", QUERY, "-w", demo.path),

@@ -1,9 +1,10 @@
-"""Writing results safely: a file that is replaced in one step, and rows as JSON Lines or as CSV for a spreadsheet."""
+"""What commands write: files that are replaced in one step, rows as JSON Lines or CSV, and their progress."""
 
 import csv
 import os
 import re
 import secrets
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -12,7 +13,7 @@ from typing import Any, TextIO
 
 import msgspec
 
-from workbench.wording import for_spreadsheet
+from workbench.wording import Progress, for_spreadsheet
 
 TEMPORARY_PREFIX = ".draft-"
 _NAME_KEPT = 50  # characters; more could make a name that is too long
@@ -68,3 +69,20 @@ def write_csv(rows: Iterable[Row], columns: Sequence[str], file: TextIO) -> None
     writer = csv.writer(file)
     writer.writerow(map(for_spreadsheet, columns))
     writer.writerows([for_spreadsheet(cell_text(row[column])) for column in columns] for row in rows)
+
+
+@contextmanager
+def counting(activity: str, total: int | None = None, instead: Progress | None = None) -> Iterator[Progress | None]:
+    """A running count of pages on stderr, with a bar where the total is known, unless the caller shows its own."""
+    if instead or not sys.stderr.isatty():
+        yield instead
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+    from rich.progress import Progress as Display
+
+    count = TextColumn(f"{activity} {{task.completed:,}}{f' of {total:,}' if total else ''} pages")
+    columns = (count, BarColumn(), TimeRemainingColumn()) if total else (SpinnerColumn(), count, TimeElapsedColumn())
+    with Display(*columns, console=Console(stderr=True), transient=True) as display:
+        task = display.add_task(activity, total=total)
+        yield lambda pages: display.advance(task, pages)

@@ -16,8 +16,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Sec
 from workbench.errors import SettingsError, UsageError, WorkbenchError
 from workbench.model.codes import Grain
 from workbench.model.folders import REPORTS, SETTINGS_FILE
-from workbench.model.markets import market_in
 from workbench.model.money import EXPONENTS, THOUSANDTHS_MARKS
+from workbench.model.product_urls import country_in, market_in
 from workbench.model.record import FIELDS, Field
 from workbench.model.schema_org import family, type_named, type_names
 from workbench.model.sources import Source
@@ -33,7 +33,6 @@ _TRACKED_BY_DEFAULT = {
     "Thing": ["title"],
 }
 
-_COUNTRY = re.compile(r"[?&]country=([A-Za-z]{2})(?:[&#]|$)")
 
 _lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -203,8 +202,15 @@ class Site(Table):
     def market_of(self, url: str | None) -> str | None:
         """The configured path, unless a country or language in the URL says more. `?country=DE` counts as a step."""
         path = max(self._path_over(url).rstrip("/"), market_in(path_of(url)) or "", key=len)
-        country = _COUNTRY.search(url or "")
-        return (f"{path}/{country[1].lower()}".lstrip("/") if country else path) or None
+        return "/".join(filter(None, (path, country_in(url)))) or None
+
+    def overridden(self, **changes: str | bool) -> "Site":
+        if all(getattr(self, name) == value for name, value in changes.items()):
+            return self
+        table = self.model_dump(exclude_unset=True) | changes
+        if str(changes.get("entity", self.entity)).lower() != self.entity.lower():
+            table["tracked_fields"] = None  # they were chosen for another type
+        return Site.model_validate(table)
 
     def _path_over(self, url: str | None) -> str:
         return max((path for path in self.paths if path_of(url).startswith(path)), key=len, default="")
@@ -310,17 +316,11 @@ class Settings(Table):
     def overridden(self, **changes: str | None) -> Self:
         """These settings with options such as `grain` forced on every site; None changes nothing."""
         forced = {key: value for key, value in changes.items() if value is not None}
-        if not forced:
-            return self
-        tables = self.model_dump(exclude_unset=True)
-        for site in (tables.setdefault("defaults", {}), *tables.get("sites", {}).values()):
-            if str(forced.get("entity", "")).lower() not in ("", site.get("entity", "Product").lower()):
-                site["tracked_fields"] = None  # they were chosen for another type
-            site.update(forced)
         try:
-            return self.model_validate(tables)
+            sites = {host: site.overridden(**forced) for host, site in self.sites.items()}
+            return self.model_copy(update={"defaults": self.defaults.overridden(**forced), "sites": sites})
         except ValidationError as error:
-            raise UsageError(_explained(error.errors()[0]).partition(".")[2]) from None
+            raise UsageError(_explained(error.errors()[0])) from None
 
     @classmethod
     def checked(cls, tables: dict[str, Any], place: str) -> Self:

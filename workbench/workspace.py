@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
 import logging
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import StoreError, WorkbenchError
 from workbench.model.folders import ARCHIVES, FIXTURES, SETTINGS_FILE, STORE
+from workbench.version import BUILD
 from workbench.wording import Progress
 
 if TYPE_CHECKING:
@@ -22,8 +24,7 @@ if TYPE_CHECKING:
     from workbench.answers.sheet import AuditSummary
     from workbench.corpus import Source
     from workbench.fetch import FetchSummary
-    from workbench.ingestion.erasure import ErasureSummary
-    from workbench.ingestion.expiry import PruneSummary
+    from workbench.ingestion.erasure import ErasureSummary, PruneSummary
     from workbench.ingestion.ingest import IngestSummary
     from workbench.ingestion.reprocess import ReprocessSummary
     from workbench.model.record import Record
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from workbench.store import Store
 
 _log = logging.getLogger(__name__)
+_UP_TO_DATE = ".up-to-date"
 
 
 class Workspace:
@@ -64,12 +66,20 @@ class Workspace:
 
         return Store(self.path / STORE)
 
-    def restated(self) -> Store:
-        """The store, once the records that other code or settings made are redone."""
-        from workbench.ingestion.restating import restate
+    def up_to_date_store(self) -> Store:
+        """The store, once the records that other code or settings made are redone.
 
-        if self.store.exists():
-            restate(self.path)
+        Looking for them reads every week, and loads the settings and the extractor. So the store notes what it was
+        last found up to date with, and while none of that changes, a query needs none of them."""
+        note, state = self.path / STORE / _UP_TO_DATE, self._state()
+        with suppress(OSError):
+            if not self.store.exists() or note.read_bytes() == state:
+                return self.store
+        from workbench.ingestion.reprocess import reprocess_unasked
+
+        if not reprocess_unasked(self.settings, self.store.path) and state == self._state():
+            with suppress(OSError):  # a read-only store is looked through each time
+                note.write_bytes(state)
         return self.store
 
     def init(self) -> list[Path]:
@@ -147,25 +157,23 @@ class Workspace:
 
     def sql(self, query: str, parameters: Mapping[str, Any] | None = None) -> DataFrame:
         """Query the store's views. Pass values as `$name` parameters."""
-        return self.restated().query(query, parameters)
+        return self.up_to_date_store().query(query, parameters)
 
-    @contextmanager
-    def rows(self, query: str) -> Iterator[tuple[list[str], Iterable[Mapping[str, Any]]]]:
+    def rows(self, query: str) -> AbstractContextManager[tuple[list[str], Iterable[Mapping[str, Any]]]]:
         """Like `sql`, for a result of any size: its columns, and its rows one at a time."""
-        with self.restated().rows(query) as result:
-            yield result
+        return self.up_to_date_store().rows(query)
 
     def export(self, file: str | Path, query: str = "SELECT * FROM records") -> int:
         """Write a query's result as CSV, JSON Lines or Parquet, by the file's suffix. Returns the number of rows."""
         from workbench.store.export import export
 
-        return export(self.restated(), query, str(file))
+        return export(self.up_to_date_store(), query, str(file))
 
     def review(self, week: str | None = None) -> WeeklyReview:
         """A week's rates, alerts and causes; by default the latest week with data."""
         from workbench.analysis.review import review_week
 
-        return review_week(self.restated(), self.settings, week)
+        return review_week(self.up_to_date_store(), self.settings, week)
 
     def rates(self, week: str | None = None) -> DataFrame:
         """Rates per host and week, up to the given week."""
@@ -175,7 +183,7 @@ class Workspace:
         """The report's findings as data, for a week or a single day."""
         from workbench.analysis.review import find_alerts
 
-        return find_alerts(self.restated(), self.settings, week=week, day=day)
+        return find_alerts(self.up_to_date_store(), self.settings, week=week, day=day)
 
     def acknowledge(self, host: str, note: str, metric: str | None = None, until: str | None = None) -> DataFrame:
         """Accept the host's open alerts as known, for good or up to and including a week. Returns the new entries."""
@@ -249,7 +257,7 @@ class Workspace:
         """Write a CSV file of sampled prices, with an empty `true_price`. One that holds answers is never replaced."""
         from workbench.answers.sheet import draw
 
-        return draw(self.restated(), Path(file).expanduser(), sample, seed)
+        return draw(self.up_to_date_store(), Path(file).expanduser(), sample, seed)
 
     def check(self, file: str | Path | None = None) -> AuditResult | Replay:
         """Compare today's records with an audit's filled sheet, or else with `fixtures/`. See the result's `wrong`."""
@@ -258,7 +266,7 @@ class Workspace:
 
         if file is None:
             return replay(self.path / FIXTURES, self.settings)
-        return check_sheet(self.restated(), Path(file).expanduser())
+        return check_sheet(self.up_to_date_store(), Path(file).expanduser())
 
     def fixture(
         self,
@@ -291,7 +299,7 @@ class Workspace:
 
     def prune(self) -> PruneSummary:
         """Remove the raw blocks, fetched archives and cached answers that have expired."""
-        from workbench.ingestion.expiry import prune
+        from workbench.ingestion.erasure import prune
 
         return prune(self.settings, self.path)
 
@@ -301,6 +309,17 @@ class Workspace:
 
         self._expire()
         return forget(target, self.path)
+
+    def _state(self) -> bytes:
+        from workbench.store.manifest import MANIFEST
+
+        digest = hashlib.sha256(BUILD.encode())
+        for path in (self.settings_path, self.path / STORE / MANIFEST):
+            try:
+                digest.update(path.read_bytes())
+            except OSError as error:  # what that means is for its reader to say
+                digest.update(str(error.errno).encode())
+        return digest.hexdigest().encode()
 
     def _create(self) -> list[Path]:
         from workbench.settings import create_workspace
@@ -316,7 +335,7 @@ class Workspace:
             self._expire()
         except StoreError as error:
             _log.warning("What has expired was not removed: %s.", error)
-        self.restated()
+        self.up_to_date_store()
 
     def _expire(self) -> None:
         if self.store.exists() or self.settings_path.exists():

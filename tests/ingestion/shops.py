@@ -11,8 +11,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from workbench.corpus import Shard
-from workbench.ingestion import task
-from workbench.ingestion.ingest import ingest
+from workbench.ingestion import ingest
 from workbench.model.page import Page
 
 MONDAY = datetime(2026, 3, 2, 12, tzinfo=UTC)  # in 2026-W10
@@ -56,7 +55,7 @@ def response(number, suffix, at, *, price="19.00", host="shop.example"):
 def add(workspace, pages, per_shard=100, **options):
     workspace.path.mkdir(exist_ok=True)
     shards = [Shard(tuple(pages[start : start + per_shard])) for start in range(0, len(pages), per_shard)]
-    return ingest(shards, workspace.settings, workspace.path, **{"workers": 1} | options)
+    return ingest.ingest(shards, workspace.settings, workspace.path, **{"workers": 1} | options)
 
 
 def rows(workspace, sql):
@@ -82,15 +81,15 @@ class Trap:
     once: Path | None = None
 
     def read(self):
-        extract = task.evidence_of
+        extract = ingest.evidence_of
 
         def faulty(page, *arguments):
             if page is self.page:
                 self._spring()
-                task.evidence_of = extract
+                ingest.evidence_of = extract
             return extract(page, *arguments)
 
-        task.evidence_of = faulty
+        ingest.evidence_of = faulty
         yield self.page
 
     def _spring(self):

@@ -8,8 +8,8 @@ import pytest
 from tests.ingestion.shops import MONDAY, add, product, products, response, rows
 from tests.ingestion.trials import contents
 from workbench import Workspace
+from workbench.ingestion.context import CANDIDATES, Tally, advance
 from workbench.ingestion.preview import preview
-from workbench.ingestion.selectors import CANDIDATES, Tally, advance
 from workbench.model.page import Page
 
 pytestmark = pytest.mark.slow

@@ -14,7 +14,7 @@ from tests.corpus.test_formats import parquet
 from tests.ingestion.shops import rows, stored_text
 from tests.store.test_formats import FORMAT_1
 from workbench import Workspace
-from workbench.ingestion.extra import masked_extra
+from workbench.ingestion.extract import masked_extra
 
 CRAWLS = "SELECT extra['crawl_id'], count(*) FROM records GROUP BY ALL ORDER BY ALL"
 

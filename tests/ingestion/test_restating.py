@@ -66,11 +66,11 @@ def test_a_query_loads_little_until_the_settings_or_the_pages_change(workspace):
         return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
     add(workspace, products(1))
-    workspace.restated()
+    workspace.up_to_date_store()
     assert not run()[1] & {"numpy", "pyarrow", "pandas", "workbench.settings", "workbench.extraction"}
     configure(workspace, 'grain = "variant"')
     assert "variant" in run()[0]
-    workspace.restated()
+    workspace.up_to_date_store()
     ingest([Shard((product(2),))], Settings(), workspace.path)
     assert list(workspace.sql("SELECT DISTINCT grain FROM pages").grain) == ["variant"]
 

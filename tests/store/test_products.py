@@ -226,7 +226,7 @@ def test_a_paths_settings_reach_its_stored_pages_alone(tmp_path):
     workspace.settings_path.write_text(
         '[sites."shop.example/uk"]\ncurrency = "GBP"\n[sites."https://www.shop.example/Trade/"]\ncurrency = "EUR"'
     )
-    workspace.restated()
+    workspace.up_to_date_store()
     assert rows(workspace, "SELECT market, currency, price FROM current_prices ORDER BY ALL") == [
         ("trade", "EUR", "21.50"),
         ("uk", "GBP", "21.50"),

@@ -12,8 +12,7 @@ from workbench.errors import UsageError
 from workbench.model.codes import Grain
 from workbench.model.record import Record
 from workbench.model.url_secrets import without_secrets_in
-from workbench.output import Row
-from workbench.progress import counting
+from workbench.output import Row, counting
 from workbench.wording import counted
 from workbench.workspace import Workspace
 

@@ -11,7 +11,7 @@ import typer
 
 from workbench.cli.common import Format, FormatOption, WorkspaceOption, complain, print_rows, say
 from workbench.errors import UsageError
-from workbench.progress import counting
+from workbench.output import counting
 from workbench.workspace import Workspace
 
 commands = typer.Typer()

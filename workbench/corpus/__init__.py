@@ -15,8 +15,17 @@ from workbench.corpus import remote
 from workbench.corpus.files import File, replayable
 from workbench.corpus.folders import walk
 from workbench.corpus.formats import FORMATS, format_of
-from workbench.corpus.options import ReadOptions
-from workbench.corpus.readers import Entry, Locate, Run, Shard, Walk, gather_shards, read_entries, with_remote_read
+from workbench.corpus.readers import (
+    Entry,
+    Locate,
+    ReadOptions,
+    Run,
+    Shard,
+    Walk,
+    gather_shards,
+    read_entries,
+    with_remote_read,
+)
 from workbench.corpus.readers.bundle import open_bundle
 from workbench.corpus.readers.objects import is_one_row, is_table, read_objects
 from workbench.corpus.responses import EMPTY

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from workbench.corpus.columns import PAGE_KEYS, Columns, find_columns, first_keys, holds_pages, wrapped_rows
 from workbench.corpus.files import File
 from workbench.corpus.readers import Entry, Reader, Run
-from workbench.corpus.readers.browser_saves import MHTML, WEB_ARCHIVE
 from workbench.corpus.readers.bundle import read_bundle
 from workbench.corpus.readers.har import read_har
 from workbench.corpus.readers.manifest import (
@@ -19,8 +18,8 @@ from workbench.corpus.readers.manifest import (
     ParquetManifest,
     WorkbookManifest,
 )
-from workbench.corpus.readers.page import read_page
-from workbench.corpus.readers.scrapy_cache import read_cached
+from workbench.corpus.readers.page import MHTML, WEB_ARCHIVE, read_page
+from workbench.corpus.readers.scrapy import read_cached
 from workbench.corpus.readers.warc import read_warc
 from workbench.corpus.responses import NOT_A_PAGE, looks_like_json, looks_like_page
 from workbench.errors import SourceError

@@ -1,4 +1,4 @@
-"""Rows from CSV, JSON Lines, a JSON array and Parquet, one at a time."""
+"""Rows from CSV, JSON Lines, a JSON array, Parquet and workbooks, one at a time."""
 
 import csv
 import io
@@ -15,10 +15,13 @@ from workbench.model import limits
 from workbench.model.urls import is_web_url
 
 _DELIMITERS = ",;\t|"
-TITLE_LINES = 50
+_TITLE_LINES = 50
 _JSON_DEPTH = 500
 _ASIDES = ("#", "//", "```")
 _ROW_BYTES = 3 * limits.PAGE_BYTES  # escaping can triple a page
+
+Sheet = Any  # calamine's
+IsHeader = Callable[[Sequence[str]], bool]
 
 
 class Row(NamedTuple):
@@ -114,7 +117,7 @@ def json_items(file: File, prefix: str | None = None) -> Iterator[Row]:
             yield Row(f"{file.origin}, entry {number + 1}", {}, f"not valid JSON ({error}); the rest is unread")
 
 
-def csv_rows(file: File, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Row]:
+def csv_rows(file: File, is_header: IsHeader) -> Iterator[Row]:
     """The rows below the first line that passes for the header, which also shows the delimiter."""
     csv.field_size_limit(max(_ROW_BYTES, csv.field_size_limit()))
     above, delimiter, header = csv_header(file, is_header)
@@ -123,19 +126,19 @@ def csv_rows(file: File, is_header: Callable[[Sequence[str]], bool]) -> Iterator
         line = above + 1
         try:
             for cells in reader:
-                if any(cell.strip("\x1a \t\xa0") for cell in cells) and cells != header and not is_comment(cells):
-                    yield named_row(f"{file.origin}, line {line}", header, cells)
+                if any(cell.strip("\x1a \t\xa0") for cell in cells) and cells != header and not _is_comment(cells):
+                    yield _named_row(f"{file.origin}, line {line}", header, cells)
                 line = above + reader.line_num + 1
         except csv.Error as error:
             # Past a stray quote there is no telling where the rows start.
             raise SourceError(f"{file.origin}, line {line}: not valid CSV ({error}); check its quotes") from None
 
 
-def csv_header(file: File, is_header: Callable[[Sequence[str]], bool]) -> tuple[int, str, list[str]]:
+def csv_header(file: File, is_header: IsHeader) -> tuple[int, str, list[str]]:
     """Its line number, delimiter and names. Where no line passes, the first with several cells is the best guess."""
     widest: tuple[int, str, list[str]] = 0, ",", []
     with text_lines(file) as lines:
-        for number, line in enumerate(islice(lines, TITLE_LINES), 1):
+        for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
             delimiter, cells = split_line(line[:CHUNK_BYTES])
             if is_header(cells):
                 return number, delimiter, cells
@@ -157,11 +160,11 @@ def split_line(line: str) -> tuple[str, list[str]]:
     return max(splits.items(), key=lambda split: len(split[1]))
 
 
-def is_comment(cells: Sequence[str]) -> bool:
+def _is_comment(cells: Sequence[str]) -> bool:
     return cells[0].startswith("# ") or (cells[0].startswith(("#", "```")) and not any(cells[1:]))
 
 
-def named_row(place: str, header: Sequence[str], cells: Sequence[Any]) -> Row:
+def _named_row(place: str, header: Sequence[str], cells: Sequence[Any]) -> Row:
     if any(cell.strip() for cell in cells[len(header) :]):
         return Row(place, {}, f"{len(cells)} cells under {len(header)} column names; quote cells that hold a delimiter")
     values: dict[str, Any] = dict.fromkeys(header, "")
@@ -197,3 +200,42 @@ def _parquet(file: File) -> Iterator[Any]:
             )
         except (pyarrow.ArrowException, ValueError) as error:
             raise SourceError(f"{file.origin}: damaged Parquet ({error})") from None
+
+
+def read_sheets(file: File) -> dict[str, Sheet]:
+    """Those that are not hidden, by name."""
+    import python_calamine as calamine
+
+    if file.suffix == ".numbers":
+        raise SourceError(f"{file.origin}: Numbers' own format is not read; export the sheet for Excel, or as CSV")
+    try:
+        with file.open() as stream:
+            workbook = calamine.CalamineWorkbook.from_filelike(stream)
+        shown = (each.name for each in workbook.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible)
+        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in shown}
+        return {name: sheet for name, sheet in sheets.items() if sheet.start}
+    except calamine.PasswordError:
+        raise SourceError(f"{file.origin}: the workbook is protected with a password") from None
+    except calamine.CalamineError as error:
+        raise SourceError(f"{file.origin}: the workbook is damaged or cut off ({error})") from None
+
+
+def workbook_header(sheets: dict[str, Sheet], is_header: IsHeader) -> list[str]:
+    """Where no row passes for the header, the widest is the best guess."""
+    tops = [_texts(cells) for sheet in sheets.values() for cells in islice(sheet.iter_rows(), _TITLE_LINES)]
+    named = [list(filter(None, names)) for names in tops]
+    return next(filter(is_header, named), None) or max(named, key=len, default=[])
+
+
+def workbook_rows(sheets: dict[str, Sheet], origin: str, is_header: IsHeader) -> Iterator[Row]:
+    """Those below the header, in every sheet that has one."""
+    for name, sheet in sheets.items():
+        rows = enumerate(sheet.iter_rows(), 1)
+        header = next(filter(is_header, (_texts(cells) for _, cells in islice(rows, _TITLE_LINES))), None)
+        for number, cells in rows if header else ():
+            if header and any(texts := _texts(cells)) and texts != header and not _is_comment(texts):
+                yield _named_row(f"{origin}, sheet {name!r}, row {number}", header, cells)
+
+
+def _texts(cells: Sequence[Any]) -> list[str]:
+    return [str(cell).removesuffix(".0" if isinstance(cell, float) else "").strip() for cell in cells]

@@ -8,15 +8,14 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
-from workbench.fetch.client import Client, parse_url
+from workbench.fetch.client import BUSY_STATUSES, Client, GivenUp, parse_url
 from workbench.fetch.network import Declined, Exchange, Failed, Unreachable, user_agent
-from workbench.fetch.pace import BUSY_STATUSES, GivenUp
 from workbench.model import limits
 from workbench.model.urls import host_of
 from workbench.settings import Fetching
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Browser, Page, Route
+    from playwright.sync_api import Browser, Page, Request, Route
 
 MAX_REQUESTS = 60
 _QUIET_SECONDS = 1.0
@@ -70,19 +69,39 @@ class Renderer:
                 user_agent=user_agent(settings), service_workers="block", accept_downloads=False
             ) as context:
                 context.set_default_timeout(settings.timeout_seconds * 1000)
-                load = _Load(self, served)
-                context.route("**/*", load.answer)
-                html = load.run(context.new_page())
+                waiting: list[Route] = []
+                context.route("**/*", lambda route: _admit(route, waiting))
+                context.route("**/*", lambda route: _fulfil(route, served), times=1)  # the later rule goes first
+                html = self._load(context.new_page(), served, waiting)
         except Error as error:
             raise Failed(f"it could not be rendered ({error.message.splitlines()[0][:200]})") from None
         if len(html) > limits.PAGE_BYTES:
             raise Failed(f"once rendered, it is over the limit of {limits.PAGE_BYTES:,} bytes")
         return html
 
-    def is_cached(self, url: str) -> bool:
-        return url in self._scripts
+    def _load(self, tab: "Page", served: Exchange, waiting: list["Route"]) -> bytes:
+        tab.goto(str(served.url), wait_until="commit")
+        # Only the browser's own time counts, not the pauses that politeness puts between requests.
+        quiet, spent, requests = 0.0, 0.0, 0
+        while spent < _SETTLE_SECONDS and (quiet < _QUIET_SECONDS or _is_loading(tab)):
+            started = time.monotonic()
+            tab.wait_for_timeout(50)
+            quiet += time.monotonic() - started
+            spent += time.monotonic() - started
+            while waiting:
+                quiet, route = 0, waiting.pop(0)
+                requests += route.request.url not in self._scripts
+                answer = self._resource(route.request, served) if requests <= MAX_REQUESTS else None
+                # A redirect that is left over would be followed by the browser itself, past the rules.
+                if answer and not 300 <= answer.status < 400:
+                    _fulfil(route, answer)
+                else:
+                    route.abort()
+        # Unlike `content`, this gives up on a page whose script never ends.
+        return str(tab.wait_for_function(_SERIALISE, arg=limits.PAGE_BYTES).json_value()).encode(errors="replace")
 
-    def resource(self, url: str, page: Exchange, is_script: bool) -> Exchange | None:
+    def _resource(self, request: "Request", page: Exchange) -> Exchange | None:
+        url, is_script = request.url, request.resource_type == "script"
         if url in self._scripts:
             return self._scripts[url]
         answer = None
@@ -99,54 +118,17 @@ class Renderer:
         return answer
 
 
-class _Load:
-    def __init__(self, renderer: Renderer, served: Exchange) -> None:
-        self._renderer, self._served = renderer, served
-        self._has_begun = False
-        self._requests = 0
-        self._waiting: list[Route] = []
+def _admit(route: "Route", waiting: list["Route"]) -> None:
+    if route.request.is_navigation_request():
+        route.fulfill(status=204)  # the browser stays on the page
+    elif route.request.method == "GET" and route.request.resource_type in {"script", "xhr", "fetch"}:
+        waiting.append(route)
+    else:
+        route.abort()
 
-    def answer(self, route: "Route") -> None:
-        request = route.request
-        if not self._has_begun:
-            self._has_begun = True
-            _fulfil(route, self._served)
-        elif request.is_navigation_request():
-            route.fulfill(status=204)  # the browser stays on the page
-        elif request.method == "GET" and request.resource_type in {"script", "xhr", "fetch"}:
-            self._waiting.append(route)
-        else:
-            route.abort()
 
-    def run(self, tab: "Page") -> bytes:
-        tab.goto(str(self._served.url), wait_until="commit")
-        # Only the browser's own time counts, not the pauses that politeness puts between requests.
-        quiet = spent = 0.0
-        while spent < _SETTLE_SECONDS and (quiet < _QUIET_SECONDS or self._is_loading(tab)):
-            started = time.monotonic()
-            tab.wait_for_timeout(50)
-            quiet += time.monotonic() - started
-            spent += time.monotonic() - started
-            while self._waiting:
-                quiet = 0
-                self._serve(self._waiting.pop(0))
-        # Unlike `content`, this gives up on a page whose script never ends.
-        return str(tab.wait_for_function(_SERIALISE, arg=limits.PAGE_BYTES).json_value()).encode(errors="replace")
-
-    def _is_loading(self, tab: "Page") -> bool:
-        return bool(tab.wait_for_function("document.readyState").json_value() != "complete")
-
-    def _serve(self, route: "Route") -> None:
-        url = route.request.url
-        self._requests += not self._renderer.is_cached(url)
-        answer = None
-        if self._requests <= MAX_REQUESTS:
-            answer = self._renderer.resource(url, self._served, route.request.resource_type == "script")
-        # A redirect that is left over would be followed by the browser itself, past the rules.
-        if answer and not 300 <= answer.status < 400:
-            _fulfil(route, answer)
-        else:
-            route.abort()
+def _is_loading(tab: "Page") -> bool:
+    return bool(tab.wait_for_function("document.readyState").json_value() != "complete")
 
 
 def _fulfil(route: "Route", answer: Exchange) -> None:

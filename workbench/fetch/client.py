@@ -1,33 +1,37 @@
 """The only way out to the network. Every request, and every redirect it leads to, passes every rule here."""
 
-import json
+import hashlib
+import os
 import re
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import httpx
-import turbohtml
 from protego import Protego
-from w3lib.encoding import html_to_unicode
 
+from workbench.corpus.times import parse_time
 from workbench.fetch import network
 from workbench.fetch.network import NOT_HTTP, PRODUCT_TOKEN, Declined, Exchange, Failed, Guard, Network, Unreachable
-from workbench.fetch.pace import BUSY_STATUSES, GivenUp, Pace, server_of
-from workbench.fetch.robots import parse_robots
-from workbench.model import limits
+from workbench.fetch.permissions import (
+    Reservation,
+    crawl_delay,
+    parse_reservations,
+    parse_robots,
+    response_reserves,
+    site_reserves,
+)
 from workbench.model.urls import host_of
 from workbench.settings import Settings
 
 _RESERVED = "text and data mining is reserved"
 _TDM_UNKNOWN = "tdmrep.json could not be read, so mining may be reserved"
 _TDM_PATH = "/.well-known/tdmrep.json"
-_TDM_NAME = "tdm-reservation"
-_TDM_VALUES = {"1": True, "0": False}
-
-_Reservation = tuple[Protego, bool]
 
 
 _DISALLOWED = "disallowed by robots.txt"
@@ -39,6 +43,13 @@ _REDIRECT_STATUSES = {301, 302, 303, 307, 308}
 _LOGIN_PATH = re.compile(r"/(password|log[-_]?[io]n|sign[-_]?in)(\.\w+)?/?$", re.IGNORECASE)
 
 _Check = Callable[[httpx.URL], None]
+
+_LONGEST_WAIT_SECONDS = 120
+BUSY_STATUSES = {429, 502, 503, 504}
+_LONGEST_STAY_AWAY_SECONDS = 7 * 24 * 3600
+_FINAL_STATUSES = {402, 430}  # Shopify's answers for a frozen shop and for a visitor that it has rejected
+_REFUSALS = {401, 403, 407, 429, 451}
+_STRIKES = 6  # three refusals in a row, or six errors
 
 
 @dataclass(frozen=True)
@@ -54,7 +65,7 @@ class _Origin:
     """What one scheme, host and port has told us."""
 
     robots: Robots | None = None
-    reserved: list[_Reservation] | None = None
+    reserved: list[Reservation] | None = None
     robots_lock: threading.Lock = field(default_factory=threading.Lock)
     reserved_lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -63,14 +74,82 @@ class _Login(Failed):
     """We never go on to a login page."""
 
 
+class GivenUp(Declined):
+    """The host will not be asked again in this run."""
+
+
+class _Pace:
+    """One request at a time, each after a pause that grows while the host is busy."""
+
+    def __init__(self, server: str, delay: float, folder: Path, stop: threading.Event) -> None:
+        self._delay = delay
+        self._stop = stop
+        self._turn = threading.Lock()
+        self._finished = -float("inf")
+        self._strain = self._strikes = 0
+        self._given_up: str | None = None
+        # An empty file, whose time is when the host wants us back, carries Retry-After over to the next run.
+        self._reminder = folder / f".wait-{hashlib.sha256(server.encode()).hexdigest()[:16]}"
+        self._not_before = 0.0
+        with suppress(FileNotFoundError):
+            self._stay_away(self._reminder.stat().st_mtime - network.now().timestamp())
+
+    def slow_to(self, delay: float) -> None:
+        self._delay = max(self._delay, min(delay, _LONGEST_WAIT_SECONDS))
+        if delay > _LONGEST_WAIT_SECONDS:
+            self._given_up = f"the crawl delay is over {_LONGEST_WAIT_SECONDS} seconds"
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        with self._turn:
+            if self._given_up:
+                raise GivenUp(self._given_up)
+            backoff = min(max(self._delay, 0.05) * 2**self._strain, _LONGEST_WAIT_SECONDS) if self._strain else 0
+            ready = max(self._finished + max(self._delay, backoff), self._not_before)
+            if self._stop.wait(max(ready - time.monotonic(), 0)):
+                raise CancelledError
+            try:
+                yield
+            finally:
+                self._finished = time.monotonic()
+
+    def note(self, exchange: Exchange | None) -> None:
+        """Learn from an answer, or from the lack of one."""
+        is_busy = exchange is None or exchange.status in BUSY_STATUSES
+        self._strain = min(self._strain + 1, 4) if is_busy else max(self._strain - 1, 0)
+        if exchange and exchange.status >= 300 and (seconds := _retry_after(exchange)):
+            self._reminder.parent.mkdir(parents=True, exist_ok=True)
+            self._reminder.touch()
+            os.utime(self._reminder, (network.now().timestamp() + seconds,) * 2)
+            self._stay_away(seconds)
+        if exchange and exchange.status in _FINAL_STATUSES:
+            self._given_up = f"the host refused us (HTTP {exchange.status})"
+
+    def judge(self, status: int | None) -> None:
+        """Count how a page or sitemap ended, after any retry, and give up on a host that keeps refusing."""
+        if status in _REFUSALS:
+            self._strikes += 2
+        else:
+            self._strikes = self._strikes + 1 if status is None or status >= 500 else 0
+        if self._strikes >= _STRIKES:
+            self._given_up = f"the host refused us (HTTP {status})" if status else "the host stopped answering"
+
+    def _stay_away(self, seconds: float) -> None:
+        self._not_before = time.monotonic() + seconds
+        if seconds > _LONGEST_WAIT_SECONDS:
+            self._given_up = "the host asked us to come back later (Retry-After)"
+        elif seconds <= 0:
+            self._reminder.unlink(missing_ok=True)
+
+
 class Client:
     """Shared by all threads of a run, so that a host is paced as one whichever site leads to it."""
 
-    def __init__(self, settings: Settings, folder: Path, connector: Network, guard: Guard) -> None:
+    def __init__(self, settings: Settings, folder: Path, connector: Network) -> None:
         self.settings = settings
         self.stop = threading.Event()
-        self._folder, self._network, self._guard = folder, connector, guard
-        self._paces: dict[str, Pace] = {}
+        self._folder, self._network, self._guard = folder, connector, Guard(bool(settings.fetch.proxy))
+        self._paces: dict[str, _Pace] = {}
         self._origins: dict[httpx.URL, _Origin] = {}
 
     def get(
@@ -103,7 +182,7 @@ class Client:
         with origin.robots_lock:
             if not origin.robots or network.now() - origin.robots.read_at > _ROBOTS_LIFE:
                 origin.robots = self._read_robots(url.join("/robots.txt"))
-                self._pace(url).slow_to(_crawl_delay(origin.robots.rules))
+                self._pace(url).slow_to(crawl_delay(origin.robots.rules))
         if origin.robots.failure:
             raise Failed(f"robots.txt could not be read, so nothing may be fetched: {origin.robots.failure}")
         return origin.robots
@@ -163,7 +242,7 @@ class Client:
         with origin.reserved_lock:
             if origin.reserved is None:
                 origin.reserved = self._read_reservations(url.join(_TDM_PATH))
-        if _site_reserves(origin.reserved, str(url)):
+        if site_reserves(origin.reserved, str(url)):
             raise Declined(_RESERVED)
 
     def _read_robots(self, url: httpx.URL) -> Robots:
@@ -181,7 +260,7 @@ class Client:
         text = answer.body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace") if answer.is_success else ""
         return Robots(parse_robots(text), answer.url, answer.at)
 
-    def _read_reservations(self, url: httpx.URL) -> list[_Reservation]:
+    def _read_reservations(self, url: httpx.URL) -> list[Reservation]:
         """While the server cannot answer, a reservation is unknown: the page fails, and the next one asks again."""
 
         def check(step: httpx.URL) -> None:
@@ -198,12 +277,12 @@ class Client:
         if _is_unavailable(answer):
             self._pace(url).judge(answer.status)
             raise Failed(f"{_TDM_UNKNOWN}: HTTP {answer.status}")
-        return _reservations(answer.body) if answer.is_success else []
+        return parse_reservations(answer.body) if answer.is_success else []
 
-    def _pace(self, url: httpx.URL) -> Pace:
+    def _pace(self, url: httpx.URL) -> _Pace:
         server = server_of(url)
         if server not in self._paces:
-            self._paces.setdefault(server, Pace(server, self.settings.fetch.delay_seconds, self._folder, self.stop))
+            self._paces.setdefault(server, _Pace(server, self.settings.fetch.delay_seconds, self._folder, self.stop))
         return self._paces[server]
 
     def _origin(self, url: httpx.URL) -> _Origin:
@@ -219,42 +298,6 @@ def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
         raise Declined(NOT_HTTP) from None
 
 
-def _reservations(body: bytes) -> list[_Reservation]:
-    """By the W3C's TDM Reservation Protocol, with which a site reserves its text-and-data-mining rights."""
-    try:
-        entries = json.loads(body)
-    except (ValueError, RecursionError):
-        return []
-    return [
-        # A location is a robots.txt pattern.
-        (
-            Protego.parse(f"User-agent: *\nDisallow: {entry['location']}"),
-            _TDM_VALUES.get(str(entry.get(_TDM_NAME)), False),
-        )
-        for entry in (entries if isinstance(entries, list) else [entries])
-        if isinstance(entry, dict) and isinstance(entry.get("location"), str)
-    ]
-
-
-def _site_reserves(rules: Sequence[_Reservation], url: str) -> bool:
-    """
-    >>> stated = b'[{"location": "/free/*", "tdm-reservation": 0}, {"location": "/", "tdm-reservation": 1}]'
-    >>> rules = _reservations(stated)
-    >>> _site_reserves(rules, "https://shop.example/free/1"), _site_reserves(rules, "https://shop.example/p/1")
-    (False, True)
-    """
-    return next((reserved for location, reserved in rules if not location.can_fetch(url, "*")), False)
-
-
-def _response_reserves(exchange: Exchange) -> bool:
-    """The page's `<meta>` overrides the header."""
-    stated = exchange.headers.get_list(_TDM_NAME, split_commas=True)
-    if _TDM_NAME.encode() in exchange.body.lower() and exchange.body.count(b"<") <= limits.TAGS:
-        tree = turbohtml.parse(html_to_unicode(exchange.headers.get("content-type"), exchange.body)[1])
-        stated += [str(meta.attrs.get("content")) for meta in tree.select(f'meta[name="{_TDM_NAME}" i]')]
-    return next((_TDM_VALUES[value.strip()] for value in reversed(stated) if value.strip() in _TDM_VALUES), False)
-
-
 def _host(url: httpx.URL) -> str:
     try:
         return host_of(f"//[{url.host}]" if ":" in url.host else f"//{url.host}")  # which refuses a malformed `xn--`
@@ -267,11 +310,25 @@ def _is_unavailable(answer: Exchange) -> bool:
 
 
 def _unreserved(exchanges: list[Exchange]) -> list[Exchange]:
-    if exchanges[-1].is_success and _response_reserves(exchanges[-1]):
+    if exchanges[-1].is_success and response_reserves(exchanges[-1]):
         raise Declined(_RESERVED)
     return exchanges
 
 
-def _crawl_delay(rules: Protego) -> float:
-    rate = rules.request_rate(PRODUCT_TOKEN)
-    return max(rules.crawl_delay(PRODUCT_TOKEN) or 0, rate.seconds / rate.requests if rate and rate.requests else 0)
+def server_of(url: httpx.URL) -> str:
+    """
+    >>> server_of(httpx.URL("https://www.shop.example/p/1")), server_of(httpx.URL("http://localhost:8000"))
+    ('shop.example', 'localhost:8000')
+    """
+    return host_of(str(url)) + (f":{url.port}" if url.port else "")
+
+
+def _retry_after(exchange: Exchange) -> float:
+    text = exchange.headers.get("retry-after", "").strip()
+    with suppress(ValueError):
+        if text.replace(".", "", 1).isdecimal():
+            return min(float(text), _LONGEST_STAY_AWAY_SECONDS)
+        # The server's own clock counts where it gives one, since ours may differ.
+        since: datetime = parse_time(exchange.headers.get("date") or exchange.at)
+        return min(max((parse_time(text) - since).total_seconds(), 0), _LONGEST_STAY_AWAY_SECONDS)
+    return 0

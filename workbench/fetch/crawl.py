@@ -2,11 +2,11 @@
 
 import re
 import threading
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import httpx
@@ -14,18 +14,18 @@ import httpx
 from workbench.corpus.responses import looks_like_json, page_or_skipped
 from workbench.errors import UsageError
 from workbench.fetch import network
+from workbench.fetch.archive import header_text, pending_marker
 from workbench.fetch.browser import Renderer, open_browser
-from workbench.fetch.client import NOT_COLLECTED, Client, parse_url
+from workbench.fetch.client import NOT_COLLECTED, Client, GivenUp, parse_url
 from workbench.fetch.network import Declined, Exchange, Failed, Visit
-from workbench.fetch.pace import GivenUp
-from workbench.fetch.proxy import chosen_proxy
 from workbench.fetch.sitemaps import Discovery, Sampler
 from workbench.fetch.targets import HostJob
 from workbench.model.page import Skipped
 from workbench.model.product_urls import META_NAMES, market_query, product_path
-from workbench.model.url_secrets import without_secrets_in
+from workbench.model.url_secrets import without_secrets, without_secrets_in
 from workbench.model.urls import host_of, normalise_url
 from workbench.settings import Settings
+from workbench.wording import FAILED_PAGES, Progress, Summary, counted, listed
 
 _SIGNS_IN_HEADERS = re.compile(r"x-shopid|x-shopify-|_shopify_|powered-by: shopify", re.IGNORECASE)
 _SIGNS_IN_PAGE = re.compile("|".join([*META_NAMES, "ShopifyAnalytics", r"Shopify\.(shop|theme)\b"]).encode())
@@ -33,30 +33,102 @@ _SIGNS_IN_PAGE = re.compile("|".join([*META_NAMES, "ShopifyAnalytics", r"Shopify
 
 NOT_CHOSEN = "outside the pattern or the sample"
 _BROWSERS = 3
+_HOSTS_SHOWN = 3
+_FAILURES_SHOWN = 10
 _SKIPPED_ENTRIES_KEPT = 100  # for each reason; a sitemap may hold 50,000 that are all alike
 _ENDPOINT_MISSES = 3
 
 Chosen = list[tuple[str, httpx.URL | None]]  # each URL with the sitemap that listed it
 
 
-class Log:
-    """Where a crawl's results go, from several threads. This one keeps the visits in memory, and nothing else."""
+@dataclass(repr=False)
+class FetchSummary(Summary):
+    retention_days: int
+    archives: list[Path] = field(default_factory=list)  # to ingest, with any that an interrupted run left
+    fetched: int = 0
+    product_json: int = 0
+    rendered: int = 0
+    resumed: int = 0  # pages that an interrupted run had fetched
+    failures: Counter[tuple[str, str]] = field(default_factory=Counter)  # by host and cause
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    skipped_hosts: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    moved: dict[str, set[str]] = field(default_factory=dict)  # the hosts whose pages a site's sitemaps list instead
+    proxy_hint: str = ""
 
-    def __init__(self) -> None:
-        self.visits: list[Visit] = []
+    @property
+    def failed(self) -> int:
+        return self.failures.total()
+
+    def mark_ingested(self) -> None:
+        """Until this is called, the next fetch resumes this one."""
+        for archive in self.archives:
+            pending_marker(archive).unlink(missing_ok=True)
+
+    def lines(self) -> Iterator[str]:
+        extras = {"with Shopify's JSON": self.product_json, "rendered": self.rendered}
+        extra = ", ".join(f"{count:,} {label}" for label, count in extras.items() if count)
+        left_out = self.skipped[NOT_CHOSEN]
+        yield (
+            f"Fetched {counted(self.fetched, 'page')}{f' ({extra})' if extra else ''}; "
+            f"{self.failed:,} failed, {self.skipped.total() - left_out:,} skipped."
+        )
+        if self.resumed:
+            yield f"  {self.resumed:,} kept from an interrupted run"
+        for (host, cause), count in sorted(self.failures.items())[:_FAILURES_SHOWN]:
+            yield f"  {count:,} failed on {host}: {cause}"
+        if len(self.failures) > _FAILURES_SHOWN:
+            yield f'  For the other failures: workbench sql "{FAILED_PAGES}"'
+        if self.proxy_hint:
+            yield f"  {self.proxy_hint}."
+        for reason, hosts in sorted(self.skipped_hosts.items()):
+            yield f"  {self.skipped[reason]:,} skipped on {listed(sorted(hosts), _HOSTS_SHOWN)}: {reason}"
+        for host, hosts in sorted(self.moved.items()):
+            yield (
+                f"  {host} lists its pages on {listed(sorted(hosts), _HOSTS_SHOWN)}. They count under that name, "
+                f"so give it any settings that {host} has."
+            )
+        if left_out:
+            yield f"  {left_out:,} listed but {NOT_CHOSEN}"
+        yield from (f"Archive: {archive}" for archive in self.archives)
+        yield f"Archives and raw blocks are deleted {self.retention_days} days after they are stored; records stay."
+
+
+@dataclass
+class Log:
+    """Where a crawl's results go, from several threads."""
+
+    keep: Callable[[Visit], None]
+    summary: FetchSummary
+    done: Collection[str] = ()  # what an interrupted run has fetched already
+    progress: Progress | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
     def has(self, url: str) -> bool:
-        """Whether an interrupted run has already fetched the URL."""
-        return False
+        with self.lock:
+            is_done = header_text(without_secrets(url)) in self.done
+            self.summary.resumed += is_done
+        return is_done
 
     def add(self, visit: Visit) -> None:
-        self.visits.append(visit)
+        summary, host = self.summary, host_of(visit.url)
+        with self.lock:
+            self.keep(visit)
+            if visit.skipped:
+                summary.skipped[visit.skipped] += 1
+                summary.skipped_hosts[visit.skipped].add(host)
+            elif visit.has_failed:
+                summary.failures[host, visit.failure or f"HTTP {visit.response and visit.response.status}"] += 1
+            else:
+                summary.fetched += 1
+                summary.product_json += bool(visit.product_json)
+                summary.rendered += bool(visit.rendered)
+            if self.progress and not visit.skipped:
+                self.progress(1)
 
     def pass_over(self, reason: str, count: int) -> None:
         """Count URLs that are too many to record one by one."""
-
-    def moved(self, host: str, hosts: set[str]) -> None:
-        """The host's sitemaps list pages of these hosts alone."""
+        with self.lock:
+            self.summary.skipped += Counter({reason: count})
 
 
 @dataclass(frozen=True)
@@ -77,10 +149,11 @@ class Choices:
 
 
 def crawl(jobs: Sequence[HostJob], settings: Settings, folder: Path, choices: Choices, log: Log) -> None:
-    proxy = chosen_proxy(settings.fetch)
-    with closing(network.open_transport(proxy)) as transport, ThreadPoolExecutor(settings.fetch.parallel_hosts) as pool:
-        guard = network.Guard(network.resolve, has_proxy=bool(proxy))
-        client = Client(settings, folder, network.Network(settings.fetch, transport), guard)
+    with (
+        closing(network.Network(settings.fetch)) as connector,
+        ThreadPoolExecutor(settings.fetch.parallel_hosts) as pool,
+    ):
+        client = Client(settings, folder, connector)
         browsers = threading.Semaphore(_BROWSERS)
         try:
             crawls = [pool.submit(_HostCrawl(job, client, choices, log).run, browsers) for job in jobs]
@@ -109,8 +182,8 @@ class _HostCrawl:
             if self._choices.render or job.site.render:
                 stack.enter_context(browsers)
                 render = Renderer(stack.enter_context(open_browser(self._client.settings.fetch)), self._client).render
-            listed = [(url, referrer) for url, referrer in self._discovered() if normalise_url(url) not in job.pages]
-            for text, referrer in self._named() + listed:
+            found = [(url, referrer) for url, referrer in self._discovered() if normalise_url(url) not in job.pages]
+            for text, referrer in self._named() + found:
                 if self._client.stop.is_set():
                     return
                 if not self._log.has(text):
@@ -142,7 +215,7 @@ class _HostCrawl:
             discovery.failure = str(error)
         self._log.pass_over(NOT_CHOSEN, discovery.entries - len(chosen))
         if (hosts := {host_of(url) for url, _ in chosen}) and host_of(home) not in hosts:
-            self._log.moved(host_of(home), hosts)
+            self._log.summary.moved[host_of(home)] = hosts
         if not chosen and (discovery.failure or discovery.entries or not self._skipped_entries):
             unmatched = f"none of the {discovery.entries:,} URLs in its sitemaps fits the pattern {pattern!r}"
             failure = discovery.failure or (unmatched if discovery.entries else "its sitemaps list no pages")

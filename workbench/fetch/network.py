@@ -1,7 +1,9 @@
-"""One HTTP request, capped in size and time, to an address that was checked.
+"""One HTTP request, capped in size and time, to an address that was checked, or through the proxy of the settings.
 
-Links come from strangers, so they must not lead into our network."""
+Links come from strangers, so they must not lead into our network. No message repeats the proxy's address, which may
+hold a password."""
 
+import os
 import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -15,10 +17,12 @@ from urllib.parse import quote
 import httpx
 
 from workbench.corpus.streams import READ_ERRORS, decoded, explained, read_limited
+from workbench.errors import SettingsError
 from workbench.model import limits
+from workbench.model.folders import SETTINGS_FILE
 from workbench.model.page import Page
 from workbench.model.urls import host_of
-from workbench.settings import Fetching
+from workbench.settings import Fetching, with_variables
 from workbench.version import VERSION
 
 PRODUCT_TOKEN = "markup-workbench"
@@ -30,10 +34,11 @@ PRIVATE_ADDRESS = "leads to a private or local address"
 NOT_HTTP = "not an http or https URL"
 
 Address = IPv4Address | IPv6Address
-Resolver = Callable[[str], Sequence[str]]
 
 _CARRY_IPV4 = [ip_network(prefix) for prefix in ("::ffff:0:0/96", "::ffff:0:0:0/96", "64:ff9b::/96")]
 _METADATA_SERVICES = {ip_address(text) for text in ("100.100.100.200", "168.63.129.16", "192.0.0.192", "fd00:ec2::254")}
+
+_PROXY_VARIABLES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy")
 
 
 class Declined(Exception):
@@ -96,17 +101,20 @@ class Visit:
 
 
 class Network:
-    def __init__(self, settings: Fetching, transport: httpx.BaseTransport) -> None:
+    def __init__(self, settings: Fetching) -> None:
         self._seconds = settings.timeout_seconds
         self._has_proxy = bool(settings.proxy)
         self._way = " through the proxy" if settings.proxy else ""
-        self._transport = transport
+        self._transport = open_transport(_chosen_proxy(settings))
         self._headers = {
             "User-Agent": user_agent(settings),
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             "Accept-Encoding": "gzip, br",
             "Connection": "close",
         }
+
+    def close(self) -> None:
+        self._transport.close()
 
     def get(self, url: httpx.URL, addresses: Sequence[str], limit: int | None = None) -> Exchange:
         limit = limit or limits.PAGE_BYTES
@@ -165,10 +173,9 @@ class Network:
 class Guard:
     """Looks each name up once, and requests go to the address it returns. So a name cannot change sides mid-run."""
 
-    def __init__(self, resolver: Resolver, has_proxy: bool) -> None:
-        self._resolver, self._has_proxy = resolver, has_proxy
+    def __init__(self, has_proxy: bool) -> None:
+        self._has_proxy = has_proxy
         self._known: dict[str, list[Address] | None] = {}  # None for a name that only the proxy may know
-        self._lock = threading.Lock()
 
     def addresses(self, url: httpx.URL, referrer: httpx.URL | None) -> list[str]:
         """Where to connect. Only the user, who is no referrer, or a local host can name a local host."""
@@ -193,7 +200,7 @@ class Guard:
         if name not in self._known:
             chosen = None
             try:
-                found = [ip_address(text) for text in dict.fromkeys(self._resolver(name))]
+                found = [ip_address(text) for text in dict.fromkeys(resolve(name))]
             except (OSError, ValueError):
                 if not self._has_proxy:
                     raise Unreachable(f"the name {name} was not found") from None
@@ -202,8 +209,7 @@ class Guard:
                 chosen = [address for address in usable if _is_public(address)] or usable
                 if self._has_proxy and chosen != found:  # the proxy might take one of the others
                     chosen = []
-            with self._lock:
-                self._known.setdefault(name, chosen)
+            self._known.setdefault(name, chosen)  # of two threads, the first decides
         return self._known[name]
 
 
@@ -279,3 +285,25 @@ def _is_never_a_shop(address: Address) -> bool:
 def _is_public(address: Address) -> bool:
     address = _destination(address)
     return address.is_global and not address.is_reserved and not getattr(address, "is_site_local", False)
+
+
+def _chosen_proxy(settings: Fetching) -> httpx.Proxy | None:
+    if not settings.proxy:
+        return None
+    text = with_variables(settings.proxy, "fetch.proxy")
+    with suppress(httpx.InvalidURL, ValueError):
+        url = httpx.URL(text if "://" in text else f"http://{text}")
+        # What follows the host is the rest of a password that was not escaped.
+        if url.scheme in {"http", "https"} and url.host and url.raw_path == b"/" and not url.fragment:
+            return httpx.Proxy(url)
+    raise SettingsError(
+        'fetch.proxy is not an HTTP or HTTPS proxy\'s address, such as "http://user:${PASSWORD}@proxy.example:3128"'
+    )
+
+
+def proxy_hint(settings: Fetching) -> str:
+    """What to add to a failure where the environment has a proxy and the settings have none."""
+    name = next(filter(os.environ.get, _PROXY_VARIABLES), None)
+    if settings.proxy or not name:
+        return ""
+    return f'{name} is set, but is not used unless {SETTINGS_FILE} has proxy = "${{{name}}}" under [fetch]'

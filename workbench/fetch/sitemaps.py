@@ -12,9 +12,8 @@ import httpx
 from w3lib.encoding import html_to_unicode
 
 from workbench.corpus.streams import READ_ERRORS, decoded, explained
-from workbench.fetch.client import Client, parse_url
+from workbench.fetch.client import Client, GivenUp, parse_url
 from workbench.fetch.network import NOT_HTTP, Declined, Failed
-from workbench.fetch.pace import GivenUp
 from workbench.model.product_urls import PRODUCT_PAGE, PRODUCT_SITEMAP
 from workbench.model.urls import absolute_url, bare_url, host_of, is_web_url
 

@@ -12,12 +12,11 @@ from workbench.corpus import tables
 from workbench.corpus.columns import find_columns
 from workbench.corpus.files import File
 from workbench.corpus.formats import format_of, refuse_workbook
-from workbench.corpus.options import web_address
+from workbench.corpus.readers import web_address
 from workbench.corpus.streams import CHUNK_BYTES, READ_ERRORS, explained
 from workbench.errors import SourceError, UsageError
-from workbench.fetch.client import parse_url
+from workbench.fetch.client import parse_url, server_of
 from workbench.fetch.network import Declined
-from workbench.fetch.pace import server_of
 from workbench.fetch.sitemaps import SITEMAP_BYTES, read_sitemap
 from workbench.model.folders import SETTINGS_FILE
 from workbench.model.url_secrets import without_secrets

@@ -1,24 +1,30 @@
-"""After pages come or go, redo the records whose context is no longer what other pages give them.
+"""What pages contribute to each other: Shopify's responses, and selectors learned from pages that have markup.
 
-The context is a function of what the store holds, so neither batching nor order can change a record."""
+After pages come or go, the records whose context has changed are redone. The context is a function of what the store
+holds, so neither batching nor order can change a record."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
+from msgspec import structs
 
 from workbench.ingestion.extract import Response, companion, within_window
 from workbench.ingestion.rows import RowWriter, selectors_digest
-from workbench.ingestion.selectors import LearnedSelectors, learn
-from workbench.model.urls import host_of
+from workbench.model.urls import UNKNOWN_HOST, host_of
 from workbench.model.weeks import weeks_between
 from workbench.settings import Settings
-from workbench.store.schema import SCHEMAS, Links, digest
+from workbench.store.manifest import File
+from workbench.store.schema import SCHEMAS, Links, as_table, digest
+from workbench.store.snapshot import Snapshot, text_array
 from workbench.store.transaction import Transaction
 from workbench.store.views import attach, attach_week, rows_of
 
@@ -46,6 +52,24 @@ _WANTING = """
     WHERE wants_selector AND learned <> due
 """
 
+_PROOF_URLS = 3
+_AGREEMENT = 0.9  # of a week's pages; on a few, the markup itself is wrong
+CANDIDATES = 8  # kept for a host and field
+_FADING = 0.25  # what earlier weeks weigh against a new one
+
+_TALLIES = f"""
+    WITH pages AS (
+        SELECT host, (md5_number(url_key) >> 64)::UBIGINT AS url, lessons FROM week_pages
+        WHERE host IN (SELECT unnest($hosts)) AND host <> '{UNKNOWN_HOST}' AND NOT paired
+    ), by_url AS (
+        SELECT host, field, selector, url, bool_and(agrees) AS agrees
+        FROM (SELECT host, url, unnest(lessons, recursive := true) FROM pages) GROUP BY ALL
+    )
+    SELECT host, field, selector, count(*) FILTER (agrees), count(*) FILTER (NOT agrees),
+        coalesce(min(url, {_PROOF_URLS}) FILTER (agrees), [])::VARCHAR[]
+    FROM by_url GROUP BY ALL ORDER BY host, field
+"""
+
 
 def update_context(
     change: Transaction,
@@ -71,7 +95,7 @@ def update_context(
             mark_superseded(change, connection, week)
         if redone or week in hosts_in or relearned:
             attach_week(connection, change, week)
-            relearned = learn(change, connection, week, hosts, is_new=week not in weeks_before)
+            relearned = _learn(change, connection, week, hosts, is_new=week not in weeks_before)
 
 
 def mark_superseded(change: Transaction, connection: DuckDBPyConnection, week: str) -> None:
@@ -148,3 +172,106 @@ class _Fetch(NamedTuple):
     read_by: str
     companions: str
     paired: bool
+
+
+class LearnedSelectors:
+    """The selectors in force, by host and week.
+
+    Each week's file holds all that is known at its end, so a page needs only the file of the week before, and
+    a selector lasts through any number of weeks without markup."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._weeks = snapshot.weeks()
+        self._chosen: dict[str, dict[str, dict[str, str]]] = {}
+
+    def in_force(self, host: str, week: str) -> dict[str, str]:
+        previous = _week_before(self._weeks, week)
+        if previous not in self._chosen:
+            self._chosen[previous] = defaultdict(dict)
+            for rows in self._snapshot.read(self._snapshot.select("selectors", previous)):
+                for row in rows.filter(rows["chosen"]).select(["host", "field", "selector"]).to_pylist():
+                    self._chosen[previous][row["host"]][row["field"]] = row["selector"]
+        return self._chosen[previous].get(host, {})
+
+
+class Tally(NamedTuple):
+    """How a selector did in one week, in distinct URLs."""
+
+    host: str
+    field: str
+    selector: str
+    agreed: int
+    disagreed: int
+    urls: list[str]
+
+
+class Candidate(msgspec.Struct, frozen=True, order=True):
+    host: str
+    field: str
+    selector: str
+    last_agreed: str = ""
+    urls: tuple[str, ...] = ()  # digests of as many as make a proof
+    pages: int = 0
+    score: float = 0.0
+    chosen: bool = False
+
+
+def _learn(
+    change: Transaction, connection: DuckDBPyConnection, week: str, hosts: Collection[str], is_new: bool
+) -> set[str]:
+    """Redo what some hosts know at the end of the week in `week_pages`. Returns those for which that changed."""
+    earlier = change.select("selectors", _week_before(change.weeks(), week))
+    standing = change.select("selectors", week)
+    names = text_array(hosts)
+
+    def candidates(files: list[File]) -> list[Candidate]:
+        found = change.find(files, "host", names)
+        return [msgspec.convert(row, Candidate) for rows in found for row in rows.to_pylist()]
+
+    base = earlier if is_new else standing
+    tallies = (Tally(*row) for row in rows_of(connection, _TALLIES, {"hosts": list(hosts)}))
+    known = sorted(advance(candidates(earlier), tallies, week))
+    changed = {candidate.host for candidate in set(known).symmetric_difference(candidates(base))}
+    if changed or is_new:
+        others = [rows.filter(pc.invert(pc.is_in(rows["host"], names))) for rows in change.read(base)]
+        change.drop(standing)
+        change.add(
+            change.staging.write("selectors", week, [*others, as_table("selectors", msgspec.to_builtins(known))])
+        )
+    return set(hosts) if is_new else changed
+
+
+def advance(known: Iterable[Candidate], tallies: Iterable[Tally], week: str) -> Iterator[Candidate]:
+    """The candidates after one more week, whose tallies come grouped. A field with no lessons keeps what it had."""
+    waiting: dict[tuple[str, str], list[Candidate]] = defaultdict(list)
+    for candidate in known:
+        waiting[candidate.host, candidate.field].append(candidate)
+    for key, group in groupby(tallies, lambda tally: (tally.host, tally.field)):
+        yield from _ranked(_tried(waiting.pop(key, []), group, week))
+    for untried in waiting.values():
+        yield from untried
+
+
+def _week_before(weeks: list[str], week: str) -> str:
+    position = bisect_left(weeks, week)
+    return weeks[position - 1] if position else ""
+
+
+def _tried(known: list[Candidate], tallies: Iterable[Tally], week: str) -> Iterable[Candidate]:
+    kept = {candidate.selector: structs.replace(candidate, score=candidate.score * _FADING) for candidate in known}
+    for tally in tallies:
+        old = kept.pop(tally.selector, Candidate(tally.host, tally.field, tally.selector))
+        if tally.agreed >= _AGREEMENT * (tally.agreed + tally.disagreed):
+            urls = tuple(sorted({*old.urls, *tally.urls})[:_PROOF_URLS])
+            kept[tally.selector] = structs.replace(
+                old, last_agreed=week, urls=urls, pages=old.pages + tally.agreed, score=old.score + tally.agreed
+            )
+    return kept.values()
+
+
+def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The one that holds on most pages comes first, then the shortest, which has the least to break."""
+    best = sorted(candidates, key=lambda one: (-one.score, len(one.selector), one.selector))[:CANDIDATES]
+    chosen = next((one for one in best if len(one.urls) >= _PROOF_URLS), None)
+    return [structs.replace(one, chosen=one is chosen) for one in best]

@@ -3,23 +3,33 @@
 A stated time is part of a page's key. A file's own time is not, since copying changes it. So the store notes each path
 and time at which it has seen a file, and a later time at a known path is a new fetch."""
 
+import hashlib
 import os
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
+from itertools import accumulate, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.corpus.endings import Ending, ending
+from workbench.corpus import remote
+from workbench.corpus.files import File
+from workbench.corpus.formats import format_of
+from workbench.corpus.readers.bundle import open_bundle
+from workbench.corpus.streams import READ_ERRORS
+from workbench.corpus.tables import parquet_layout, parquet_rows, read_sheets
 from workbench.corpus.times import innermost_date, time_in_path
+from workbench.errors import WorkbenchError
 from workbench.ingestion.keys import Content, bare_keys, former_keys
 from workbench.model.page import Page, SavedFile
 from workbench.model.weeks import week_of
-from workbench.store.manifest import File
+from workbench.store import manifest
 from workbench.store.schema import Row, digest
 from workbench.store.snapshot import Snapshot
 
@@ -28,6 +38,9 @@ _LOOKED_UP = [
     *("status", "status_reason", "http_status", "is_sighted", "extra"),
     *("read_by", "read_with", "updated_by", "extractor_version", "settings_hash"),
 ]
+
+_COMPARED_BYTES = 1024 * 1024
+_COMPARED_ROWS = 50
 
 
 class Match(NamedTuple):
@@ -188,14 +201,18 @@ def _is_refused(row: Row) -> bool:
     return row["status"] == "failed" and " is in the future" in row["status_reason"]
 
 
-def _files_keyed_at(stored: Snapshot, times: Collection[datetime]) -> list[File]:
+def _files_keyed_at(stored: Snapshot, times: Collection[datetime]) -> list[manifest.File]:
     weeks, oldest = set(map(week_of, times)), min(times, default=None)
     files = (file for file in stored.select("records") if file.week in weeks)
     return [file for file in files if oldest and (file.keyed_until or oldest) >= oldest]
 
 
 def _find(
-    stored: Snapshot, files: list[File], column: str, values: Collection[str], columns: list[str] | None = _LOOKED_UP
+    stored: Snapshot,
+    files: list[manifest.File],
+    column: str,
+    values: Collection[str],
+    columns: list[str] | None = _LOOKED_UP,
 ) -> defaultdict[str, list[Row]]:
     found = defaultdict(list)
     for rows in stored.find(files, column, values, columns):
@@ -215,3 +232,74 @@ def _row_number(origin: str) -> int | None:
 def _has_grown(table: SavedFile, origin: str, seen: Row) -> bool:
     size = seen["size"]
     return 0 < size < ending(table, origin).size and ending(table, origin, size) == (size, seen["ending"])
+
+
+class Ending(NamedTuple):
+    """Where a table's rows end, to tell one that was added to from one that was written anew."""
+
+    size: int = 0  # in bytes, or for Parquet and workbooks in rows
+    digest: str = ""  # of what comes last
+
+
+def ending(table: SavedFile, origin: str, size: int | None = None) -> Ending:
+    """That of a file, an archive's member or the sheet that `origin` names, or of only its first `size`."""
+    sheet = found[1] if (found := re.search(r", sheet (.*), row \d+$", origin)) else None
+    with suppress(StopIteration):
+        if remote.is_address(table.path):
+            return _ending(table.path, sheet, size, table.saved_at)
+        return _ending(table.path, sheet, size, Path(_outer(table.path).path).stat().st_ctime_ns)
+    return Ending()
+
+
+@lru_cache(maxsize=1024)
+def _ending(path: str, sheet: str | None, size: int | None, _changed_at: object) -> Ending:
+    try:
+        with _opened(_outer(path), path) as file:
+            if sheet:
+                size, last = _last_cells(file, sheet, size)
+            else:
+                size, last = _last_rows(file, size) if format_of(file, {}) == "parquet" else _last_bytes(file, size)
+    except (StopIteration, KeyError, ValueError, WorkbenchError, *READ_ERRORS):  # a cluster may not reach the table
+        return Ending()
+    return Ending(size, hashlib.sha256(last).hexdigest()[:16])
+
+
+def _outer(path: str) -> File:
+    """The file itself, or the archive that holds it."""
+    paths = reversed(list(accumulate(path.split("/"), "{}/{}".format)))
+    return File.at(next(filter(remote.is_file if remote.is_address(path) else os.path.isfile, paths)))
+
+
+@contextmanager
+def _opened(file: File, path: str) -> Iterator[File]:
+    if file.name == path:
+        yield file
+    else:
+        with open_bundle(file, format_of(file, {})) as bundle:
+            yield bundle.members[path.removeprefix(f"{file.name}/")]
+
+
+def _last_bytes(file: File, size: int | None) -> tuple[int, bytes]:
+    """An archive's member can only be read from its start."""
+    last, end = b"", 0 if file.span else max((size or file.size()) - 2 * _COMPARED_BYTES, 0)
+    with file.open() if file.span else file.open_raw() as stream:
+        if end:
+            stream.seek(end)
+        while piece := stream.read(min(_COMPARED_BYTES, size - end) if size else _COMPARED_BYTES):
+            last, end = last[-2 * _COMPARED_BYTES :] + piece, end + len(piece)
+    rows = last.rstrip(b"]} \t\r\n")  # JSON grows inside its brackets
+    return end - len(last) + len(rows), rows[-_COMPARED_BYTES:]
+
+
+def _last_rows(file: File, size: int | None) -> tuple[int, bytes]:
+    counts = parquet_layout(file)[1]
+    size, last = size or sum(counts), deque[object](maxlen=_COMPARED_ROWS)
+    for group, (count, end) in enumerate(zip(counts, accumulate(counts), strict=True)):
+        if end > size - _COMPARED_ROWS and end - count < size:
+            last.extend(row.values for row in islice(parquet_rows(file, group), size - (end - count)))
+    return size, ascii(last).encode()
+
+
+def _last_cells(file: File, sheet: str, size: int | None) -> tuple[int, bytes]:
+    rows = next(each for name, each in read_sheets(file).items() if repr(name) == sheet).to_python()[:size]
+    return len(rows), ascii(rows[-_COMPARED_ROWS:]).encode()

@@ -14,24 +14,53 @@ import sys
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import partial
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 from workbench.errors import StoreError, UsageError, WorkbenchError
-from workbench.ingestion.task import Job, ShardResult, Watch
+from workbench.extraction.llm import Model
+from workbench.ingestion.context import LearnedSelectors
 from workbench.model import limits
+from workbench.settings import Settings
+from workbench.store.manifest import File
+from workbench.store.snapshot import Snapshot
+from workbench.store.transaction import Staging
 from workbench.version import BUILD
 from workbench.wording import Progress
 
 Shard = TypeVar("Shard")
-Result = TypeVar("Result", bound=ShardResult)
+Result = TypeVar("Result", bound="ShardResult")
+Watch = Callable[[int], AbstractContextManager[None]]  # held while the input with this number is being extracted
 
 _ATTEMPTS = 2  # a worker can be killed from outside, so one death does not condemn the page that it was on
 _abandoned: set[Path] = set()
+
+
+@dataclass
+class Job:
+    """All that a run's shards share. The writer's lock is held, so the stored files stay as they are."""
+
+    settings: Settings
+    model: Model | None
+    stored: Snapshot
+    staging: Staging
+
+    @cached_property
+    def selectors(self) -> LearnedSelectors:
+        """Usually final. Where this run teaches more, the commit redoes the pages concerned."""
+        return LearnedSelectors(self.stored)
+
+
+@dataclass
+class ShardResult:
+    files: list[File] = field(default_factory=list)
+    inputs: int = 0
+    counts: Counter[str] = field(default_factory=Counter)  # named as the fields of the run's summary
+    touched: set[tuple[str, str]] = field(default_factory=set)  # week and host
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def _learned_selectors(store: Store) -> Iterator[Callable[[str, str], dict[str, 
     if not store.exists():
         yield lambda host, week: {}
         return
-    from workbench.ingestion.selectors import LearnedSelectors
+    from workbench.ingestion.context import LearnedSelectors
     from workbench.store.snapshot import pinned
 
     with pinned(store.path, lambda file: file.table == "selectors") as snapshot:

@@ -1,29 +1,38 @@
-"""Redoing records from kept evidence, after a change of code or settings, or damage to a file that has no backup."""
+"""Redoing records from kept evidence, after a change of code or settings, or damage to a file that has no backup.
+
+Only changes that need no HTML can be applied. A setting may be a slip, so what it hides is set aside, and comes back
+when the setting is undone."""
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import groupby, product
 from math import ceil
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
+from msgspec.structs import replace
 
 from workbench.errors import StoreError
+from workbench.extraction.masks import mask_description, scrubbed, without_contacts
 from workbench.ingestion.context import update_context
-from workbench.ingestion.pool import run_shards
-from workbench.ingestion.refresh import Outdated, Restated, restate_shard
-from workbench.ingestion.rows import RowWriter, html_settings, is_up_to_date
-from workbench.ingestion.task import Job
+from workbench.ingestion.extract import masked_extra, reread_or_keep
+from workbench.ingestion.pool import Job, ShardResult, Watch, run_shards
+from workbench.ingestion.rows import RowWriter, html_settings, is_up_to_date, made_by
+from workbench.model.evidence import Display, Evidence, Reading, Value
 from workbench.model.folders import STORE
-from workbench.progress import counting
-from workbench.settings import Settings
+from workbench.model.sources import GRAPH_SYNTAXES, MARKUP_SOURCES
+from workbench.model.url_secrets import without_secrets_in
+from workbench.model.urls import host_of, is_web_url, normalise_url
+from workbench.output import counting
+from workbench.settings import Settings, Site
 from workbench.store.manifest import DamagedFile, File, Table, read_manifest
+from workbench.store.schema import AsRead, StoredPage
 from workbench.store.snapshot import Snapshot, pinned, text_array
 from workbench.store.transaction import Transaction, transaction
 from workbench.store.views import attach, attach_week, database, rows_of
@@ -66,6 +75,21 @@ class ReprocessSummary(Summary):
         for change, hosts in self.needs_html.items():
             pages = f"{counted(hosts.total(), 'page')} of {listed(sorted(hosts), _MOST_NAMED)}"
             yield f"Could not apply {_CHANGES[change]} to {pages}: that needs the HTML. Ingest those pages again."
+
+
+class _Outdated(NamedTuple):
+    """A shard of stored pages."""
+
+    evidence: File
+    keys: list[str]
+    may_erase: bool
+
+
+@dataclass
+class _Restated(ShardResult):
+    week: str = ""
+    keys: list[str] = field(default_factory=list)
+    with_new_blocks: list[str] = field(default_factory=list)
 
 
 def reprocess(
@@ -165,7 +189,7 @@ class _Reprocess:
         hosts = _values(change, "records", "host") | _values(change, "selectors", "host")
         update_context(change, self.connection, self.settings, product(weeks, hosts), set(change.weeks()) - weeks)
 
-    def _shards(self, weeks: Iterable[str]) -> Iterator[Outdated]:
+    def _shards(self, weeks: Iterable[str]) -> Iterator[_Outdated]:
         """Each lies within one row group of the evidence, so that a worker reads little else."""
         for week in weeks:
             outdated = _outdated(self.change, self.connection, self.settings, week, self.may_erase)
@@ -174,9 +198,9 @@ class _Reprocess:
                     keys = rows["page_key"].to_pylist()
                     size = ceil(len(keys) / ceil(len(keys) / _SHARD_PAGES))
                     for start in range(0, len(keys), size):
-                        yield Outdated(file, keys[start : start + size], self.may_erase)
+                        yield _Outdated(file, keys[start : start + size], self.may_erase)
 
-    def _replace(self, week: str, results: list[Restated]) -> None:
+    def _replace(self, week: str, results: list[_Restated]) -> None:
         change = self.change
         keys = [key for result in results for key in result.keys]
         change.remove(change.select("records", week) + change.select("evidence", week), "page_key", keys)
@@ -242,3 +266,97 @@ def _is_sound(change: Transaction, file: File) -> bool:
 def _values(change: Transaction, table: Table, column: str, *weeks: str) -> set[str]:
     parts = change.read(change.select(table, *weeks), [column])
     return {value for rows in parts for value in rows[column].unique().to_pylist()}
+
+
+def restate_shard(job: Job, shard: _Outdated, fatal: Mapping[int, str], watch: Watch) -> _Restated:
+    """What a worker does. A page that ended an earlier attempt keeps its evidence, and gets a failed record."""
+    week, rows = shard.evidence.week, RowWriter(job.settings)
+    result = _Restated(inputs=len(shard.keys), week=week, keys=shard.keys)
+    blocks = job.stored.blocks(shard.keys, week)
+    for number, (key, page) in enumerate(Snapshot(job.stored.store, [shard.evidence]).pages(shard.keys).items()):
+        host, url_key = host_of(page.evidence.url), page.url_key
+        site = job.settings.site(host)
+        result.touched.add((week, host))
+        if number in fatal:
+            failed = replace(page.evidence, failure=fatal[number])
+            rows.add_records(replace(page, evidence=failed, read_by="", updated_by=made_by(site)), {})
+            rows.add_evidence(page)
+            continue
+        page.evidence.blocks = blocks.get(key, [])
+        result.counts["without_blocks"] += page.evidence.has_expired
+        with watch(number):
+            _bring_up_to_date(page, job.settings, site, shard.may_erase)
+            rows.add_records(page, job.selectors.in_force(host, week))
+        rows.add_evidence(page)
+        if page.evidence.blocks != blocks.get(key, []) or page.url_key != url_key:
+            rows.add_blocks(page)
+            result.with_new_blocks.append(key)
+    result.files = rows.write(job.staging)
+    return result
+
+
+def _bring_up_to_date(page: StoredPage, settings: Settings, site: Site, may_erase: bool) -> None:
+    """Also notes which settings the evidence now reflects. Personal data goes only with `may_erase`."""
+    page.url_key = normalise_url(page.url_key) if is_web_url(page.url_key) else page.url_key  # without its secrets
+    page.origin = without_secrets_in(page.origin)
+    source = page.as_read or AsRead(scrubbed(page.evidence), page.read_with)
+    blocks = page.evidence.blocks
+    is_unwanted = "keep_personal_data" in source.read_with and not site.keep_personal_data
+    reading_site = site.overridden(keep_personal_data=True) if is_unwanted and not may_erase else site
+    own = reread_or_keep(
+        replace(source.evidence, blocks=blocks), reading_site.overridden(entity=source.evidence.entity)
+    )
+    others, read_with = dict(source.for_other_entities), dict(source.read_with)
+    if is_unwanted and may_erase:
+        own = _without_personal_data(own, own.has_expired)
+        others = {entity: _without_personal_data(each, expired=True) for entity, each in others.items()}
+        del read_with["keep_personal_data"]
+
+    evidence, wanted = own, html_settings(settings, site)
+    applied = {*read_with, *wanted} if own.failure else set()
+    if site.entity != own.entity and (other := _for_entity(own, others, reading_site)):
+        evidence = other
+        if not site.sells_products:  # a product is also read from the visible page
+            applied |= {"entity", "scripts"}
+        if any(each.source in GRAPH_SYNTAXES and each.verdict == "subject" for each in other.readings):
+            others[site.entity] = replace(other, blocks=[])
+    if not site.selectors:
+        evidence = replace(evidence, readings=[each for each in evidence.readings if each.source != "selector"])
+        applied.add("selectors")
+
+    page.as_read = AsRead(replace(own, blocks=[]), read_with, others) if others or evidence != own else None
+    page.evidence, page.updated_by = replace(evidence, blocks=own.blocks), made_by(site)
+    page.read_with = {name: value for name, value in read_with.items() if name not in applied}
+    page.read_with |= {name: value for name, value in wanted.items() if name in applied}
+
+
+def _for_entity(own: Evidence, others: dict[str, Evidence], site: Site) -> Evidence | None:
+    """None where the markup has expired, and was never read for this type."""
+    if own.has_expired:
+        return others.get(site.entity)
+    evidence = replace(reread_or_keep(own, site), entity=site.entity)
+    return evidence if site.sells_products else _without_product(evidence)
+
+
+def _without_product(evidence: Evidence) -> Evidence:
+    """For another entity, the page gives only its heading."""
+    readings = [each for each in evidence.readings if each.source in (*MARKUP_SOURCES, "selector")]
+    if (visible := evidence.reading("visible")) and "title" in visible.fields:
+        readings.append(Reading("visible", fields={"title": visible.fields["title"]}))
+    kind = evidence.display.kind if evidence.display.kind in ("not_found", "blocked") else "other"
+    return replace(evidence, readings=readings, display=Display(kind, evidence.display.heading))
+
+
+def _without_personal_data(evidence: Evidence, expired: bool) -> Evidence:
+    """Blocks are masked as they are read again. Values that outlived theirs and may name a person go."""
+    evidence = replace(evidence, extra=masked_extra(evidence.extra, keeps_personal_data=False))
+    if evidence.entity == "Person":
+        kept = [] if expired else [each for each in evidence.readings if each.source in GRAPH_SYNTAXES]
+        return replace(evidence, headings=[], readings=kept, display=Display())
+    for reading in evidence.readings:
+        if expired and reading.source in MARKUP_SOURCES:
+            reading.properties = {}
+            fields = ((name, value) for name, value in reading.fields.items() if name != "brand")
+            reading.fields = {name: Value(without_contacts(value.raw), value.pointer) for name, value in fields}
+        mask_description(reading)
+    return evidence

@@ -1,6 +1,7 @@
 """From a page's evidence to the rows that are stored for it."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any
 
@@ -13,9 +14,9 @@ from workbench.model.evidence import Reading
 from workbench.model.urls import host_of
 from workbench.model.weeks import week_of
 from workbench.settings import Settings, Site
-from workbench.store.manifest import File, Table
+from workbench.store.manifest import PAGE_TABLES, File, Table
 from workbench.store.schema import Links, Row, StoredPage, as_table, blocks_rows, digest, evidence_row, records_row
-from workbench.store.transaction import Staging
+from workbench.store.transaction import Staging, Transaction
 from workbench.version import EXTRACTOR_VERSION
 
 # The settings that act on a page's HTML, and so cannot be applied to its evidence afterwards.
@@ -56,6 +57,12 @@ class RowWriter:
     def _add(self, table: Table, page: StoredPage, rows: list[Row]) -> None:
         stored_at = page.stored_at if table == "blocks" else None  # rewriting blocks must not prolong their life
         self._rows[table, week_of(page.evidence.fetched_at), stored_at].extend(rows)
+
+
+def remove_pages(change: Transaction, keys: Collection[str], weeks: Iterable[str]) -> None:
+    """A copy of a page's file may have been seen in any week."""
+    files = [file for week in weeks for table in PAGE_TABLES for file in change.select(table, week)]
+    change.remove(files + change.select("sightings"), "page_key", keys)
 
 
 def storable(page: StoredPage) -> StoredPage:

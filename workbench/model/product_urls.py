@@ -1,4 +1,4 @@
-"""What a URL alone says of its page: that it is a product's, a listing, a wall or the home page."""
+"""What a URL alone says of its page: that it is a product's, a listing, a wall or the home page, and its market."""
 
 import re
 from typing import NamedTuple
@@ -31,9 +31,9 @@ _OF_THE_VISIT = re.compile(
     r"|country|currency|sid|session.*",
     re.IGNORECASE,
 )
-_LOCALE = r"/(?!dp/)(?:[a-z]{2}(?:[-_][a-z]{2})?|intl?|global)"
+_LOCALE_STEP = r"/(?!dp/)(?:[a-z]{2}(?:[-_][a-z]{2})?|intl?|global)"
 _HOME = re.compile(
-    rf"\w+://[^/?#]+(?:{_LOCALE}){{0,2}}(?:/(?:index|default|home(?:page)?)(?:\.[a-z]+)?)?/?(?:\?(?P<query>[^#]*))?(?:#.*)?",
+    rf"\w+://[^/?#]+(?:{_LOCALE_STEP}){{0,2}}(?:/(?:index|default|home(?:page)?)(?:\.[a-z]+)?)?/?(?:\?(?P<query>[^#]*))?(?:#.*)?",
     re.IGNORECASE,
 )
 _WALL_NAME = (
@@ -52,6 +52,16 @@ COLLECTION = "/collections/[^/]+"  # a product can be reached through each colle
 _SHOPIFY_PATH = re.compile(
     rf"(?P<market>.*?)(?:{COLLECTION})?/products(?:/(?P<handle>[^/]+?)(?P<json>\.js|\.json)?/?|\.json)"
 )
+
+# Not any two letters: shops also begin paths with `/dp/`, `/ip/`, `/pd/`, `/gp/`, `/tv/` and `/pc/`.
+_CODE = (
+    "(?:ae|ar|at|au|be|bg|bh|br|ca|ch|cl|cn|co|cs|cy|cz|da|de|dk|ee|eg|el|en|es|et|eu|fi|fr|gb|gr|he|hk|hr|hu|id|ie|il"
+    "|in|is|it|ja|jp|ko|kr|kw|kz|lt|lu|lv|ma|ms|mt|mx|my|nb|ng|nl|no|nz|om|pe|ph|pl|pt|qa|ro|rs|ru|sa|se|sg|si|sk|sl|sr"
+    "|sv|th|tr|tw|ua|uk|us|vi|vn|za|zh)"
+)
+LOCALE = rf"(?:{_CODE}(?:[-_][a-z]{{2}})?|intl?|global)"
+_MARKET = re.compile(rf"(?!id/\d)({LOCALE}(?:/(?!id/){LOCALE})?)/")
+COUNTRY = r"[?&]country=([A-Za-z]{2})(?:[&#]|$)"  # for DuckDB too
 
 
 def is_wall(url: str | None) -> bool:
@@ -95,6 +105,25 @@ def product_path(path: str) -> ProductPath | None:
     """
     found = _SHOPIFY_PATH.fullmatch(path) if "/products" in path else None
     return ProductPath(found["market"], found["handle"], bool(found["json"] or not found["handle"])) if found else None
+
+
+def market_in(path: str) -> str | None:
+    """The country or language that leads a path, which is in lower case and has no first slash.
+
+    >>> [market_in(path) for path in ("uk/mug/", "en-gb/p/1/", "ch/fr/mug/", "dp/b07/", "id/77/", "ukulele/")]
+    ['uk', 'en-gb', 'ch/fr', None, None, None]
+    """
+    found = _MARKET.match(path)
+    return found[1] if found else None
+
+
+def country_in(url: str | None) -> str | None:
+    """
+    >>> [country_in(f"/mug?{query}") for query in ("size=m&country=DE", "country=Denmark", "made_in_country=DE")]
+    ['de', None, None]
+    """
+    found = re.search(COUNTRY, url or "")
+    return found[1].lower() if found else None
 
 
 def market_query(url: str) -> str:

@@ -22,7 +22,7 @@ def start(workspace: str | Path = "..") -> Workspace:
 
 def restated_store(workspace: Workspace) -> Store:
     """The store with no outdated records. A command sees to that before it runs a notebook."""
-    return workspace.store if is_published() else workspace.restated()
+    return workspace.store if is_published() else workspace.up_to_date_store()
 
 
 def tell(message: str) -> None:

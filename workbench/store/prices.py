@@ -6,7 +6,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from workbench.model.markets import LOCALE
+from workbench.model.product_urls import LOCALE
 from workbench.store.identity import NAMED, RECOGNISED
 
 _DEEPEST_UNMARKED = 5.3  # as a factor: a little over 80% off, with no former price shown

@@ -7,14 +7,21 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.corpus.files import File
-from workbench.corpus.options import ReadOptions
-from workbench.corpus.readers import Run
-from workbench.corpus.redirects import RedirectChains, Redirected, pages_for
-from workbench.corpus.responses import NO_CONTENT, NOT_A_PAGE, as_utf8, page_or_skipped, skip_reason
+from workbench.corpus.readers import ReadOptions, Run
+from workbench.corpus.responses import (
+    NO_CONTENT,
+    NOT_A_PAGE,
+    RedirectChains,
+    Redirected,
+    as_utf8,
+    page_or_skipped,
+    pages_for,
+    skip_reason,
+)
 from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.corpus.tables import Row, json_items
 from workbench.corpus.times import parse_time
-from workbench.errors import OverLimit, SourceError
+from workbench.errors import SourceError
 from workbench.model import limits
 from workbench.model.page import Page, Skipped
 from workbench.model.urls import is_web_url
@@ -86,11 +93,13 @@ def _page(page: Page, entry: dict[str, Any], attachment: File | None) -> Page | 
     content = entry["response"].get("content") or {}
     if reason := _side_request(entry, page) or skip_reason(page):
         return Skipped(page.origin, reason, page.url)
-    if attachment:
-        return page_or_skipped(_with_attached(page, attachment))
-    if not content.get("text") and (page.status or 0) < 400:
+    if not attachment and not content.get("text") and (page.status or 0) < 400:
         return Skipped(page.origin, _NO_BODY, page.url)
-    return page_or_skipped(_with_body(page, content))
+    try:
+        page = replace(page, body=attachment.read()) if attachment else _with_body(page, content)
+    except READ_ERRORS as error:
+        page = replace(page, failure=f"{attachment.origin}: {explained(error)}" if attachment else explained(error))
+    return page_or_skipped(page)
 
 
 def _side_request(entry: dict[str, Any], page: Page) -> str | None:
@@ -101,22 +110,11 @@ def _side_request(entry: dict[str, Any], page: Page) -> str | None:
     return NOT_A_PAGE if is_side_error or not is_web_url(page.url) else None
 
 
-def _with_attached(page: Page, attachment: File) -> Page:
-    try:
-        body = attachment.read()
-    except READ_ERRORS as error:
-        return replace(page, failure=f"{attachment.origin}: {explained(error)}")
-    return replace(page, body=body)
-
-
 def _with_body(page: Page, content: dict[str, Any]) -> Page:
     text = content.get("text") or ""
     if content.get("encoding") == "base64":
         page = replace(page, body=base64.b64decode(text))
     else:
         page = replace(page, body=text.encode(errors="replace"), content_type=as_utf8(page.content_type))
-    try:
-        limits.enforce(len(page.body), limits.PAGE_BYTES, "bytes")
-    except OverLimit as error:
-        return replace(page, body=b"", failure=str(error))
+    limits.enforce(len(page.body), limits.PAGE_BYTES, "bytes")
     return page

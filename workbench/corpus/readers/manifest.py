@@ -3,31 +3,53 @@
 A row that cannot be understood becomes a failed page that names its place, so the run goes on and the row is counted.
 A fault that spoils the whole table, such as a missing column, is an error."""
 
-import dataclasses
+import re
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
 from workbench.corpus import tables
-from workbench.corpus.columns import Columns, find_columns, first_keys, holds_pages, is_plainly, wrapped_rows
+from workbench.corpus.columns import (
+    SYNTAXES,
+    Columns,
+    filled_cells,
+    find_columns,
+    first_keys,
+    holds_markup,
+    holds_pages,
+    http_status,
+    is_plainly,
+    own_cells,
+    wrapped_rows,
+)
 from workbench.corpus.files import File
-from workbench.corpus.options import ReadOptions
-from workbench.corpus.readers import SHARD_BYTES, SHARD_PAGES, Entry, Locate, Run, read_entries
-from workbench.corpus.readers.manifest_row import filled_cells, http_status, own_cells, row_entry, row_urls
-from workbench.corpus.responses import is_redirect, looks_like_page
-from workbench.corpus.streams import READ_ERRORS, explained
+from workbench.corpus.readers import (
+    SHARD_BYTES,
+    SHARD_PAGES,
+    Entry,
+    Locate,
+    ReadOptions,
+    Run,
+    read_entries,
+    web_address,
+)
+from workbench.corpus.readers.extruct_output import markup_body, parsed_cell
+from workbench.corpus.readers.page import SavedPage
+from workbench.corpus.responses import REDIRECT, as_utf8, dead_end, is_redirect, looks_like_page, skip_reason
+from workbench.corpus.streams import READ_ERRORS, decoded, explained
 from workbench.corpus.tables import Row
 from workbench.corpus.times import AmbiguousDate, ends_in_year, not_in_future, parse_time, shows_day_first
-from workbench.corpus.workbooks import Sheet, read_sheets, workbook_header, workbook_rows
 from workbench.errors import SourceError
+from workbench.model import limits
 from workbench.model.page import MARKUP_ONLY, Page, Skipped
-from workbench.model.urls import bare_url
+from workbench.model.product_urls import is_home, is_wall
+from workbench.model.urls import absolute_url, bare_url, is_web_url
 from workbench.model.weeks import week_of
 
 SAMPLE_ROWS = 50
@@ -36,6 +58,9 @@ _FULL_CELL = 32_000  # Excel's limit is 32,767 characters, and a line's end may 
 _CUT_CELL = "the HTML fills its cell, so Excel has cut it short; use a `file` column, or another format"
 _saved: dict[uuid.UUID, set[int]] = {}
 
+_NOTICE_BYTES = 1000
+_CONTENT = re.compile(rb"ld\+json|itemscope|<meta property|price", re.IGNORECASE)  # which a redirect's notice lacks
+
 
 @dataclass(frozen=True)
 class Manifest(ABC):
@@ -43,7 +68,7 @@ class Manifest(ABC):
 
     file: File
     options: ReadOptions
-    run: uuid.UUID = dataclasses.field(default_factory=uuid.uuid4)
+    run: uuid.UUID = field(default_factory=uuid.uuid4)
 
     @classmethod
     def read(cls, file: File, run: Run) -> Iterator[Entry]:
@@ -58,8 +83,8 @@ class Manifest(ABC):
             first = next(self._rows(), None)
             return f"{first.place}: {first.fault or 'no columns'}" if first else f"{self.file.origin}: it is empty"
         listed = f"its columns are {', '.join(repr(name[:80]) for name in self._names[:20])}"
-        for field, name in self.options.columns.items():
-            if name and field not in self._columns:
+        for fact, name in self.options.columns.items():
+            if name and fact not in self._columns:
                 return f"{self.file.origin}: no column {name!r}; {listed}"
         if not holds_pages(self._columns):
             advice = "Name it with --column file=NAME or --column html=NAME; a list of URLs goes to `workbench fetch`"
@@ -72,7 +97,7 @@ class Manifest(ABC):
         """Whether a table that was merely found is a manifest. Scraped items have a `url` and a `text` too."""
         if self.objection() or "url" not in self._columns:
             return False
-        if any(is_plainly(field, self._columns.get(field, "")) for field in ("file", "html")):
+        if any(is_plainly(fact, self._columns.get(fact, "")) for fact in ("file", "html")):
             return True
         pages = read_entries(self.entries(self._first_rows(), locate))
         return any(
@@ -98,14 +123,14 @@ class Manifest(ABC):
                 file = locate(self.file, str(cells["file"]).strip()) if "file" in cells else None
                 url = final = None
                 try:
-                    url, final = row_urls(cells)
+                    url, final = _row_urls(cells)
                     stated = self._time(row, cells["fetched_at"]) if "fetched_at" in cells else None
                     stated = stated and not_in_future(stated)
                     latest = stated or latest
                     if row.fault:
                         raise ValueError(row.fault)
                     blank = self.options.blank_page(file or self.file, row.place, url, stated)
-                    yield row_entry(
+                    yield _row_entry(
                         replace(blank, final_url=final, extra=extra), cells, file, partial(self._is_saved, stated)
                     )
                 except (ValueError, *READ_ERRORS) as error:
@@ -132,7 +157,7 @@ class Manifest(ABC):
                 with suppress(ValueError):
                     if not is_redirect(http_status(cells.get("status"))):
                         week = week_of(self._time(row, cells["fetched_at"])) if "fetched_at" in cells else None
-                        saved.update(hash((bare_url(url), week)) for url in row_urls(cells) if url)
+                        saved.update(hash((bare_url(url), week)) for url in _row_urls(cells) if url)
         return saved
 
     @abstractmethod
@@ -201,18 +226,18 @@ class CsvManifest(Manifest):
 
 class WorkbookManifest(Manifest):
     def _rows(self) -> Iterator[Row]:
-        for row in workbook_rows(self._sheets, self.file.origin, self._is_header):
+        for row in tables.workbook_rows(self._sheets, self.file.origin, self._is_header):
             html = row.values.get(find_columns(row.values, self.options.columns).get("html", ""))
             is_cut = isinstance(html, str) and len(html.encode("utf-16-le", "replace")) >= 2 * _FULL_CELL
             yield row._replace(fault=_CUT_CELL) if is_cut else row
 
     @cached_property
-    def _sheets(self) -> dict[str, Sheet]:
-        return read_sheets(self.file)
+    def _sheets(self) -> dict[str, tables.Sheet]:
+        return tables.read_sheets(self.file)
 
     @cached_property
     def _names(self) -> list[str]:
-        return workbook_header(self._sheets, self._is_header)
+        return tables.workbook_header(self._sheets, self._is_header)
 
 
 class JsonManifest(Manifest):
@@ -272,3 +297,83 @@ class _Portion:
 
     def read(self) -> Iterator[Page | Skipped]:
         return read_entries(self.manifest.entries(self.rows()))
+
+
+def _row_entry(blank: Page, cells: dict[str, Any], file: File | None, is_saved: Callable[[str], bool]) -> Entry:
+    """`is_saved` tells whether another row has a URL's page."""
+    status = http_status(cells.get("status"))
+    content_type = _cell_string(cells["content_type"]).strip() if "content_type" in cells else None
+    is_from_cache = status == 304 and (file or "html" in cells or holds_markup(cells))
+    page = replace(blank, status=200 if is_from_cache else status, content_type=content_type)
+    if is_redirect(status):
+        body = _text(cells["html"]) if "html" in cells else _content(file)
+        has_markup = any(cells.get(syntax) for syntax in SYNTAXES)
+        # Where another row has the page, it counts there; but a wall's row stands for no product.
+        if is_saved(page.served_url or "") and not (is_home(page.final_url) or is_wall(page.final_url)):
+            return Skipped(page.origin, REDIRECT, page.url)
+        if len(body) < _NOTICE_BYTES and not _CONTENT.search(body) and not has_markup:
+            return dead_end(page, page.final_url)
+        page = replace(page, status=None)  # the first answer's status, with the last one's body
+    if reason := skip_reason(page):
+        return Skipped(page.origin, reason, page.url)
+    if "html" in cells:
+        return _with_html(page, cells["html"])
+    if file:
+        _cell_string(cells["file"])
+        return SavedPage(page, file)
+    if holds_markup(cells):
+        if not page.url:
+            raise ValueError("no URL is given")
+        return replace(page, body=markup_body(cells), content_type=MARKUP_ONLY)
+    if (status or 0) < 400:
+        raise ValueError("neither a file nor HTML is given")
+    return page
+
+
+def _row_urls(cells: dict[str, Any]) -> tuple[str | None, str | None]:
+    """The URL that was asked for, and where it ended. `url` is whichever of the two has no column of its own.
+
+    >>> _row_urls({"url": "https://c.example/", "request_url": "['http://a.example/1,2', 'https://b.example/']"})
+    ('http://a.example/1,2', 'https://c.example/')
+    """
+    url = web_address(_cell_string(cells["url"])) if "url" in cells else None
+    first = re.split(r"""['"]?[,;|\s]+['"]?https?://|['"]\]$""", str(cells.get("request_url", "")).lstrip("['\" "))[0]
+    asked, final = first if is_web_url(first) else url, str(cells.get("final_url", "")).strip()
+    # A column named `location` may as well hold a town.
+    final = absolute_url(final, asked) if final.startswith("/") else final
+    return asked, final if is_web_url(final) else url
+
+
+def _text(html: Any) -> bytes:
+    return html if isinstance(html, bytes) else str(html).encode(errors="replace")
+
+
+def _content(file: File | None) -> bytes:
+    with suppress(*READ_ERRORS):
+        return file.read() if file else b""
+    return b""
+
+
+def _with_html(page: Page, html: Any) -> Page:
+    if isinstance(html, str) and html.startswith(("b'", 'b"')):  # pandas writes bytes so, in CSV and in Excel
+        with suppress(SyntaxError, ValueError):
+            html = parsed_cell(html)
+    if isinstance(html, bytes):
+        page = replace(page, body=decoded(html, "gzip"))
+    else:
+        page = replace(page, body=_cell_string(html).encode(), content_type=as_utf8(page.content_type))
+    limits.enforce(len(page.body), limits.PAGE_BYTES, "bytes")
+    if not re.search(rb"[<{]", page.body) and (page.status or 0) < 400:
+        start = page.body[:40].decode(errors="replace")
+        raise ValueError(f"{start!r} is not HTML; name the right column with --column")
+    return page
+
+
+def _cell_string(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"{str(value)[:40]!r} should be text")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise ValueError("text that is not UTF-8; save the file as UTF-8") from None
+    return value

@@ -1,7 +1,7 @@
 """Pages from WARC files."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,12 +9,12 @@ from itertools import chain, count, islice
 from urllib.parse import urlsplit
 
 from workbench.corpus.files import File
-from workbench.corpus.options import ReadOptions
-from workbench.corpus.readers import SHARD_PAGES, Entry, Run
+from workbench.corpus.readers import SHARD_PAGES, Entry, ReadOptions, Run
 from workbench.corpus.readers.warc_records import (
     FAILURE_HEADER,
     REQUESTED_HEADER,
     SKIPPED_HEADER,
+    Originals,
     Record,
     Records,
     after_damage,
@@ -24,9 +24,15 @@ from workbench.corpus.readers.warc_records import (
     status_of,
     stretches,
 )
-from workbench.corpus.readers.warc_revisits import Originals
-from workbench.corpus.redirects import RedirectChains, Redirected, pages_for
-from workbench.corpus.responses import NOT_A_PAGE, has_end_tag, page_or_skipped, skip_reason
+from workbench.corpus.responses import (
+    NOT_A_PAGE,
+    RedirectChains,
+    Redirected,
+    has_end_tag,
+    page_or_skipped,
+    pages_for,
+    skip_reason,
+)
 from workbench.corpus.streams import READ_ERRORS, explained
 from workbench.corpus.times import parse_time
 from workbench.model.page import Page, Skipped
@@ -37,9 +43,6 @@ _NO_ORIGINAL = "revisit whose original is not among the sources"
 _NO_START = "segment of a record whose start is not among the sources"
 _WITH_CONTENT = {"response", "resource", "revisit", "conversion"}
 _SILENT_CUT = 1024 * 1024  # Common Crawl's older crawls cut bodies here, and did not always say so
-
-
-_Visitor = Callable[[int, Page, Record, Records], list[Page | Skipped]]  # given a record's number and blank page
 
 
 def read_warc(file: File, run: Run) -> Iterator[Entry]:
@@ -63,7 +66,7 @@ def _trace_redirects(
         seen.add(file.name)
         with suppress(*READ_ERRORS):  # reported where the file's pages are read
             for stretch in () if _is_ours(file) else _stretches(file, options, originals):
-                deque(stretch.walk(partial(stretch.note, chains)), maxlen=0)
+                deque(stretch.read(chains), maxlen=0)
     return chains.redirected()
 
 
@@ -91,34 +94,20 @@ class _Stretch:
     def name(self) -> str:
         return f"{self.file.name!a} {self.span}"
 
-    def read(self) -> Iterator[Page | Skipped]:
-        return self.walk(self._pages)
-
-    def note(
-        self, chains: RedirectChains, number: int, blank: Page, record: Record, _: Records
-    ) -> list[Page | Skipped]:
-        if record.rec_type in _WITH_CONTENT and (url := record.rec_headers.get_header("WARC-Target-URI")):
-            location = record.http_headers and record.http_headers.get_header("Location")
-            chains.add(self.name, number, url, blank.fetched_at, blank.status, location)
-        return []
-
-    def _pages(self, number: int, blank: Page, record: Record, records: Records) -> list[Page | Skipped]:
-        item = self._item(blank, record, records)
-        return list(pages_for(item, blank, self.redirected.get(number))) if item else []
-
-    def walk(self, visit: _Visitor) -> Iterator[Page | Skipped]:
+    def read(self, chains: RedirectChains | None = None) -> Iterator[Page | Skipped]:
+        """With `chains`, each response is only added to them, and its body is not read."""
         start, end = self.span or (0, 0)
         numbers = count()
         while True:
             rest = self.file.part(start, end) if self.span else self.file
             place = f"{self.file.origin}, from byte {start}" if start else self.file.origin
-            damage_at = yield from self._until_damage(replace(rest, origin=place), visit, numbers)
+            damage_at = yield from self._until_damage(replace(rest, origin=place), chains, numbers)
             if damage_at is None or not self.span or (step := after_damage(rest, damage_at)) is None:
                 return
             start += step
 
     def _until_damage(
-        self, file: File, visit: _Visitor, numbers: Iterator[int]
+        self, file: File, chains: RedirectChains | None, numbers: Iterator[int]
     ) -> Generator[Page | Skipped, None, int | None]:
         """Returns how many unpacked bytes came before the damage, if there is any."""
         blank = self.options.blank_page(file, file.origin)
@@ -128,7 +117,7 @@ class _Stretch:
                 records = Records(stream)
                 for number, record in enumerate(records, 1):
                     blank = self._blank(record, f"{file.origin}, record {number}")
-                    yield from (items := visit(next(numbers), blank, record, records))
+                    yield from (items := self._pages(next(numbers), blank, record, records, chains))
                     with suppress(*READ_ERRORS):
                         records.finish(record)
                     is_reported = records.spoiled is record and any(
@@ -143,6 +132,17 @@ class _Stretch:
                 failure = f"{blank.origin}: {explained(error)}" + ("; the rest is unread" if is_rest_lost else "")
                 yield Page(b"", blank.fetched_at, time_source=blank.time_source, origin=blank.origin, failure=failure)
         return damage_at
+
+    def _pages(
+        self, number: int, blank: Page, record: Record, records: Records, chains: RedirectChains | None
+    ) -> list[Page | Skipped]:
+        if not chains:
+            item = self._item(blank, record, records)
+            return list(pages_for(item, blank, self.redirected.get(number))) if item else []
+        if record.rec_type in _WITH_CONTENT and (url := record.rec_headers.get_header("WARC-Target-URI")):
+            location = record.http_headers and record.http_headers.get_header("Location")
+            chains.add(self.name, number, url, blank.fetched_at, blank.status, location)
+        return []
 
     def _blank(self, record: Record, origin: str) -> Page:
         stated = None

@@ -1,16 +1,22 @@
-"""The records of a WARC, and the places where reading can start: for a worker, or after damage.
+"""The records of a WARC: their bodies, the records that they point to, and where reading can start among them.
 
 warcio parses; the checks that it omits are here."""
 
 import io
 import logging
 import re
+import sqlite3
+import threading
+import uuid
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
-from typing import Any
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain, count
+from typing import Any, NamedTuple
 
+import pyzstd
 from warcio.archiveiterator import WARCIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
@@ -27,6 +33,7 @@ from workbench.corpus.streams import (
     decoded,
     read_limited,
 )
+from workbench.corpus.times import parse_time
 
 Record = Any  # warcio's ArcWarcRecord
 
@@ -44,6 +51,8 @@ _LAST_CHUNK = re.compile(rb"(?:^|\r\n)0+(?:;[^\r\n]*)?\r\n(?=(?:[\w-]+:[^\r\n]*\
 
 _PLAIN_START = re.compile(rb"WARC/1\.[01]\r\n[\w-]+:")
 _GZIP_START = re.compile(re.escape(GZIP_MAGIC))
+
+_lock = threading.RLock()
 
 
 class Records:
@@ -110,13 +119,13 @@ def content_type_of(record: Record) -> str | None:
     return None if "application/http" in (record.content_type or "") else record.content_type or None
 
 
-def block_of(record: Record) -> Iterator[bytes]:
+def _block_of(record: Record) -> Iterator[bytes]:
     return iter(lambda: record.raw_stream.read(CHUNK_BYTES), b"")
 
 
 def payload(record: Record, continued: Iterable[bytes] = ()) -> bytes:
     """The body, with that of any further segments, free of transfer and content encodings."""
-    body = read_limited(chain(block_of(record), continued))
+    body = read_limited(chain(_block_of(record), continued))
     headers = record.http_headers
     if not headers:
         return body
@@ -220,3 +229,118 @@ def _members(stream: Stream) -> Iterator[tuple[int, int]]:
                 yield start, 0
             yield start, len(inflater.decompress(packed))
             packed = inflater.unused_data
+
+
+class Original(NamedTuple):
+    body: bytes
+    status: int | None
+    content_type: str | None
+
+
+@dataclass(frozen=True)
+class Originals:
+    """What a record points to, in any WARC of the run: a revisit's original, and a long record's further segments.
+
+    It costs nothing until one turns up. Then each process reads the run's WARCs twice, once."""
+
+    warcs: Callable[[], Iterator[File]] = field(compare=False)
+    run: uuid.UUID = field(default_factory=uuid.uuid4)
+
+    def find(self, revisit: Record) -> Original | None:
+        with _lock:
+            for key in _references(revisit):
+                query = "SELECT originals.* FROM originals JOIN wanted ON originals.rowid = found WHERE key = ?"
+                if row := _index(self).execute(query, [key]).fetchone():
+                    return Original(pyzstd.decompress(row[0]), *row[1:])
+        return None
+
+    def continued(self, record: Record) -> Iterator[bytes]:
+        """The blocks of the segments that follow this record, if it is the first of several."""
+        header = record.rec_headers.get_header
+        if not header("WARC-Segment-Number"):
+            return
+        for number in count(2):
+            with _lock:
+                query = "SELECT block, is_last FROM segments WHERE origin = ? AND number = ?"
+                row = _segments(self).execute(query, [header("WARC-Record-ID"), str(number)]).fetchone()
+            if not row:
+                raise OSError(f"split into segments, of which number {number} is not among the sources")
+            yield pyzstd.decompress(row[0])
+            if row[1]:
+                return
+
+    def has_start(self, continuation: Record) -> bool:
+        with _lock:
+            origin = continuation.rec_headers.get_header("WARC-Segment-Origin-ID")
+            return bool(_segments(self).execute("SELECT 1 FROM starts WHERE id = ?", [origin]).fetchone())
+
+
+def _references(revisit: Record) -> list[str]:
+    header = revisit.rec_headers.get_header
+    fetches = _fetches(header("WARC-Refers-To-Target-URI") or header("WARC-Target-URI"), header("WARC-Refers-To-Date"))
+    # A "not modified" revisit's digest may be that of its own empty body.
+    digest = None if "server-not-modified" in header("WARC-Profile", "") else header("WARC-Payload-Digest")
+    return [key for key in (header("WARC-Refers-To"), fetches[0], digest, fetches[1]) if key]
+
+
+def _names(original: Record) -> list[str]:
+    header = original.rec_headers.get_header
+    fetches = _fetches(header("WARC-Target-URI"), header("WARC-Date"))
+    return [header("WARC-Record-ID"), header("WARC-Payload-Digest"), *fetches]
+
+
+def _fetches(url: str | None, date: str | None) -> tuple[str, str]:
+    """A fetch by its instant, and by its second, since either record may give the date without a fraction."""
+    try:
+        url, time = (url or "").strip("<>"), parse_time(date)
+    except ValueError:
+        return "", ""
+    return f"{url} {time.isoformat()}", f"{url} within {time.replace(microsecond=0).isoformat()}"
+
+
+@lru_cache(maxsize=1)
+def _segments(originals: Originals) -> sqlite3.Connection:
+    index = sqlite3.connect("", check_same_thread=False)
+    index.execute("CREATE TABLE starts (id PRIMARY KEY)")
+    index.execute("CREATE TABLE segments (origin, number, is_last, block, PRIMARY KEY (origin, number))")
+    for records, record in _all_records(originals):
+        header = record.rec_headers.get_header
+        if record.rec_type != "continuation":
+            if header("WARC-Segment-Number"):
+                index.execute("INSERT OR IGNORE INTO starts VALUES (?)", [header("WARC-Record-ID")])
+        elif not header("WARC-Truncated"):
+            with suppress(*READ_ERRORS):  # then it is missing
+                block = pyzstd.compress(read_limited(_block_of(record)), 1)
+                records.finish(record)
+                place = header("WARC-Segment-Origin-ID"), header("WARC-Segment-Number")
+                row = *place, bool(header("WARC-Segment-Total-Length")), block
+                index.execute("INSERT OR IGNORE INTO segments VALUES (?, ?, ?, ?)", row)
+    return index
+
+
+@lru_cache(maxsize=1)
+def _index(originals: Originals) -> sqlite3.Connection:
+    index = sqlite3.connect("", check_same_thread=False)  # a temporary file, gone with the process
+    index.executescript("CREATE TABLE wanted (key PRIMARY KEY, found); CREATE TABLE originals (body, status, type)")
+    for _, record in _all_records(originals):
+        if record.rec_type == "revisit" and not (content_type_of(record) or "").startswith(("image", "video", "font")):
+            index.executemany("INSERT OR IGNORE INTO wanted VALUES (?, NULL)", [[key] for key in _references(record)])
+    unfound = "key IN (?, ?, ?, ?) AND found IS NULL"
+    for records, record in _all_records(originals):
+        if record.rec_type not in {"response", "resource"} or record.rec_headers.get_header("WARC-Truncated"):
+            continue
+        if index.execute(f"SELECT 1 FROM wanted WHERE {unfound}", _names(record)).fetchone():
+            with suppress(*READ_ERRORS):
+                body = pyzstd.compress(payload(record, originals.continued(record)), 1)
+                records.finish(record)
+                row = body, status_of(record), content_type_of(record)
+                found = index.execute("INSERT INTO originals VALUES (?, ?, ?)", row).lastrowid
+                index.execute(f"UPDATE wanted SET found = ? WHERE {unfound}", [found, *_names(record)])
+    return index
+
+
+def _all_records(originals: Originals) -> Iterator[tuple[Records, Record]]:
+    for file in originals.warcs():
+        with suppress(*READ_ERRORS), file.open() as stream:  # reported where the file's own pages are read
+            records = Records(stream)
+            yield from ((records, record) for record in records)

@@ -1,22 +1,41 @@
-"""Scrapy's HTTP cache: a folder for each response. Its `meta` is a Python literal, so nothing is ever unpickled."""
+"""Scrapy's responses, in its HTTP cache or as a spider holds them.
+
+The cache has a folder for each. Its `meta` is a Python literal, so nothing is ever unpickled."""
 
 import ast
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from w3lib.http import headers_raw_to_dict
 
+from workbench.corpus.columns import find_columns
 from workbench.corpus.files import File
-from workbench.corpus.options import ReadOptions
-from workbench.corpus.readers import Entry, Run
-from workbench.corpus.redirects import RedirectChains, Redirected, pages_for
-from workbench.corpus.responses import NO_CONTENT, has_end_tag, is_redirect, page_or_skipped, skip_reason
+from workbench.corpus.readers import Entry, ReadOptions, Run
+from workbench.corpus.responses import (
+    NO_CONTENT,
+    NOT_A_PAGE,
+    RedirectChains,
+    Redirected,
+    has_end_tag,
+    is_redirect,
+    page_or_skipped,
+    pages_for,
+    skip_reason,
+)
 from workbench.corpus.streams import READ_ERRORS, decoded, explained
-from workbench.corpus.times import parse_time
+from workbench.corpus.tables import Row
+from workbench.corpus.times import not_in_future, parse_time
 from workbench.model.page import Page, Skipped
 
 _META_BYTES = 1024 * 1024
+_SCRAPYS_OWN = re.compile(
+    r"_|(download|redirect|retry|max_retry|dont|handle|cache|autothrottle|allow|ftp|http|playwright|zyte|splash)(_|$)"
+    r"|(proxy|depth|cookiejar|link_text|rule|is_start_request|referrer_policy|bindaddress)$"
+)
 
 
 def read_cached(file: File, run: Run) -> Iterator[Entry]:
@@ -91,3 +110,50 @@ def _body(file: File, headers: dict[str, str]) -> bytes:
     if is_short and not has_end_tag(body):  # a rendered page keeps the length of its source
         raise EOFError
     return decoded(body, encoding)
+
+
+def is_response(value: Any) -> bool:
+    return all(hasattr(value, name) for name in ("url", "status", "headers", "body", "request"))
+
+
+def response_row(place: str, response: Any, given_time: datetime | None) -> Row | Skipped:
+    def header(name: str) -> str:
+        return bytes(response.headers.get(name) or b"").decode("latin-1")
+
+    meta = response.request.meta if response.request else {}
+    own = {str(key): value for key, value in meta.items() if isinstance(value, str | int | float)}
+    content_type = header("Content-Type")
+    if encoding := getattr(response, "encoding", None):
+        content_type = f"{content_type.partition(';')[0] or 'text/html'}; charset={encoding}"
+    cells = {
+        "url": response.url,
+        "request_url": next(iter(meta.get("redirect_urls") or ()), None),
+        "final_url": response.urljoin(header("Location")) if 300 <= response.status < 400 else None,
+        "http_status": response.status,
+        "content_type": content_type,
+        "fetched_at": meta.get("cache_timestamp") or (None if given_time else _sent(header("Date"), header("Age"))),
+    }
+    # A key such as `file` must not pass for a manifest's column.
+    ours = find_columns([*cells, "html"], {})
+    for key in (key for key in own if not _SCRAPYS_OWN.match(key)):
+        is_free = key not in {*cells, "html"} and find_columns([*cells, "html", key], {}) == ours
+        cells[key if is_free else f"meta_{key}"] = own[key]
+    try:
+        if "dataloss" in getattr(response, "flags", ()):
+            raise EOFError
+        body, fault = decoded(response.body, header("Content-Encoding")), None
+    except READ_ERRORS as error:
+        body, fault = b"", f"the body is {explained(error)}"
+    page = Page(body, datetime.now(UTC), response.url, response.status, content_type, origin=place, failure=fault)
+    if isinstance(item := page_or_skipped(page), Skipped) and item.reason == NOT_A_PAGE:
+        return item
+    return Row(
+        place, cells | {"html": body}, fault or (None if body or response.status != 200 else "the page is empty")
+    )
+
+
+def _sent(date: str, age: str) -> datetime | None:
+    """A cache on the way may keep the origin's date, and then says how long it has."""
+    with suppress(ValueError, OverflowError):
+        return not_in_future(parse_time(date) + timedelta(seconds=int(age or 0)))
+    return None

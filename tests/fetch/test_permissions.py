@@ -1,7 +1,7 @@
 import pytest
 
 from workbench.fetch.network import PRODUCT_TOKEN
-from workbench.fetch.robots import parse_robots
+from workbench.fetch.permissions import parse_robots
 
 
 def parsed(text):
