@@ -4,9 +4,10 @@ import csv
 import os
 import re
 import secrets
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, TextIO
@@ -28,7 +29,7 @@ _UNSAFE = re.compile("[\u2028\u2029\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A temporary file that takes the file's place once the block ends without an error.
+    """A temporary file that takes the file's place and permissions once the block ends without an error.
 
     A reader, a kill or a power cut finds the old file or the new one."""
     # It bears the file's name, so that expiry and erasure also find one that a kill has left.
@@ -36,6 +37,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield temporary
         sync(temporary)
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, temporary)
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)

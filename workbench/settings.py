@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote
 
 import pydantic
-import turbohtml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, SecretStr, ValidationError, model_validator
 
 from workbench.errors import SettingsError, UsageError, WorkbenchError
@@ -66,6 +65,8 @@ def split_attribute(selector: str) -> tuple[str, str | None]:
 
 
 def _checked_selector(selector: str) -> str:
+    import turbohtml  # few workspaces have a selector, and most commands parse no page
+
     empty = turbohtml.parse("")
     try:
         empty.xpath(selector) if is_xpath(selector) else empty.select(split_attribute(selector)[0])
