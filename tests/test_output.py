@@ -1,7 +1,7 @@
 import io
 import json
 
-from workbench.output import write_jsonl
+from workbench.output import replacing, write_jsonl
 
 
 def test_json_lines_hold_nothing_that_a_terminal_obeys():
