@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from workbench.exploration.settings_file import Line, settings_with, with_lines, write_settings
+from workbench.exploration.proposal import Line, settings_with, with_lines, write_settings
 
 LINES = [
     Line("grain", "variant", 'prices differ\n[sites."x"]\x1b'),
@@ -32,9 +32,9 @@ STYLES = {
 def test_lines_join_any_style_of_file_and_keep_what_it_said(tmp_path, text):
     path = tmp_path / "workbench.toml"
     path.write_text(text)
-    _, before = settings_with(path, "shop.example", [])
+    _, before = settings_with(path, {"shop.example": []})
 
-    written, after = settings_with(path, "shop.example", LINES)
+    written, after = settings_with(path, {"shop.example": LINES})
 
     site = after.site("shop.example")
     assert (site.grain, site.product_url_pattern) == ("variant", r"-\d+\.html$")
@@ -46,14 +46,14 @@ def test_lines_join_any_style_of_file_and_keep_what_it_said(tmp_path, text):
         assert line.partition("#")[2] in written
 
     path.write_text(written)
-    assert settings_with(path, "shop.example", LINES)[0] == written
+    assert settings_with(path, {"shop.example": LINES})[0] == written
 
 
 def test_a_file_from_windows_stays_one(tmp_path):
     path = tmp_path / "workbench.toml"
     original = b"\xef\xbb\xbf# mine\r\n[defaults]\r\n"
     path.write_bytes(original)
-    write_settings(path, settings_with(path, "shop.example", LINES)[0])
+    write_settings(path, settings_with(path, {"shop.example": LINES})[0])
     assert path.read_bytes().startswith(original)
     assert path.read_bytes().count(b"\n") == path.read_bytes().count(b"\r\n")
     assert tomllib.loads(path.read_text("utf-8-sig"))["sites"]["shop.example"]["grain"] == "variant"

@@ -4,7 +4,7 @@ from tests.exploration.shop import HOST, explore, page, product, save
 from workbench import Workspace
 from workbench.errors import SettingsError, UsageError
 from workbench.exploration.exploring import Exploration
-from workbench.exploration.proposal import product_url_pattern
+from workbench.exploration.suggestions import product_url_pattern
 
 NO_CURRENCY = [page(n, f"{n}1,90 €", product(n, f"{n}1,90", None)) for n in (1, 2, 3)] + [page(4, "41,90 €")]
 

@@ -8,7 +8,6 @@ import pytest
 from tests.exploration.shop import HOST, explore, page, product, save
 from tests.running.test_copies import FIXTURES
 from workbench import WorkbenchError, Workspace
-from workbench.exploration import exploring
 from workbench.running import ACCEPT_VARIABLE
 
 PAGES = [page(n, "19.90", product(n, "19.90", None), '<i class="maker">Acme</i>') for n in range(3)]
@@ -16,7 +15,7 @@ PAGES = [page(n, "19.90", product(n, "19.90", None), '<i class="maker">Acme</i>'
 
 @pytest.fixture
 def site(tmp_path, monkeypatch):
-    monkeypatch.setattr(exploring, "get_ipython", object)
+    monkeypatch.setattr("workbench.exploration.proposal.get_ipython", object)
     return explore(tmp_path, PAGES)
 
 

@@ -3,8 +3,7 @@ import pytest
 from tests.exploration.cells import Cells
 from tests.exploration.shop import page, product, save
 from workbench import WorkbenchError, Workspace
-from workbench.exploration.decisions import read_answers
-from workbench.exploration.triage import Triage
+from workbench.exploration.triage import Triage, read_answers
 
 pytestmark = pytest.mark.slow
 

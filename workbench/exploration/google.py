@@ -24,7 +24,7 @@ class Item:
     """Something that can be bought: a product, or a variant with what it inherits from its group."""
 
     nodes: tuple[Node, ...]
-    organisations: tuple[Node, ...] = ()  # on its page
+    organisations: tuple[Node, ...]  # on its page
 
     @property
     def offers(self) -> list[Node]:
@@ -108,6 +108,7 @@ def _is_typed(item: Item) -> bool:
     return not (family("Product") - family("Vehicle")).isdisjoint(types)
 
 
+_UNMARKED = Rule("a schema.org product", "required", "required", lambda _: False)
 RULES = [
     Rule("the type Product", "required", "required", _is_typed),
     Rule("name", "required", "required", _has("name")),
@@ -165,8 +166,7 @@ def _items(product: Node, graph: Graph) -> list[Item]:
 
 
 def unmet_rules(products: list[Node], graph: Graph) -> list[Rule]:
-    """What the best of a page's descriptions of its product lacks. With no description, the page lacks everything."""
+    """What the best of a page's descriptions of its product lacks."""
     described = [_items(product, graph) for product in products]
     each = [[rule for rule in RULES if not all(map(rule.holds, items))] for items in described]
-    unmarked = [rule for rule in RULES if not rule.holds(Item(()))]
-    return min(each, key=lambda rules: (sum("required" in rule for rule in rules), len(rules)), default=unmarked)
+    return min(each, key=lambda rules: (sum("required" in rule for rule in rules), len(rules)), default=[_UNMARKED])

@@ -14,7 +14,7 @@ from workbench.analysis.findings import Finding
 from workbench.analysis.metrics import ACCESS_METRICS, MISSING_PRODUCTS, WARNING_CODES
 from workbench.analysis.pages import classify_pages, failing_pages, named_rate
 from workbench.analysis.rates import SECTION, pooled
-from workbench.analysis.review import WeeklyReview, review_week
+from workbench.analysis.review import WeeklyReview, reviewing
 from workbench.analysis.shapes import changed_paths
 from workbench.analysis.values import ORDINARY, text_of, watched_fields
 from workbench.errors import UsageError
@@ -236,11 +236,12 @@ class Investigation:
         """Of the last week that was asked for, which a silent host has no pages in."""
         until = self._until or self.sql(_LAST_WEEK, now=week_of(datetime.now(UTC)))["week"].iloc[0]
         week = max(self.last_week, min(until, week_of(datetime.now(UTC)))) if self.weeks else None
-        return review_week(self._store, self.workspace.settings, week, self.host)
+        with reviewing(self._store, self.workspace.settings, week, self.hosts) as found:
+            return found.review
 
-    @cached_property
+    @property
     def _findings(self) -> list[Finding]:
-        return [one for one in self.review.findings if self.weeks and one.host in (self.hosts or [one.host])]
+        return self.review.findings if self.weeks else []
 
     @property
     def findings(self) -> pd.DataFrame:
@@ -251,8 +252,7 @@ class Investigation:
     @cached_property
     def rates(self) -> pd.DataFrame:
         """A row per host and week, for all history up to the last chosen week."""
-        rates = self.review.rates if self.weeks else self.review.rates.head(0)
-        return rates[rates["host"].isin(self.hosts)] if self.hosts else rates
+        return self.review.rates if self.weeks else self.review.rates.head(0)
 
     @cached_property
     def rate(self) -> str:

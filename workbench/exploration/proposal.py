@@ -1,319 +1,216 @@
-"""Settings for a site, each with what the pages say for it. None reaches a record unless the user accepts it."""
+"""Proposed settings: what they would do to the pages, and their way into `workbench.toml` once the user accepts them.
 
-import dataclasses
+The user's own text in that file is left as it is."""
+
+import codecs
+import logging
+import os
 import re
+import shutil
+import tomllib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, urlsplit
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+from typing import Any
 
-from babel.core import get_global
-from babel.numbers import get_territory_currencies
+import pandas as pd
+import tomlkit
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable, Table
 
-from workbench.exploration.sample import ExploredPage
-from workbench.exploration.search import Wanted, agrees, elements_showing, selected_value
-from workbench.exploration.settings_file import Line
-from workbench.extraction.shop_words.money import CODES_OF_SIGN
-from workbench.extraction.unmarked import robust_selectors
-from workbench.extraction.unmarked.amounts import find_amounts
-from workbench.extraction.unmarked.region import region_of_text
-from workbench.extraction.values import quoted
-from workbench.model.codes import UNRECOGNISED
-from workbench.model.product_urls import STEP_OF_KNOWN_PRODUCT
+from workbench.errors import SettingsError, UsageError
+from workbench.exploration.page import Extraction
+from workbench.exploration.sample import Selection
+from workbench.exploration.search import agrees
+from workbench.model.folders import SETTINGS_FILE
 from workbench.model.record import Claim, used_claim
-from workbench.model.sources import MARKUP_SOURCES, STRUCTURED_SOURCES
-from workbench.model.urls import absolute_url, host_of, normalise_url
-from workbench.wording import counted, listed
+from workbench.model.urls import UNKNOWN_HOST, named_host, named_path
+from workbench.output import replacing
+from workbench.present.html import Tone, callout, code_block, join, muted, paragraph, prose, tag
+from workbench.present.session import tell
+from workbench.present.tables import table
+from workbench.running import ACCEPT_VARIABLE
+from workbench.settings import Settings
+from workbench.wording import counted, for_terminal, listed, percent
 
-_GENERIC_DOMAINS = {"ai", "cc", "co", "fm", "io", "me", "to", "tv", "ws"}
+Pages = Sequence[Extraction]
+Tables = MutableMapping[str, Any]
 
-_LOCALE = re.compile(r"[a-z]{2}([-_][a-z]{2,4})?", re.IGNORECASE)
-_ENOUGH_FOR_ANY_STEP = 5  # fewer products may share a step only because they share a category
-_STRAY_LINKS = 0.1  # menus feature a few products too
+NO_HOST = (
+    "Settings belong to a host, and these pages have no URL or canonical link. "
+    "List them in a CSV file with the columns url and file, and explore and ingest that file."
+)
 
-Pages = Sequence[ExploredPage]
-
-SELECTED_FIELDS = ("price", "availability", "sku", "brand")
-_OTHER_ENTITIES = ("Event", "JobPosting", "Recipe", "Article")
-_RELIABLE = (*STRUCTURED_SOURCES, "embedded")
-_LEAST_AGREEING = 2  # one page cannot tell a template from an accident
-_EXAMPLE_PAGES = 5
-
-
-def entity_line(pages: Pages) -> Line | None:
-    """For a site with no product page, the type that most of its pages describe."""
-    if _products(pages):
-        return None
-    described = Counter(entity for page in pages for entity in _OTHER_ENTITIES if page.main(entity))
-    for entity, count in described.most_common(1):
-        if 2 * count > len(pages):
-            return Line("entity", entity, f"no page describes a product, and {count} of {len(pages)} one {entity}")
-    return None
+_log = logging.getLogger(__name__)
 
 
-def grain_line(pages: Pages) -> Line | None:
-    """The pages must have been extracted at variant grain."""
-    products = _products(pages)
-    if not products:
-        return None
-    # Offers with neither a SKU nor options of their own are usually other sellers'.
-    several = [page for page in products if len({(each.variant_sku, str(each.options)) for each in page.records}) > 1]
-    differing = [page for page in several if len({(record.price, record.availability) for record in page.records}) > 1]
-    if differing:
-        why = f"variants differ in price or stock on {_share(len(differing), products)}, which one record would hide"
-        return Line("grain", "variant", why)
-    if several:
-        return Line("grain", "product", f"variants share their price and stock on {_share(len(several), products)}")
-    return Line("grain", "product", f"no variants are named on {counted(len(products), 'product page')}")
+@dataclass(frozen=True, repr=False)
+class Line:
+    """One setting, and why it is proposed."""
 
-
-def currency_line(pages: Pages, host: str, stored: Counter[str]) -> Line | None:
-    """Only where a currency would release quarantined prices, and the signs for one all agree.
-
-    `stored` counts the codes that the host's pages in the store have stated.
-    """
-    products = _products(pages)
-    lacking = [page for page in products if _needs_currency(page)]
-    if not lacking:
-        return None
-    shown = [price.text for page in lacking for price in page.evidence.display.prices if price.role == "current"]
-    shown += [page.record.provenance["price"].raw for page in lacking]
-    stated = Counter(page.record.currency for page in products if page.record.currency) | stored
-    possible, _ = possible_currencies(shown)
-    if len(stated) > 1 or (stated and possible is not None and possible.isdisjoint(stated)):
-        return None
-    if stated:
-        [(code, count)] = stated.items()
-        found: tuple[str, str] | None = code, f"{code} has been stated on {counted(count, 'page')}"
-    else:
-        found = _likely_currency(host, [page.evidence.language or "" for page in lacking], shown)
-    if found is None:
-        return None
-    return Line("currency", found[0], f"no currency code on {_share(len(lacking), products)}; {found[1]}")
-
-
-def _needs_currency(page: ExploredPage) -> bool:
-    """What looks like the code of another unit gets no such warning, and a setting does not overrule it."""
-    price = used_claim(page.outcome.trace.get("price", []))
-    return price is not None and any(warning.code == "missing_currency" for warning in price.warnings)
-
-
-def _likely_currency(host: str, languages: Sequence[str], shown: Sequence[str]) -> tuple[str, str] | None:
-    """A currency and the signs for it, from what is written beside the shown prices and from the site's country.
-
-    >>> _likely_currency("shop.ca", ["en-US"], ["$5"])
-    ('CAD', 'prices are shown with $, and the domain .ca points to CAD')
-    >>> _likely_currency("shop.de", ["en"], ["$5"]), _likely_currency("shop.de", [], ["5 €", "£4"])
-    (None, None)
-    >>> _likely_currency("shop.com", ["ru"], ["99 ₽"])[0], _likely_currency("shop.com", ["fr"], ["5 $"])
-    ('RUB', None)
-    """
-    possible, signs = possible_currencies(shown)
-    if possible and len(possible) == 1:
-        return possible.pop(), f"prices are shown with {signs}"
-    domain = host.rpartition(".")[2]
-    places = [("GB" if domain == "uk" else domain.upper(), f"the domain .{domain}")] * (domain not in _GENERIC_DOMAINS)
-    places += [(tag[-2:].upper(), f"the language {tag}") for tag in sorted(set(languages)) if tag[2:3] in {"-", "_"}]
-    # Without a region a language only narrows what a sign allows, and English is spoken with any currency.
-    spoken = sorted(set(languages) - {"en"}) if possible else []
-    places += [(get_global("likely_subtags").get(tag, "")[-2:], f"the language {tag}") for tag in spoken]
-    for country, hint in places:
-        for code in get_territory_currencies(country)[:1]:
-            if possible is None or code in possible:
-                return code, f"{f'prices are shown with {signs}, and ' if signs else ''}{hint} points to {code}"
-    return None
-
-
-def possible_currencies(shown: Sequence[str]) -> tuple[set[str] | None, str]:
-    """The codes that fit the sign beside every shown price, and those signs. None where no sign is written."""
-    signs = {amount.code or amount.sign for text in shown for amount in find_amounts(region_of_text(text))}
-    written = sorted(filter(None, signs))
-    fitting = [set(CODES_OF_SIGN.get(sign, [sign])) for sign in written]
-    return set.intersection(*fitting) if fitting else None, " and ".join(written)
-
-
-def decimal_mark_line(pages: Pages) -> Line | None:
-    """The mark settles doubts about the markup's numbers, so the page's style counts only where markup has none."""
-    products = _products(pages)
-    markup = [reading for page in products for reading in page.evidence.readings if reading.source in MARKUP_SOURCES]
-    stated = [offer.price.raw for reading in markup for offer in reading.offers if offer.price]
-    shown = [price.text for page in products for price in page.evidence.display.prices]
-    in_doubt = sum(page.record.null_reason == "ambiguous_number" for page in products)
-    marks, where = (_decimal_marks(stated), "in the markup") if stated else (_decimal_marks(shown), "on the page")
-    if len(marks) != 1:
-        return None
-    [(mark, count)] = marks.items()
-    if mark == "." and not in_doubt:
-        return None
-    name, other = ("comma", "point") if mark == "," else ("point", "comma")
-    why = f"a decimal {name} in {counted(count, 'price')} {where}, and never a {other}"
-    return Line("decimal_mark", mark, why + f"; it settles {counted(in_doubt, 'price')} in doubt" * bool(in_doubt))
-
-
-def _decimal_marks(amounts: Iterable[str]) -> Counter[str]:
-    """How often each mark is plainly the decimal one. A lone mark before three digits could be either.
-
-    >>> dict(_decimal_marks(["71,91 €", "1.299,9", "12.500", "1,299.00", "12"]))
-    {',': 2, '.': 1}
-    """
-    return Counter(found[1] for amount in amounts if (found := re.search(r"\d([.,])\d{1,2}(?![\d.,]*\d)", amount)))
-
-
-def pattern_line(pages: Pages) -> Line | None:
-    products = [normalise_url(page.evidence.url) for page in _products(pages) if page.evidence.url]
-    kinds = ("listing", "article", "home")
-    others = [normalise_url(page.name) for page in pages if page.evidence.url and page.outcome.facts.page_kind in kinds]
-    menus = sorted({url for page in pages[:_EXAMPLE_PAGES] for url in _menu_links(page)} - set(products))
-    pattern = product_url_pattern(products, others, menus)
-    if pattern is None:
-        return None
-    contrast = f", and no listing or article ({len(others)} seen)" if others else ""
-    return Line("product_url_pattern", pattern, f"fits all {len(products)} product URLs{contrast}")
-
-
-def _menu_links(page: ExploredPage) -> Iterator[str]:
-    for link in page.document.tree.select(":is(header, nav, footer) a[href]") if page.document else ():
-        url = absolute_url(link.attr("href") or "", page.evidence.base_url or page.evidence.served_url)
-        if host_of(url) == page.record.host:
-            yield normalise_url(url)
-
-
-def product_url_pattern(products: Sequence[str], others: Sequence[str], menu_links: Sequence[str] = ()) -> str | None:
-    r"""The first pattern that fits every product, no other page, and few of the links in the site's menus.
-
-    >>> product_url_pattern(["https://a.example/en/products/mug", "https://a.example/products/jug"], [])
-    '/products/[^/?]'
-    >>> product_url_pattern(["https://a.example/mug-1234.html", "https://a.example/tea/jug-98765.html"], [])
-    '-\\d{4,}\\.html(\\?|$)'
-    >>> product_url_pattern(["https://a.example/tea/mug", "https://a.example/tea/jug"], [])
-    """
-    if len(set(products)) < 2:
-        return None
-    for pattern in _candidate_patterns(products):
-        fits = re.compile(pattern).search
-        strays = sum(bool(fits(url)) for url in menu_links)
-        if all(map(fits, products)) and not any(map(fits, others)) and strays <= _STRAY_LINKS * len(menu_links):
-            return pattern
-    return None
-
-
-def _candidate_patterns(products: Sequence[str]) -> Iterator[str]:
-    """The most telling first."""
-    first = urlsplit(products[0])
-    *folders, last = first.path.strip("/").split("/")
-    yield from (f"/{_escaped(step)}/[^/?]" for step in folders if STEP_OF_KNOWN_PRODUCT.fullmatch(step))
-    if last == "p":
-        yield r"/p/?(\?|$)"
-    # A long number is an identifier. The least length that is asked for is one that most shops' oldest products have.
-    for digits in (4, 3):
-        if ending := re.search(rf"([-_/][A-Za-z]{{1,2}}[-_]?|[-_/])\d{{{digits},}}(\.[a-z]{{3,5}})?/?$", first.path):
-            yield rf"{_escaped(ending[1])}\d{{{digits},}}{_escaped(ending[2] or '') or '/?'}(\?|$)"
-    for key, _ in parse_qsl(first.query):
-        if re.search(r"id$|sku|code|product|item", key, re.IGNORECASE):
-            yield rf"{_escaped(last)}/?\?(.*&)?{_escaped(key)}="
-    if len(products) >= _ENOUGH_FOR_ANY_STEP:
-        yield from (f"/{_escaped(step)}/[^/?]" for step in folders if not _LOCALE.fullmatch(step))
-
-
-def _escaped(text: str) -> str:
-    return re.escape(text).replace(r"\-", "-")
-
-
-def selector_line(pages: Pages, field: str) -> Line | None:
-    """A selector that supplies the field where neither markup nor a learned one does, and contradicts no page."""
-    products = _products(pages)
-    needy = [page for page in products if page.record.field_sources.get(field) not in (*_RELIABLE, "selector")]
-    if not needy or field in needy[0].site.selectors:
-        return None
-    known = [page for page in products if getattr(page.record, field)]
-    examples = sorted(known, key=lambda page: page in needy)[:_EXAMPLE_PAGES]
-    selectors = dict.fromkeys(selector for page in examples for selector in _candidates(page, field))
-    trials = [trial for selector in selectors if (trial := SelectorTrial.of(pages, field, selector)).is_convincing]
-    best = max(trials, key=lambda trial: (trial.guesses + len(trial.gaps), trial.confirmed), default=None)
-    return best.line if best else None
-
-
-def _candidates(page: ExploredPage, field: str) -> Iterator[str]:
-    yield from (
-        selector
-        for selector, text in page.evidence.display.selector_values.get(field, {}).items()
-        if agrees(page, field, text)
-    )
-    if page.document and field != "availability":
-        for element in elements_showing(page.document, Wanted(getattr(page.record, field)))[:_EXAMPLE_PAGES]:
-            yield from robust_selectors(element)
-
-
-@dataclass
-class SelectorTrial:
-    """How a selector fares on the pages, against the values that their records have."""
-
-    field: str
-    selector: str
-    products: int
-    confirmed: int = 0  # by markup or embedded data
-    guesses: int = 0  # equal to a guess from the visible page
-    gaps: list[str] = dataclasses.field(default_factory=list)
-    disputes: int = 0  # the price that the page shows, where the record has another
-    corrections: int = 0  # of an earlier selector's value
-    contradictions: int = 0
-    strays: int = 0
-
-    @classmethod
-    def of(cls, pages: Pages, field: str, selector: str) -> "SelectorTrial":
-        trial = cls(field, selector, len(_products(pages)))
-        for page in pages:
-            if text := selected_value(page, field, selector):
-                trial._count(page, text)
-        return trial
-
-    def _count(self, page: ExploredPage, text: str) -> None:
-        if not page.is_product:
-            # A price on a page of no known kind would turn that page into a product's.
-            self.strays += self.field == "price" and page.outcome.facts.page_kind in UNRECOGNISED
-        elif (verdict := agrees(page, self.field, text)) is None:
-            self.gaps.append(text)
-        elif not verdict and page.record.field_sources.get(self.field) == "selector":
-            self.corrections += 1
-        elif not verdict:
-            self.contradictions += 1
-        elif not agrees(page, self.field, text, or_displayed=False):
-            self.disputes += 1
-        elif page.record.field_sources.get(self.field) in _RELIABLE:
-            self.confirmed += 1
-        else:
-            self.guesses += 1
+    key: str  # such as `grain` or `selectors.price`
+    value: str | bool | list[str]
+    evidence: str
 
     @property
-    def is_convincing(self) -> bool:
-        """What fills a gap cannot be checked, so the shop's own data, or many more pages, must speak for it."""
-        agreeing = self.confirmed + self.guesses
-        is_backed = self.confirmed >= _LEAST_AGREEING or agreeing >= _LEAST_AGREEING + 2 * len(self.gaps)
-        return (
-            is_backed
-            and bool(self.guesses or self.gaps)
-            and not (self.contradictions or self.corrections or self.strays)
+    def comment(self) -> str:
+        return for_terminal(" ".join(self.evidence.split()))
+
+    @property
+    def toml(self) -> str:
+        return f"{self.key} = {_item(self.value).as_string()}"
+
+    def __repr__(self) -> str:
+        return self.toml
+
+
+@dataclass(frozen=True, repr=False)
+class Proposal:
+    selection: Selection
+    host: str
+    lines: list[Line]
+    currency: Line | None  # apart from the lines, since only the user can vouch for it
+    is_unclaimed: bool = False  # it has the user's own selectors, which may have been meant for another host
+
+    def _lines(self, currency: str | None) -> list[Line]:
+        if not currency:
+            return self.lines
+        code = currency.strip().upper()
+        if self.currency and self.currency.value == code:
+            return [*self.lines, self.currency]
+        return [*self.lines, Line("currency", code, "your choice")]
+
+    def _tried(self, lines: list[Line]) -> list[Extraction]:
+        return self.selection.extracted(settings_with(self.selection.workspace.settings_path, {self.host: lines})[1])
+
+    @property
+    def toml(self) -> str:
+        """The currency is commented out, so that pasting the table accepts none."""
+        lines = [f"# {line.comment}\n{line.toml}" for line in self.lines]
+        if self.currency:
+            lines.append(f"# {self.currency.comment}\n# {self.currency.toml}  # only if you accept it")
+        return "\n".join([f"[sites.{tomlkit.string(self.host).as_string()}]", *lines, ""]) if lines else ""
+
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        """The same pages as they are extracted now, with the lines, and with the proposed currency too."""
+        cases = {"before": [], "after": self.lines}
+        if self.currency:
+            cases[f"after, with {self.currency.value}"] = [*self.lines, self.currency]
+        runs = {name: self._tried(lines) for name, lines in cases.items()}
+        are_products = [any(page.is_product for page in versions) for versions in zip(*runs.values(), strict=True)]
+        products = {
+            name: [page for page, counts in zip(run, are_products, strict=True) if counts] for name, run in runs.items()
+        }
+        figures = {name: _rates(pages, products["before"]) for name, pages in products.items() if pages}
+        return pd.DataFrame(figures).rename_axis("rate")
+
+    def shortfalls(self, currency: str | None = None) -> list[str]:
+        """Where accepting would not change the records as the lines promise, and what would."""
+        lines = self._lines(currency)
+        return shortfalls(self._tried(lines), lines) if lines else []
+
+    def call(self, currency: str | None) -> str:
+        """The cell that accepts this proposal, and no other host's."""
+        return f'proposal.accept(host="{self.host}"' + (f', currency="{currency}")' if currency else ")")
+
+    def accept(self, currency: str | None = None, *, host: str = "") -> list[Line]:
+        """Add the lines to `workbench.toml`, keeping its comments. A currency is written only if it is named here.
+
+        A notebook is run again on other sites, so there the call must name the host that it is meant for.
+        """
+        if refusal := self._refusal(host, currency):
+            announce(f"A call of accept changed nothing for {self.host}: {refusal}", "warn")
+            return []
+        if self.host == UNKNOWN_HOST:
+            raise UsageError(NO_HOST)
+        if not (lines := self._lines(currency)):
+            announce(f"There is nothing to add for {self.host}.", "good")
+            return []
+        path = self.selection.workspace.settings_path
+        text, settings = settings_with(path, {self.host: lines})
+        write_settings(path, text)
+        pages = self.selection.extracted(settings)
+        afterwards = (
+            "`workbench reprocess` redoes the stored" if self.selection.kept else "`workbench ingest` stores the"
         )
+        told = [f"Added to `{SETTINGS_FILE}` for {self.host}:", *(f"  `{line.toml}`" for line in lines)]
+        announce("\n".join([*told, f"With these settings: {recognised(pages)}. {afterwards} pages."]), "good")
+        for shortfall in shortfalls(pages, lines):
+            announce(shortfall, "warn")
+        return lines
 
-    @property
-    def line(self) -> Line:
-        clauses = [
-            (self.confirmed, "matches the shop's data on {}"),
-            (self.guesses, "replaces an equal guess from the layout on {}"),
-            (len(self.gaps), "fills a gap on {} (such as {})"),
-            (self.disputes, "finds the shown price but DIFFERS from the markup on {}"),
-            (self.corrections, "REPLACES an earlier selector's different value on {}"),
-            (self.contradictions, "CONTRADICTS the record on {}"),
-            (self.strays, "finds a price on {} that are not products"),
+    def _refusal(self, host: str, currency: str | None) -> str:
+        if host and named_host(host) != self.host:
+            return f"that decision is about {named_host(host)}."
+        if not host and get_ipython():
+            call = self.call(currency and "...")  # that code is the very thing not to carry over
+            return f"it names no host, and may have been saved for another. If you mean this one, write `{call}`."
+        return "the command was run without `--accept`." if os.environ.get(ACCEPT_VARIABLE) == "no" else ""
+
+    def __repr__(self) -> str:
+        return "\n".join([*(line.toml for line in self.lines), *(f"# {told}" for told in self.shortfalls())])
+
+    def _repr_html_(self) -> str:
+        if not self.toml:
+            return muted("There is nothing to add to the settings.")._repr_html_()
+        lines = [
+            tag("span", line, class_="wb-key") if line.startswith("#") else tag("strong", line)
+            for line in self.toml.splitlines()
         ]
-        told = [clause.format(count, quoted([*self.gaps, ""][0])) for count, clause in clauses if count]
-        evidence = f"of {counted(self.products, 'product page')}, {listed(told) or 'finds nothing on any'}"
-        return Line(f"selectors.{self.field}", [self.selector], evidence)
+        effect = table(
+            self.rates, formats=dict.fromkeys(self.rates.columns, percent), labels={"rate": "on these pages"}
+        )
+        unmet = (callout(prose(told), tone="warn") for told in self.shortfalls())
+        return join(code_block(join(lines, separator="\n")), unmet, effect)._repr_html_()
+
+
+def announce(message: str, tone: Tone) -> None:
+    """Under the cell and in the terminal. A script hears only of what went wrong."""
+    if get_ipython():
+        tell(message)
+        lines = (paragraph(prose(line)) for line in message.splitlines())
+        display(callout(lines, tone=tone))  # type: ignore[no-untyped-call]
+    elif tone == "warn":
+        _log.warning("%s", message)
+
+
+def recognised(pages: Pages) -> str:
+    products = product_pages(pages)
+    usable = sum(page.record.null_reason is None for page in products)
+    is_priced = products and products[0].site.sells_products
+    return f"{len(products)} recognised" + (f", {usable} with a usable price" if is_priced else "")
+
+
+def _rates(pages: list[Extraction], before: list[Extraction]) -> dict[str, float]:
+    records = [page.record for page in pages]
+    prices: dict[str, list[float]] = {
+        "null price": [record.null_reason is not None for record in records],
+        "null price, markup alone": [page.outcome.facts.markup_null_reason is not None for page in pages],
+        "quarantined": [record.status == "quarantined" for record in records],
+        "price guessed from the page": [record.field_sources.get("price") in ("visible", "llm") for record in records],
+        "price changed by the settings": [
+            old.record.price is not None and float(old.record.price) != float(new.price or 0)
+            for old, new in zip(before, records, strict=True)
+        ],
+    }
+    fields: dict[str, list[float]] = {
+        "with warnings": [bool(record.warnings) for record in records],
+        "structured coverage": [record.coverage for record in records],
+        "completeness": [len(page.outcome.facts.filled_fields) / len(page.site.tracked) for page in pages],
+    }
+    shares = prices | fields if pages[0].site.sells_products else fields
+    return {name: fmean(values) for name, values in shares.items()}
 
 
 def shortfalls(pages: Pages, lines: Sequence[Line]) -> list[str]:
     """Where the lines do not do what they promise, and why. The pages must have been extracted with them."""
-    products = _products(pages)
+    products = product_pages(pages)
     told = []
     for line in lines:
         kind, _, field = line.key.partition(".")
@@ -327,12 +224,14 @@ def shortfalls(pages: Pages, lines: Sequence[Line]) -> list[str]:
         else:
             continue
         told += [
-            f"`{line.key}` changes nothing on {_share(n, products)}: {why}." for why, n in reasons.items() if why and n
+            f"`{line.key}` changes nothing on {share_of(n, products)}: {why}."
+            for why, n in reasons.items()
+            if why and n
         ]
     return told
 
 
-def _why_no_currency(page: ExploredPage, code: str) -> str | None:
+def _why_no_currency(page: Extraction, code: str) -> str | None:
     record = page.record
     if record.currency:
         return None if record.currency == code else f"the shop states {record.currency}, which no setting overrules"
@@ -345,11 +244,11 @@ def _why_no_currency(page: ExploredPage, code: str) -> str | None:
     return f"the sign or code on the page rules out {code}"
 
 
-def _claim(page: ExploredPage, field: str, source: str) -> Claim | None:
+def _claim(page: Extraction, field: str, source: str) -> Claim | None:
     return next((claim for claim in page.outcome.trace.get(field, []) if claim.source == source), None)
 
 
-def _why_not_taken(page: ExploredPage, field: str, source: str) -> str | None:
+def _why_not_taken(page: Extraction, field: str, source: str) -> str | None:
     """None also where the source has no value, or the one that the record has anyway."""
     claim, used = _claim(page, field, source), used_claim(page.outcome.trace.get(field, []))
     if not claim or claim is used or (used and agrees(page, field, claim.value.raw, or_displayed=False)):
@@ -360,9 +259,93 @@ def _why_not_taken(page: ExploredPage, field: str, source: str) -> str | None:
     return f"its value is refused{f' as {claim.warnings[-1].code}' if claim.warnings else ''}"
 
 
-def _products(pages: Pages) -> list[ExploredPage]:
+def product_pages(pages: Pages) -> list[Extraction]:
     return [page for page in pages if page.is_product]
 
 
-def _share(count: int, pages: Pages) -> str:
+def share_of(count: int, pages: Pages) -> str:
     return f"{count} of {counted(len(pages), 'product page')}"
+
+
+def _item(value: str | bool | list[str]) -> Any:
+    """
+    >>> print(_item([r"\\d+$", "a[b='c']"]).as_string())
+    ['\\d+$', "a[b='c']"]
+    """
+    if isinstance(value, bool):
+        return tomlkit.item(value)
+    if isinstance(value, list):
+        return tomlkit.item([_item(member) for member in value])
+    reads_better_literal = ("\\" in value or '"' in value) and "'" not in value and value.isprintable()
+    return tomlkit.string(value, literal=reads_better_literal)
+
+
+def with_lines(text: str, host: str, lines: Sequence[Line]) -> str:
+    """The settings text with the lines in the host's table. A list goes before what the key already has."""
+    document = tomlkit.parse(text)
+    sites = _own_key(document, "sites")
+    if sites not in document:
+        document[sites] = tomlkit.table(is_super_table=True)
+    tables: Any = document[sites]
+    name = next((name for name in tables if named_host(name) == host and not named_path(name)), None)
+    if name is None and not isinstance(tables, InlineTable):
+        # A new table goes at the end, where it cannot come between a comment and what that comment is about.
+        header = f"[{sites}.{tomlkit.string(host).as_string()}]\n"
+        body = "".join(f"# {line.comment}\n{line.toml}\n" for line in lines)
+        return f"{text.rstrip()}\n\n{header}{body}".lstrip()
+    if name is None:
+        name, tables[host] = host, tomlkit.inline_table()
+    for line in lines:
+        _set(tables[name], line)
+    return tomlkit.dumps(document)
+
+
+def _own_key(table: Tables, key: str) -> str:
+    return next((own for own in table if own.lower() == key), key)
+
+
+def _set(table: Tables, line: Line) -> None:
+    outer, _, inner = line.key.partition(".")
+    key, item = _own_key(table, outer), _item(line.value)
+    if inner and (key in table or isinstance(table, InlineTable)):
+        table.setdefault(key, tomlkit.inline_table())
+        table, key, inner = table[key], _own_key(table[key], inner), ""
+    if key not in table:
+        name: Any = tomlkit.key([key, inner]) if inner else key
+        table[name] = item.comment(line.comment) if isinstance(table, Table) else item
+    elif isinstance(line.value, list):
+        if isinstance(table[key], str):
+            table[key] = [table[key]]
+        for member in reversed(item):
+            if member in table[key]:
+                table[key].remove(member)
+            table[key].insert(0, member)
+    else:
+        table[key] = item
+
+
+def settings_with(path: Path, lines: Mapping[str, Sequence[Line]]) -> tuple[str, Settings]:
+    """What the settings file would say with each host's lines added, and what that would mean."""
+    text = path.read_text("utf-8-sig") if path.exists() else ""
+    try:
+        for host, own in lines.items():
+            text = with_lines(text, host, own) if own else text
+        return text, Settings.checked(tomllib.loads(text), f"the proposal for {listed(list(lines), 3)}")
+    except (TOMLKitError, tomllib.TOMLDecodeError) as error:
+        raise SettingsError(
+            f"{path}: the proposal does not fit into this file ({error}); paste it in by hand"
+        ) from None
+
+
+def write_settings(path: Path, text: str) -> None:
+    """Replace the file at once, keeping its line ends, byte-order mark, permissions and any link to it."""
+    path = path.resolve()
+    try:
+        old = path.read_bytes() if path.exists() else b""
+        encoding = "utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8"
+        with replacing(path) as draft:
+            draft.write_text(text, encoding, newline="\r\n" if b"\r\n" in old else "\n")
+            if path.exists():
+                shutil.copymode(path, draft)
+    except OSError as error:
+        raise SettingsError(f"cannot write {path}: {error.strerror}") from None

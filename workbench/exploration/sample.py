@@ -5,13 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 
 from msgspec.structs import replace
 
 from workbench.corpus import ReadOptions, read_pages
 from workbench.exploration.page import Extraction
-from workbench.extraction.markup.graph import Node
 from workbench.extraction.pipeline import gather, resolve
 from workbench.extraction.shopify import shopify_key
 from workbench.ingestion.extract import stored_companion
@@ -38,25 +36,10 @@ _STORED_KEYS = """
     SELECT page_key FROM latest WHERE host = $host AND fetched_at <= now() + INTERVAL 1 DAY
     QUALIFY week = max(week) OVER () ORDER BY hash(url_key) LIMIT $size
 """
-
-
-class ExploredPage(Extraction):
-    __eq__ = object.__eq__  # two pages with the same content are still two
-
-    @property
-    def name(self) -> str:
-        return self.evidence.url or (self.page.origin if self.page else "a page with no URL")
-
-    @property
-    def is_product(self) -> bool:
-        return self.outcome.facts.page_kind == "product"
-
-    @cached_property
-    def subjects(self) -> list[Node]:
-        """The node that describes the page's subject, in each syntax that has one."""
-        candidates = (candidate for reading in self.evidence.readings for candidate in reading.candidates)
-        chosen = {candidate.pointer for candidate in candidates if candidate.chosen}
-        return [node for node in self.graph.nodes if node.pointer in chosen]
+_STATED_CURRENCIES = """
+    SELECT host, currency, count(DISTINCT url_key) FROM pages
+    WHERE host IN (SELECT unnest($hosts::VARCHAR[])) AND field_sources['currency'] <> 'settings' GROUP BY ALL
+"""
 
 
 @dataclass(frozen=True)
@@ -98,6 +81,15 @@ def kept_pages(store: Store, page_keys: Sequence[str]) -> dict[str, KeptPage]:
     return {key: kept[key] for key in page_keys if key in kept}
 
 
+def stated_currencies(workspace: Workspace, hosts: list[str]) -> dict[str, Counter[str]]:
+    """For each host, how many of its stored URLs have stated each code."""
+    stated = {host: Counter[str]() for host in hosts}
+    if workspace.store.exists():
+        for host, currency, count in workspace.sql(_STATED_CURRENCIES, {"hosts": hosts}).itertuples(index=False):
+            stated[host][currency] = count
+    return stated
+
+
 @dataclass
 class Selection:
     workspace: Workspace
@@ -108,17 +100,16 @@ class Selection:
     skipped: Counter[str] = field(default_factory=Counter)
     urls_by_host: Counter[str] = field(default_factory=Counter)  # all that the sources hold
 
-    def extracted(self, settings: Settings) -> list[ExploredPage]:
+    def extracted(self, settings: Settings) -> list[Extraction]:
         if self.kept:
-            stored = (kept.extraction(settings) for kept in self.kept)
-            return [ExploredPage(each.evidence, each.outcome, each.site) for each in stored]
+            return [kept.extraction(settings) for kept in self.kept]
         site = settings.site(self.host or "")
         rendered = {url: page for url, page in self.rendered.items() if site.render and not page.failure}
         pages = [rendered.get(page.url or "", page) for page in self.saved]
         # Every input gives one result, except a Shopify response, which gives none or many.
         documents = (page for page in pages if not gather(page, settings)[0].is_shopify_response)
         return [
-            ExploredPage(evidence, outcome, site, None if evidence.is_shopify_response else next(documents))
+            Extraction(evidence, outcome, site, None if evidence.is_shopify_response else next(documents))
             for evidence, outcome in preview(pages, settings, self.workspace.path)
         ]
 

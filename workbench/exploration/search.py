@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from turbohtml import Element
 
-from workbench.exploration.sample import ExploredPage
+from workbench.exploration.page import Extraction
 from workbench.extraction.document import Document, is_json_ld
 from workbench.extraction.hints import lineage
 from workbench.extraction.markup.blocks import SCRIPT_DECODER, ParsedBlock, as_list
@@ -88,7 +88,7 @@ class Wanted:
         )
 
 
-def find_value(pages: Sequence[ExploredPage], value: str) -> pd.DataFrame:
+def find_value(pages: Sequence[Extraction], value: str) -> pd.DataFrame:
     """`field` is the one that the wanted value fills on the page where it was met."""
     wanted = Wanted(value)
     leaves = [_leaves_of(page) for page in pages] if wanted.text else []
@@ -130,7 +130,7 @@ def elements_showing(document: Document, wanted: Wanted) -> list[Element]:
     return inside(document.tree.root) if document.tree.root else []
 
 
-def selected_value(page: ExploredPage, field: str, selector: str) -> str | None:
+def selected_value(page: Extraction, field: str, selector: str) -> str | None:
     """What an ingest would read with the selector. Of a stored page, only what was noted at the time is known."""
     if page.document is None:
         return page.evidence.display.selector_values.get(field, {}).get(selector)
@@ -142,7 +142,7 @@ def selected_value(page: ExploredPage, field: str, selector: str) -> str | None:
     return str(value.raw)
 
 
-def agrees(page: ExploredPage, field: str, found: str, or_displayed: bool = True) -> bool | None:
+def agrees(page: Extraction, field: str, found: str, or_displayed: bool = True) -> bool | None:
     """Whether this is the page's own value of the field. None where the record has none to compare with."""
     record = page.record
     known = getattr(record, field, None)
@@ -159,7 +159,7 @@ def agrees(page: ExploredPage, field: str, found: str, or_displayed: bool = True
     return same_name(str(known), found)
 
 
-def _field_of(page: ExploredPage, wanted: Wanted) -> str | None:
+def _field_of(page: Extraction, wanted: Wanted) -> str | None:
     return next((field for field in _COMPARED if agrees(page, field, wanted.text)), None)
 
 
@@ -171,7 +171,7 @@ def _paths(leaves: list[Leaf], wanted: Wanted) -> Iterator[Hit]:
             yield Hit("path, in cents", leaf.path, leaf.text, leaf.pointer)
 
 
-def _selectors(page: ExploredPage, wanted: Wanted) -> Iterator[Hit]:
+def _selectors(page: Extraction, wanted: Wanted) -> Iterator[Hit]:
     if page.document is None:
         for field, values in page.evidence.display.selector_values.items():
             noted = [Hit("selector", selector, text, field) for selector, text in values.items() if wanted.is_in(text)]
@@ -186,7 +186,7 @@ def _selectors(page: ExploredPage, wanted: Wanted) -> Iterator[Hit]:
         yield Hit("selector", selector, element.attr(selector.rpartition("(")[2][:-1]) or "", path_to(element))
 
 
-def _values_at(hit: Hit, page: ExploredPage, leaves: list[Leaf], field: str) -> list[str]:
+def _values_at(hit: Hit, page: Extraction, leaves: list[Leaf], field: str) -> list[str]:
     if hit.kind.startswith("selector"):
         return list(filter(None, [selected_value(page, field if page.document else hit.where, hit.place)]))
     texts = [leaf.text for leaf in leaves if leaf.path == hit.place and leaf.text]
@@ -195,12 +195,12 @@ def _values_at(hit: Hit, page: ExploredPage, leaves: list[Leaf], field: str) -> 
     return [f"{Decimal(text).scaleb(-2):f}" for text in texts if text.isdecimal() and len(text) < 15]
 
 
-def _leaves_of(page: ExploredPage) -> list[Leaf]:
+def _leaves_of(page: Extraction) -> list[Leaf]:
     """Every value in the markup and embedded JSON, with a path that means the same on the site's other pages."""
     return list(islice((leaf for root in _roots(page) for leaf in _leaves(*root)), _MOST_LEAVES))
 
 
-def _roots(page: ExploredPage) -> Iterator[tuple[Any, str, str]]:
+def _roots(page: Extraction) -> Iterator[tuple[Any, str, str]]:
     for block in page.evidence.blocks:
         if not block.error:
             parsed = ParsedBlock.from_stored(block)

@@ -1,39 +1,41 @@
-"""The open decisions of all hosts, what the user's answers would change, and applying them at once."""
+"""All hosts' open decisions in `decisions.csv`, what the user's answers would change, and applying them at once."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from statistics import mode
 
 import pandas as pd
 
 from workbench.analysis.review import WeeklyReview
-from workbench.errors import UsageError
-from workbench.exploration.decisions import (
-    ACKNOWLEDGE,
-    COLUMNS,
-    CURRENCY,
-    PREFER_PAGE,
-    Decision,
-    read_answers,
-    write_decisions,
-)
-from workbench.exploration.proposal import currency_line, possible_currencies, shortfalls
-from workbench.exploration.sample import ExploredPage, Selection, kept_pages
-from workbench.exploration.settings_file import Line, settings_with_all, write_settings
+from workbench.corpus.columns import plain_name
+from workbench.corpus.files import File
+from workbench.corpus.formats import refuse_workbook
+from workbench.corpus.tables import csv_header, csv_rows
+from workbench.errors import SourceError, UsageError
+from workbench.exploration.page import Extraction
+from workbench.exploration.proposal import Line, settings_with, shortfalls, write_settings
+from workbench.exploration.sample import Selection, kept_pages, stated_currencies
+from workbench.exploration.suggestions import currency_line, possible_currencies
 from workbench.model.folders import DECISIONS_FILE
 from workbench.model.money import EXPONENTS
-from workbench.model.urls import UNKNOWN_HOST
+from workbench.model.urls import UNKNOWN_HOST, named_host
+from workbench.output import replacing, write_csv
 from workbench.settings import Settings
 from workbench.store.acknowledgements import Acknowledgement, add_acknowledgements
 from workbench.wording import counted, quoted
 from workbench.workspace import Workspace
 
+CURRENCY, PREFER_PAGE, ACKNOWLEDGE = "currency", "prefer page", "acknowledge"
+# The answer comes first, where a text editor needs no counting of commas.
+COLUMNS = ["answer", "host", "decision", "suggested", "products", "evidence", "example", "until"]
 SAMPLE = 5  # pages behind each decision's evidence and preview
 LEAST_DISPUTES, LEAST_DISPUTED_SHARE = 2, 0.25  # of a host's products; fewer are no pattern
 
+_NEEDED = ("host", "decision", "answer")
 _NAMED_CODES = 4
 _NOT_OPEN = "No such decision is open, so this answer is ignored."
 
@@ -51,9 +53,31 @@ _UNSETTLED = f"""
         AND count(*) >= greatest({LEAST_DISPUTES}, {LEAST_DISPUTED_SHARE} * sum(count(*)) OVER (PARTITION BY host)))
     ORDER BY count(*) DESC, host, decision
 """
-_STATED_CURRENCIES = """
-    SELECT host, currency, count(DISTINCT url_key) FROM pages WHERE field_sources['currency'] <> 'settings' GROUP BY ALL
-"""
+
+
+@dataclass(frozen=True)
+class Decision:
+    host: str
+    decision: str  # one of the three kinds; `acknowledge` is followed by the alert's metric
+    suggested: str = ""
+    answer: str = ""
+    until: str = ""
+    products: int = 0  # that a setting would put right, or whose price an alert has made wrong or missing
+    evidence: str = ""
+    example: str = ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.host, self.decision
+
+    @property
+    def kind(self) -> str:
+        return ACKNOWLEDGE if self.decision.startswith(ACKNOWLEDGE) else self.decision
+
+    @property
+    def currency(self) -> str:
+        """The code that the answer names."""
+        return (self.suggested if self.answer.lower() == "yes" else self.answer.upper()) * (self.kind == CURRENCY)
 
 
 class Triage:
@@ -91,7 +115,7 @@ class Triage:
 
     def save(self) -> None:
         """Bring the file up to date. Its answers stay."""
-        write_decisions(self.path, self._rows())
+        _write_decisions(self.path, self._rows())
 
     def preview(self) -> pd.DataFrame:
         """What each answer would do. A setting is tried on a sample of the pages that it is meant for."""
@@ -103,7 +127,7 @@ class Triage:
     @property
     def code(self) -> str:
         """Names these very answers, so that an `apply` left in a notebook or a script applies no later ones."""
-        answers = sorted((*row.key, row.answer, row.until, self._code_of(row)) for row in self._agreed())
+        answers = sorted((*row.key, row.answer, row.until, row.currency) for row in self._agreed())
         return hashlib.sha256(repr(answers).encode()).hexdigest()[:6] if answers else ""
 
     @property
@@ -135,7 +159,7 @@ class Triage:
         if hosts := [row.host for row in agreed if row.kind != ACKNOWLEDGE]:
             write_settings(self.workspace.settings_path, text)
         self._open = [row for row in self._open if row.key not in {done.key for done in agreed}]
-        write_decisions(self.path, [row for row in rows if row not in agreed])
+        _write_decisions(self.path, [row for row in rows if row not in agreed])
         return f"Applied {counted(len(agreed), 'answer')}.{self._outcome(hosts) if hosts else ''}"
 
     def _outcome(self, hosts: list[str]) -> str:
@@ -149,9 +173,7 @@ class Triage:
         return self.workspace.review()
 
     def _open_settings(self) -> Iterator[Decision]:
-        stated: dict[str, Counter[str]] = {}
-        for host, currency, count in self.workspace.store.query(_STATED_CURRENCIES).itertuples(index=False):
-            stated.setdefault(host, Counter())[currency] = count
+        stated = stated_currencies(self.workspace, list(self._unsettled["host"]))
         kept = kept_pages(self.workspace.store, [key for keys in self._unsettled["page_keys"] for key in keys])
         for host, decision, products, keys in self._unsettled.itertuples(index=False):
             site = self._settings.site(host)
@@ -160,7 +182,7 @@ class Triage:
             sample = Selection(self.workspace, host, kept=[kept[key] for key in keys])
             self._samples[host, decision], pages = sample, sample.extracted(self._settings)
             if decision == CURRENCY:
-                suggested, evidence = _currency_evidence(pages, host, stated.get(host, Counter()))
+                suggested, evidence = _currency_evidence(pages, host, stated[host])
             else:
                 suggested, evidence = "", _dispute_evidence(pages)
             yield Decision(host, decision, suggested, products=products, evidence=evidence, example=pages[0].name)
@@ -187,10 +209,7 @@ class Triage:
 
     def _agreed(self) -> list[Decision]:
         keys = {row.key for row in self._open}
-        return [row for row in self._rows() if row.is_agreed and row.key in keys]
-
-    def _code_of(self, row: Decision) -> str:
-        return (row.suggested if row.answer.lower() == "yes" else row.answer.upper()) if row.kind == CURRENCY else ""
+        return [row for row in self._rows() if row.answer.lower() not in ("", "no") and row.key in keys]
 
     def _refusal(self, row: Decision, reason: str) -> UsageError:
         return UsageError(f"{self.path}: {row.host}, {row.decision}: {reason}")
@@ -202,7 +221,7 @@ class Triage:
             if row.answer.lower() != "yes":
                 raise self._refusal(row, f"answer yes or no, not {row.answer!r}")
             return Line("sources.price", ["visible"], row.evidence)
-        if (code := self._code_of(row)) not in EXPONENTS:
+        if (code := row.currency) not in EXPONENTS:
             raise self._refusal(row, f"{row.answer!r} names no ISO 4217 code, such as EUR")
         return Line("currency", code, row.evidence if code == row.suggested else "your choice")
 
@@ -217,7 +236,7 @@ class Triage:
         for row in agreed:
             if row.kind != ACKNOWLEDGE:
                 lines.setdefault(row.host, []).append(self._line(row))
-        return settings_with_all(self.workspace.settings_path, lines)
+        return settings_with(self.workspace.settings_path, lines)
 
     def _effect(self, row: Decision, settings: Settings) -> tuple[str, str]:
         if row.kind == ACKNOWLEDGE:
@@ -232,12 +251,12 @@ class Triage:
         return line.toml, " ".join([effect, *shortfalls(pages, [line])])
 
 
-def _price(page: ExploredPage) -> str:
+def _price(page: Extraction) -> str:
     record = page.record
     return f"{record.price} ({record.null_reason})" if record.null_reason else f"{record.price} {record.currency}"
 
 
-def _currency_evidence(pages: list[ExploredPage], host: str, stated: Counter[str]) -> tuple[str, str]:
+def _currency_evidence(pages: list[Extraction], host: str, stated: Counter[str]) -> tuple[str, str]:
     """The code that the evidence points to, if there is one, and that evidence."""
     if line := currency_line(pages, host, stated):
         return str(line.value), line.evidence.partition("; ")[2]
@@ -253,14 +272,53 @@ def _currency_evidence(pages: list[ExploredPage], host: str, stated: Counter[str
     return "", f"nothing points to one code: {'; '.join(str(fact) for fact in facts if fact)}"
 
 
-def _dispute(page: ExploredPage) -> str:
+def _dispute(page: Extraction) -> str:
     """The likely kind, with which the warning's message ends."""
     messages = (warning.message for warning in page.record.warnings if warning.code == "price_mismatch")
     return next(messages, "").rpartition("; ")[2]
 
 
-def _dispute_evidence(pages: list[ExploredPage]) -> str:
+def _dispute_evidence(pages: list[Extraction]) -> str:
     kinds = list(map(_dispute, pages))
     record = pages[kinds.index(kind := mode(kinds))].record
     among = f"on {kinds.count(kind)} of {counted(len(pages), 'sampled page')}"
     return f"the markup says {record.price} where the page shows {record.displayed_price}; {among}: {kind}"
+
+
+def read_answers(path: Path) -> dict[tuple[str, str], Decision]:
+    """The rows that have an answer, however a spreadsheet saved them."""
+    if not path.exists() or not path.stat().st_size:
+        return {}
+    file, answers = File.at(path), dict[tuple[str, str], Decision]()
+    refuse_workbook(file)
+    if not set(_NEEDED) <= set(map(plain_name, csv_header(file, _is_header)[2])):
+        raise SourceError(f"{path} needs the columns {', '.join(_NEEDED)}; delete it to start afresh")
+    for place, cells, fault in csv_rows(file, _is_header):
+        if fault:
+            raise SourceError(f"{place}: {fault}")
+        typed = {plain_name(name): _typed(cell) for name, cell in cells.items()}
+        host, decision, answer, until = (typed.get(name, "") for name in (*_NEEDED, "until"))
+        if answer and not host:
+            raise SourceError(f"{place}: the answer {answer!r} has no host beside it; is there a comma too many?")
+        row = Decision(named_host(host), decision.lower(), answer=answer, until=until)
+        if answer and answers.setdefault(row.key, row) != row:
+            raise SourceError(f"{place}: an earlier row gives {host} another answer on {decision}")
+    return answers
+
+
+def _is_header(names: Sequence[str]) -> bool:
+    return "answer" in map(plain_name, names)
+
+
+def _typed(cell: str) -> str:
+    """What is not UTF-8 was saved by Excel on Windows. A leading apostrophe is our guard against formulas."""
+    raw = cell.strip().removeprefix("'").encode(errors="surrogateescape")
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", "replace")
+
+
+def _write_decisions(path: Path, decisions: list[Decision]) -> None:
+    with replacing(path.resolve()) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        write_csv(map(asdict, decisions), COLUMNS, file)

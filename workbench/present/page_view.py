@@ -11,7 +11,6 @@ import pandas as pd
 
 from workbench.extraction.markup.blocks import ParsedBlock, as_list
 from workbench.extraction.markup.graph import Graph, Literal, Node
-from workbench.extraction.markup.graph_builder import build_graph
 from workbench.model.evidence import Block, Evidence
 from workbench.model.money import amount_text
 from workbench.model.record import LEADING_FIELDS, Claim, Outcome, Record, used_claim
@@ -50,9 +49,8 @@ _OF_OTHER_SOURCES = ("field", "source", "raw", "why", "where")
 _UNREAD_SYNTAXES = ("microformat", "dublincore")
 
 
-def page_html(evidence: Evidence, outcome: Outcome) -> Html:
+def page_html(evidence: Evidence, outcome: Outcome, graph: Graph) -> Html:
     """The verdict, the blocks, the candidates, each field by source, the warnings and the graph."""
-    graph = build_graph(evidence.blocks, evidence.base_url or evidence.served_url)
     sections = {
         "Fields by source": _fields(evidence, outcome),
         "Variants": _variants(outcome.variants),
