@@ -234,7 +234,7 @@ class Workspace:
 
     def explore(self, *targets: str | Path, **parameters: Any) -> NotebookRun:
         """Execute the exploring notebook on a stored host, saved pages or live URLs."""
-        from workbench.running.notebooks import explore_notebook
+        from workbench.running.reports import explore_notebook
         from workbench.settings import Settings
 
         Settings().overridden(currency=parameters.get("currency"))  # a mistyped code is refused before any fetch

@@ -20,7 +20,7 @@ from requests.adapters import HTTPAdapter
 from tests.corpus.samples import written
 from tests.fetch.shops import Answer
 from workbench import WorkbenchError, Workspace
-from workbench.running.reports import Doubt, Report
+from workbench.running.reports import Report
 
 SLACK = "https://hooks.slack.com/services/T000/B000/hunter2"
 TEAMS = "https://a.westus.logic.azure.com:443/workflows/f00/triggers/manual/paths/invoke?api-version=1&sig=hunter2"
@@ -117,7 +117,7 @@ def test_site_text_is_no_mention_or_link_anywhere(mail, hooks, report, tmp_path,
         tmp_path, "$SLACK", "${TEAMS}", hooks.address, mail.address, f"{mail.address}&format=html"
     )
     alerts = [alert(cause=HOSTILE), alert("<!here>@evil.example")]
-    workspace.notify(replace(report, alerts=alerts, doubts=[Doubt("b.example", "drift", HOSTILE)]))
+    workspace.notify(replace(report, alerts=alerts, doubts=[{"host": "b.example", "kind": "drift", "text": HOSTILE}]))
     (slack_path, slack), (teams_path, teams), (_, hook) = hooks.received
     assert (slack_path, "sig=hunter2" in teams_path) == ("/services/T000/B000/hunter2", True)
     card = teams["attachments"][0]["content"]
@@ -138,7 +138,7 @@ def test_the_same_news_is_sent_once(hooks, report, tmp_path):
         workspace.notify(replace(report, week=f"2026-W{week}", alerts=alerts, **more))
         return [line.split(". ")[0] for _, body in hooks.received for line in body["message"].split("\n\n")[1:-1]]
 
-    drift = {"doubts": [Doubt("c.example", "drift", "More pages fail.")]}
+    drift = {"doubts": [{"host": "c.example", "kind": "drift", "text": "More pages fail."}]}
     assert told("09") == told("09", alert(state="acknowledged")) == []
     assert told(10, alert()) == ["New: a.example"]
     assert told(10, alert(summary="All 30 pages have no price.")) == []

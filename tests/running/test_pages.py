@@ -14,7 +14,7 @@ def test_the_index_lists_every_week_latest_first_and_text_stays_text(tmp_path):
         (tmp_path / week / "index.html").touch()
         (tmp_path / week / "summary.json").write_text(summary)
 
-    page = turbohtml.parse(index_page(tmp_path, "summary.json"))
+    page = turbohtml.parse(index_page(tmp_path))
 
     assert [[cell.text for cell in row.select("td")] for row in page.select("tbody tr")] == [
         ["2026-W03", "", "", "", ""],

@@ -174,7 +174,7 @@ def _basics(shop: Shop, product: Product) -> Json:
         "name": product.title,
         "url": product.url,
         "image": f"https://{shop.host}/media/{product.sku}.jpg",
-        "description": LOCALES[shop.locale].words.about.format(product.title),
+        "description": LOCALES[shop.locale].words["about"].format(product.title),
         "sku": product.sku,
         "brand": {"@type": "Brand", "name": product.brand},
     }

@@ -95,25 +95,15 @@ NEW_SHOP = Shop("wendel-tee.example", "plain", "de-DE", "Teekanne,Teedose,Wasser
 
 
 @dataclass(frozen=True)
-class Words:
-    """How a shop writes to its visitors."""
-
-    buy: str
-    in_stock: str
-    sold_out: str
-    article: str
-    related: str
-    delivery: str
-    about: str
-    home: str
-
-
-@dataclass(frozen=True)
 class Locale:
     currency: str
     pattern: str
-    words: Words
+    language: str
     decimal_mark: str = "."
+
+    @property
+    def words(self) -> dict[str, str]:
+        return {name: phrase[self.language] for name, phrase in _PHRASES.items()}
 
     def money(self, amount: Decimal) -> str:
         """
@@ -124,54 +114,35 @@ class Locale:
         return self.pattern.format(digits if self.decimal_mark == "." else digits.translate(str.maketrans(".,", ",.")))
 
 
-_ENGLISH = Words(
-    "Add to cart",
-    "In stock",
-    "Out of stock",
-    "SKU",
-    "You may also like",
-    "Free delivery on orders over {}",
-    "The {} is made in small batches, from materials chosen to last for years of daily use.",
-    "Home",
-)
-_GERMAN = Words(
-    "In den Warenkorb",
-    "Auf Lager",
-    "Ausverkauft",
-    "Artikelnummer",
-    "Ähnliche Produkte",
-    "Versandkostenfrei ab {}",
-    "{} wird in kleinen Serien gefertigt und hält im Alltag viele Jahre.",
-    "Startseite",
-)
-_FRENCH = Words(
-    "Ajouter au panier",
-    "En stock",
-    "Rupture de stock",
-    "Référence",
-    "Vous aimerez aussi",
-    "Livraison offerte dès {}",
-    "{} : une pièce fabriquée en petite série, faite pour durer.",
-    "Accueil",
-)
-_JAPANESE = Words(
-    "カートに入れる",
-    "在庫あり",
-    "売り切れ",
-    "商品番号",
-    "おすすめ商品",
-    "{}以上で送料無料",
-    "{}は職人の手作りです。",
-    "ホーム",
-)
+# How a shop writes to its visitors.
+_PHRASES = {
+    "buy": {"en": "Add to cart", "de": "In den Warenkorb", "fr": "Ajouter au panier", "ja": "カートに入れる"},
+    "in_stock": {"en": "In stock", "de": "Auf Lager", "fr": "En stock", "ja": "在庫あり"},
+    "sold_out": {"en": "Out of stock", "de": "Ausverkauft", "fr": "Rupture de stock", "ja": "売り切れ"},
+    "article": {"en": "SKU", "de": "Artikelnummer", "fr": "Référence", "ja": "商品番号"},
+    "related": {"en": "You may also like", "de": "Ähnliche Produkte", "fr": "Vous aimerez aussi", "ja": "おすすめ商品"},
+    "home": {"en": "Home", "de": "Startseite", "fr": "Accueil", "ja": "ホーム"},
+    "delivery": {
+        "en": "Free delivery on orders over {}",
+        "de": "Versandkostenfrei ab {}",
+        "fr": "Livraison offerte dès {}",
+        "ja": "{}以上で送料無料",
+    },
+    "about": {
+        "en": "The {} is made in small batches, from materials chosen to last for years of daily use.",
+        "de": "{} wird in kleinen Serien gefertigt und hält im Alltag viele Jahre.",
+        "fr": "{} : une pièce fabriquée en petite série, faite pour durer.",
+        "ja": "{}は職人の手作りです。",
+    },
+}
 
 LOCALES = {
-    "en-US": Locale("USD", "${}", _ENGLISH),
-    "en-GB": Locale("GBP", "£{}", _ENGLISH),
-    "en-IE": Locale("EUR", "€{}", _ENGLISH),
-    "de-DE": Locale("EUR", "{} €", _GERMAN, ","),
-    "fr-FR": Locale("EUR", "{} €", _FRENCH, ","),
-    "ja-JP": Locale("JPY", "¥{}", _JAPANESE),
+    "en-US": Locale("USD", "${}", "en"),
+    "en-GB": Locale("GBP", "£{}", "en"),
+    "en-IE": Locale("EUR", "€{}", "en"),
+    "de-DE": Locale("EUR", "{} €", "de", ","),
+    "fr-FR": Locale("EUR", "{} €", "fr", ","),
+    "ja-JP": Locale("JPY", "¥{}", "ja"),
 }
 
 

@@ -27,8 +27,7 @@ from workbench.model.record import FIELDS, LEADING_FIELDS
 from workbench.model.sources import SOURCES, STRUCTURED_SOURCES
 from workbench.model.urls import UNKNOWN_HOST, named_host
 from workbench.present.html import Html, callout, join, muted, prose, tag
-from workbench.present.session import tell
-from workbench.running import ACCEPT_VARIABLE
+from workbench.running import ACCEPT_VARIABLE, tell
 from workbench.running.targets import sort_targets
 from workbench.settings import Settings
 from workbench.wording import counted, listed

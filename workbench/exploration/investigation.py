@@ -24,7 +24,7 @@ from workbench.model.url_secrets import without_secrets
 from workbench.model.urls import bare_url, is_web_url, named_host
 from workbench.model.weeks import named_week, shift_week, week_of
 from workbench.present.html import callout, join, muted, tag
-from workbench.present.session import tell
+from workbench.running import tell
 from workbench.store import EmptyStore
 from workbench.wording import listed, suggestion
 from workbench.workspace import Workspace

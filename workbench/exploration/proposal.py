@@ -32,9 +32,8 @@ from workbench.model.record import Claim, used_claim
 from workbench.model.urls import UNKNOWN_HOST, named_host, named_path
 from workbench.output import replacing
 from workbench.present.html import Tone, callout, code_block, join, muted, paragraph, prose, tag
-from workbench.present.session import tell
 from workbench.present.tables import table
-from workbench.running import ACCEPT_VARIABLE
+from workbench.running import ACCEPT_VARIABLE, tell
 from workbench.settings import Settings
 from workbench.wording import counted, for_terminal, listed, percent
 

@@ -11,7 +11,7 @@ from workbench.analysis.samples import most_common
 from workbench.analysis.shapes import path_name
 from workbench.model.sources import SOURCE_NAMES
 from workbench.model.warnings import MARKUP_DEFECTS
-from workbench.present.words import days_of
+from workbench.present.verdict import days_of
 from workbench.wording import counted, for_terminal, listed, percent, sentence
 
 NOTED_DEFECTS = 5

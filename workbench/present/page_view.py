@@ -2,16 +2,17 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 from urllib.parse import unquote
 
 import pandas as pd
+from msgspec.structs import asdict
 
 from workbench.extraction.markup.blocks import ParsedBlock, as_list
 from workbench.extraction.markup.graph import Graph, Literal, Node
-from workbench.model.evidence import Block, Evidence
+from workbench.model.evidence import Block, Evidence, ShownPrice
 from workbench.model.money import amount_text
 from workbench.model.record import LEADING_FIELDS, Claim, Outcome, Record, used_claim
 from workbench.model.sources import MARKUP_SOURCES
@@ -45,19 +46,20 @@ _SHOWN_CHARACTERS = 160
 _SHOWN_VALUE = 66  # characters; the rest is in its tooltip
 _SHOWN_RAW = 40_000  # characters of one syntax
 _SAME, _UNUSABLE = tag("span", "the same", class_="wb-key"), badge("unusable", "warn")
-_OF_OTHER_SOURCES = ("field", "source", "raw", "why", "where")
+_OF_OTHER_SOURCES = ["field", "source", "raw", "why", "where"]
+_OF_VARIANTS = ["variant_sku", "options", "price", "price_trust", "currency", "availability"]
 _UNREAD_SYNTAXES = ("microformat", "dublincore")
 
 
 def page_html(evidence: Evidence, outcome: Outcome, graph: Graph) -> Html:
     """The verdict, the blocks, the candidates, each field by source, the warnings and the graph."""
     sections = {
-        "Fields by source": _fields(evidence, outcome),
-        "Variants": _variants(outcome.variants),
+        "Fields by source": _table(_claim_rows(evidence, outcome)),
+        "Variants": _table(map(asdict, outcome.variants), _OF_VARIANTS, whole=False),
         "Warnings": _warnings(outcome.summary),
         "Blocks": _blocks(evidence, graph),
         "Candidates": _candidates(evidence),
-        "Prices on the page": _shown_prices(evidence),
+        "Prices on the page": _table(map(_shown_price, evidence.display.prices)),
         "Entity graph": _Tree().of(graph),
     }
     parts = [join(tag("h4", title), section) for title, section in sections.items() if section]
@@ -74,21 +76,15 @@ def syntaxes_html(raw: Mapping[str, list[Any]], why_no_html: str, evidence: Evid
         if not items and not blocks:
             absent.append(syntax)
             continue
-        own = [row for source, row in rows if source == syntax]
-        found = _as_extruct_gave(items) if items else _as_read(blocks, bool(why_no_html), syntax in raw)
-        made = join(muted("The workbench"), _verdict_on(syntax, evidence), _faults(blocks), _brief(own))
+        own = [_brief(row) for row in rows if row["source"] == syntax]
+        found = join(muted("extruct"), _json(items)) if items else _as_read(blocks, bool(why_no_html), syntax in raw)
+        made = join(muted("The workbench"), _verdict_on(syntax, evidence), _faults(blocks), _table(own))
         parts += [tag("h4", syntax), html.side_by_side(found, made)]
     if absent and not why_no_html:
         parts.append(muted(f"Neither finds any {', '.join(absent)}."))
-    if others := [
-        {name: row[name] for name in _OF_OTHER_SOURCES} for source, row in rows if source not in MARKUP_SOURCES
-    ]:
-        parts += [tag("h4", "Beyond the markup"), _plain_table(others)]
+    if others := [row for row in rows if row["source"] not in MARKUP_SOURCES]:
+        parts += [tag("h4", "Beyond the markup"), _table(others, _OF_OTHER_SOURCES)]
     return tag("div", parts, class_="wb-raw")
-
-
-def _as_extruct_gave(items: list[Any]) -> Html:
-    return join(muted("extruct"), _json(items))
 
 
 def _as_read(blocks: list[Block], had_no_html: bool, was_finished: bool) -> Html:
@@ -113,18 +109,16 @@ def _verdict_on(syntax: str, evidence: Evidence) -> Html:
     return html.paragraph(["It reads ", code(chosen), ": "] if chosen else "It finds that ", reading.reason, ".")
 
 
-def _brief(rows: list[dict[str, object]]) -> Html | None:
-    values = ((row, row["raw"] if row["parsed"] in (None, _SAME, _UNUSABLE) else row["parsed"]) for row in rows)
-    return _plain_table(
-        [{"field": row["field"], "value, and why": join(value, tag("div", row["why"]))} for row, value in values]
-    )
+def _brief(row: dict[str, object]) -> dict[str, object]:
+    value = row["raw"] if row["parsed"] in (None, _SAME, _UNUSABLE) else row["parsed"]
+    return {"field": row["field"], "value, and why": join(value, tag("div", row["why"]))}
 
 
 def status_badge(status: str) -> Html:
     return badge(status, STATUS_TONES.get(status, "neutral"))
 
 
-def page_link(url: str) -> Html:
+def path_link(url: str) -> Html:
     """A link that leaves out the host, for tables about one site."""
     return html.link(url, shortened(unquote(re.sub(r"^https?://[^/]+", "", url)) or "/", 48))
 
@@ -134,7 +128,7 @@ def shortened(text: str, limit: int = _SHOWN_CHARACTERS) -> Html:
 
 
 # For `table`, where all pages are of one host.
-PAGE_FORMATS: dict[str, Format] = dict.fromkeys(["url", "example"], page_link) | {"status": status_badge}
+PAGE_FORMATS: dict[str, Format] = dict.fromkeys(["url", "example"], path_link) | {"status": status_badge}
 PAGE_FORMATS |= dict.fromkeys(["price", "displayed_price"], amount_text)
 
 
@@ -164,12 +158,8 @@ def _verdict(evidence: Evidence, outcome: Outcome) -> Html:
     )
 
 
-def _fields(evidence: Evidence, outcome: Outcome) -> Html | None:
-    return _plain_table([row for _, row in _claim_rows(evidence, outcome)])
-
-
-def _claim_rows(evidence: Evidence, outcome: Outcome) -> list[tuple[str, dict[str, object]]]:
-    """Each with its source. A row stands alone, since tables can be sorted, and in words, since styles can be lost."""
+def _claim_rows(evidence: Evidence, outcome: Outcome) -> list[dict[str, object]]:
+    """A row stands alone, since tables can be sorted, and in words, since styles can be lost."""
     prices, trace = evidence.display.prices, outcome.trace
     displayed: dict[str, str | None] = {
         field: claim.value.raw for field in trace for claim in trace[field] if claim.source == "visible"
@@ -178,18 +168,15 @@ def _claim_rows(evidence: Evidence, outcome: Outcome) -> list[tuple[str, dict[st
     displayed["price"] = next((each.text for each in prices if each.amount == outcome.summary.displayed_price), None)
     displayed["list_price"] = next((each.text for each in prices if each.role == "former"), None)
     return [
-        (
-            claim.source,
-            {
-                "field": tag("strong", field) if claim.fate == "used" else field,
-                "source": claim.source,
-                "raw": shortened(claim.value.raw, _SHOWN_VALUE),
-                "parsed": _parsed(field, claim),
-                "displayed": _beside(displayed.get(field), claim.value.raw),
-                "why": _why(claim, used_claim(trace[field])),
-                "where": tag("span", shortened(claim.value.pointer, _SHOWN_VALUE), class_="wb-key"),
-            },
-        )
+        {
+            "field": tag("strong", field) if claim.fate == "used" else field,
+            "source": claim.source,
+            "raw": shortened(claim.value.raw, _SHOWN_VALUE),
+            "parsed": _parsed(field, claim),
+            "displayed": _beside(displayed.get(field), claim.value.raw),
+            "why": _why(claim, used_claim(trace[field])),
+            "where": tag("span", shortened(claim.value.pointer, _SHOWN_VALUE), class_="wb-key"),
+        }
         for field in dict.fromkeys([*LEADING_FIELDS, *trace])
         for claim in trace.get(field, ())
     ]
@@ -220,22 +207,13 @@ def _beside(text: str | None, raw: str) -> Html | None:
     return _SAME if text == raw and len(text) > 24 else shortened(text, _SHOWN_VALUE)
 
 
-def _plain_table(rows: list[dict[str, object]]) -> Html | None:
-    return table(pd.DataFrame(rows, dtype=object), whole=True) if rows else None
-
-
-def _variants(variants: list[Record]) -> Html | None:
-    columns = ["variant_sku", "options", "price", "price_trust", "currency", "availability"]
-    frame = pd.DataFrame([{name: getattr(variant, name) for name in columns} for variant in variants])
-    return table(frame) if variants else None
+def _table(rows: Iterable[Mapping[str, object]], columns: list[str] | None = None, whole: bool = True) -> Html:
+    return table(pd.DataFrame(list(rows), columns=columns, dtype=object), whole=whole, empty="")
 
 
 def _warnings(record: Record) -> Html:
-    rows: list[dict[str, object]] = [
-        {"code": badge(warning.code, "warn"), "field": warning.field, "message": warning.message}
-        for warning in record.warnings
-    ]
-    return _plain_table(rows) or muted("None.")
+    rows = ({"code": badge(one.code, "warn"), "field": one.field, "message": one.message} for one in record.warnings)
+    return _table(rows) or muted("None.")
 
 
 def _blocks(evidence: Evidence, graph: Graph) -> Html:
@@ -252,7 +230,7 @@ def _blocks(evidence: Evidence, graph: Graph) -> Html:
         }
         for block in evidence.blocks
     ]
-    return join(table(pd.DataFrame(rows, dtype=object)), _faults(evidence.blocks))
+    return join(_table(rows, whole=False), _faults(evidence.blocks))
 
 
 def _faults(blocks: list[Block]) -> Html:
@@ -271,7 +249,7 @@ def _tags(block: Block) -> list[str]:
     return as_list(ParsedBlock.from_stored(block).data.get("og:type", [])) if block.syntax == "opengraph" else []
 
 
-def _candidates(evidence: Evidence) -> Html | None:
+def _candidates(evidence: Evidence) -> Html:
     readings = [reading for reading in evidence.readings if reading.candidates]
     rows = [
         {
@@ -284,17 +262,11 @@ def _candidates(evidence: Evidence) -> Html | None:
         for candidate in sorted(reading.candidates, key=lambda candidate: not candidate.chosen)
     ]
     reasons = [html.paragraph(tag("strong", reading.source), ": ", reading.reason, ".") for reading in readings]
-    return join(reasons, table(pd.DataFrame(rows, dtype=object))) if rows else None
+    return join(reasons, _table(rows, whole=False))
 
 
-def _shown_prices(evidence: Evidence) -> Html | None:
-    prices = evidence.display.prices
-    return _plain_table(
-        [
-            {"text": shortened(price.text), "amount": price.amount, "role": price.role, "where": price.pointer}
-            for price in prices
-        ]
-    )
+def _shown_price(price: ShownPrice) -> dict[str, object]:
+    return {"text": shortened(price.text), "amount": price.amount, "role": price.role, "where": price.pointer}
 
 
 class _Tree:

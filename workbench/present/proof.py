@@ -10,9 +10,8 @@ from workbench.analysis.samples import Example
 from workbench.analysis.summary import csv_name
 from workbench.model.evidence import Block
 from workbench.model.sources import SOURCE_NAMES
-from workbench.present.files import csv_link, csv_text
 from workbench.present.html import Html, Tone, code, code_block, details, join, link, muted, side_by_side, tag
-from workbench.present.tables import table
+from workbench.present.tables import csv_link, csv_text, table
 from workbench.wording import counted
 
 COMPARED_LINES = 2_000

@@ -1,12 +1,10 @@
 """What a running notebook calls: its set-up, and what it hands to the command that runs it."""
 
-import os
 from pathlib import Path
 
 from workbench.present.charts import use_charts
-from workbench.present.files import attach, is_published
 from workbench.present.tables import show_frames_as_tables
-from workbench.running import MESSAGE_FILE, OUTPUT_VARIABLE
+from workbench.running import attach, is_published, tell
 from workbench.store import Store
 from workbench.workspace import Workspace
 
@@ -23,10 +21,3 @@ def start(workspace: str | Path = "..") -> Workspace:
 def restated_store(workspace: Workspace) -> Store:
     """The store with no outdated records. A command sees to that before it runs a notebook."""
     return workspace.store if is_published() else workspace.up_to_date_store()
-
-
-def tell(message: str) -> None:
-    """Add a line for the terminal of the command that runs this notebook, if one does."""
-    if is_published():
-        with Path(os.environ[OUTPUT_VARIABLE], MESSAGE_FILE).open("a", encoding="utf-8") as file:
-            print(message, file=file)

@@ -1,26 +1,29 @@
-"""DataFrames as tables that show whole values, and can be searched and sorted offline."""
+"""DataFrames as tables that show whole values, and can be searched and sorted offline, and as CSV files."""
 
 import hashlib
+import io
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from numbers import Real
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from workbench.output import cell_text
-from workbench.present.files import csv_link, csv_text, is_published
+from workbench.output import Row, cell_text, write_csv
 from workbench.present.html import Html, details, join, link, nothing, tag
+from workbench.running import attach, is_published
 from workbench.wording import counted
 
 Format = str | Callable[[Any], object]  # a format specification such as ".0%", or a function of the value
 
 SEARCHABLE_FROM = 8
 SHOWN_ROWS = 300
+EMBEDDED_BYTES = 60_000  # a CSV up to this size can also be inside the page, so that it survives forwarding
 # In characters.
 _WRAPPED_FROM = 28
 _WIDE_FROM = 70
@@ -79,6 +82,20 @@ def _as_csv(frame: pd.DataFrame) -> Html:
     columns = {str(name): map(bare, _values(column)) for name, column in frame.items()}
     text = csv_text((dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)), [*columns])
     return csv_link(f"tables/{hashlib.sha256(text.encode()).hexdigest()[:12]}.csv", text, "all as CSV")
+
+
+def csv_text(rows: Iterable[Row], columns: Sequence[str]) -> str:
+    text = io.StringIO()
+    write_csv(rows, columns, text)
+    return "\ufeff" + text.getvalue()  # the mark tells spreadsheets that it is UTF-8
+
+
+def csv_link(name: str, content: str, words: str, embedded: bool = False) -> Html:
+    """Attach a CSV file. Its link either holds the file too, or says that it needs the page's folder."""
+    href, download = attach(name, content), name.rpartition("/")[2]
+    if embedded and len(inline := "data:text/csv;charset=utf-8," + quote(content, safe="/:,")) <= EMBEDDED_BYTES:
+        return tag("a", words, href=inline, download=download)
+    return join(tag("a", words, href=href, download=download), " (needs this page's folder)")
 
 
 def _values(column: pd.Series) -> list[Any]:

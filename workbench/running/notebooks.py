@@ -1,30 +1,35 @@
-"""Execute a notebook, and publish its page only when every cell has run."""
+"""Execute a notebook with papermill in this interpreter, and publish its page only when every cell has run."""
 
 import json
+import logging
+import os
 import shutil
+import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nbformat
 from filelock import FileLock
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
+from papermill.engines import papermill_engines
 from papermill.iorw import load_notebook_node
 
 from workbench.errors import SettingsError, SourceError, StoreError, UsageError, WorkbenchError
 from workbench.model.folders import REPORTS, STORE
 from workbench.model.url_secrets import without_secrets_in
-from workbench.running import ACCEPT_VARIABLE, MESSAGE_FILE, OUTPUT_VARIABLE
+from workbench.running import MESSAGE_FILE, OUTPUT_VARIABLE
 from workbench.running.copies import advice_on, find_notebook, packaged_notebooks, update_copies
-from workbench.running.kernel import Fault, execute
 from workbench.running.pages import PAGE, notebook_page
 from workbench.running.parameters import declared_parameters, hide_secrets, inject_parameters
-from workbench.running.targets import checked_targets
 from workbench.store.manifest import read_manifest
 from workbench.wording import slug
 
@@ -33,8 +38,20 @@ _STAGING = ".running-"
 _ABANDONED_AFTER = 24 * 3600  # seconds
 _NEED_A_STORE = ("weekly_report", "host_profile", "investigate", "triage")
 _OWN_ERRORS = {kind.__name__: kind for kind in (WorkbenchError, UsageError, SettingsError, SourceError, StoreError)}
+# jsonschema spends a second on importing this optional checker of IRIs, which no notebook or chart needs.
+_WITHOUT_IRIS = "--IPKernelApp.code_to_run=__import__('sys').modules.update(rfc3987_syntax=None)"
 
 Destination = Path | Callable[[Path], Path]  # or what finds it, given the folder of the files that the run attached
+
+# A fault is reported once, by the caller, and Ctrl-C is none.
+logging.getLogger("papermill").addHandler(logging.NullHandler())
+logging.getLogger("asyncio").addFilter(lambda record: not (record.exc_info and record.exc_info[0] is DeadKernelError))
+
+
+class _Fault(NamedTuple):
+    cell: str
+    error: str  # its type's name, if there is one
+    message: str
 
 
 class NotebookError(WorkbenchError):
@@ -75,16 +92,6 @@ def run_notebook(
         raise type(error)(f"{error}{advice_on(path, workspace)}") from None
 
 
-def explore_notebook(
-    workspace: Path, targets: Sequence[str | Path], accept: bool = False, currency: str | None = None, **parameters: Any
-) -> NotebookRun:
-    """Execute `explore_site` into `reports/explore/<target>`. A parameter that is None keeps its default."""
-    checked, name = checked_targets(targets, workspace, parameters.get("render", False))
-    given = {"targets": checked} | {key: value for key, value in parameters.items() if value is not None}
-    decision = {ACCEPT_VARIABLE: currency or "yes" if accept else "no"}
-    return run_notebook(workspace, "explore_site", given, workspace / REPORTS / "explore" / slug(name), **decision)
-
-
 def _run(
     workspace: Path, path: Path, parameters: Mapping[str, Any], destination: Destination, environment: Mapping[str, str]
 ) -> NotebookRun:
@@ -101,7 +108,7 @@ def _run(
         _sweep(reports)
         with tempfile.TemporaryDirectory(prefix=_STAGING, dir=reports) as temporary:
             staged = Path(temporary)
-            fault = execute(node, folder, {**environment, OUTPUT_VARIABLE: temporary})
+            fault = _execute(node, folder, {**environment, OUTPUT_VARIABLE: temporary})
             hide_secrets(node)
             if fault:
                 _write(node, failed)
@@ -120,7 +127,57 @@ def _run(
     return NotebookRun(destination / PAGE, destination / path.name, files, message)
 
 
-def _error(fault: Fault, notebook: Path, kept: Path) -> WorkbenchError:
+def _execute(notebook: NotebookNode, folder: Path, environment: Mapping[str, str]) -> _Fault | None:
+    """Fill in the notebook's outputs, working in the folder. Returns what went wrong and where, if anything did."""
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.update(outputs=[], execution_count=None)
+    with tempfile.TemporaryDirectory(prefix="wb") as sockets:
+        try:
+            papermill_engines.execute_notebook_with_engine(
+                None,
+                notebook,
+                kernel_name="python3",
+                progress_bar=False,
+                start_timeout=300,
+                extra_arguments=[_WITHOUT_IRIS],
+                kernel_manager_class=_own_kernel(Path(sockets), environment),
+                resources={"metadata": {"path": str(folder)}},
+            )
+        except DeadKernelError:
+            running = [cell for cell in notebook.cells if cell.metadata.papermill.get("start_time")][-1]
+            return _Fault(_named(notebook, running), "", "the kernel died, perhaps for lack of memory")
+    for cell in notebook.cells:
+        # Papermill lets sys.exit(0) pass, although the cells after it never ran, and also a chart that cannot be drawn.
+        errors = [(out.ename, out.evalue) for out in cell.get("outputs", ()) if out.output_type == "error"]
+        if cell.metadata.papermill.get("exception") or (errors and "raises-exception" not in cell.metadata.tags):
+            return _Fault(_named(notebook, cell), *next(iter(errors), ("", "it raised an exception")))
+    return None
+
+
+def _named(notebook: NotebookNode, cell: NotebookNode) -> str:
+    first_line = cell.source.strip().partition("\n")[0]
+    return f"cell {notebook.cells.index(cell) + 1} ({first_line[:70]})"
+
+
+def _own_kernel(sockets: Path, environment: Mapping[str, str]) -> type[AsyncKernelManager]:
+    class OwnKernel(AsyncKernelManager):
+        def __init__(self, **options: Any) -> None:
+            if os.name == "posix":  # a socket in a private folder, where TCP is open to every local user
+                options |= {"transport": "ipc", "ip": str(sockets / "k")}
+            # With no folder to search, `python3` can only mean this interpreter.
+            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+
+        def start_kernel(self, *arguments: Any, **options: Any) -> Any:
+            # What cells print is kept in the notebook. The process's own streams only repeat it.
+            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            return super().start_kernel(*arguments, **options | quiet, env={**os.environ, **environment})
+
+    return OwnKernel
+
+
+def _error(fault: _Fault, notebook: Path, kept: Path) -> WorkbenchError:
     """One of our own is meant for the user, so its message comes first."""
     where, what = f"{notebook.name} failed in {fault.cell}", ": ".join(filter(None, [fault.error, fault.message]))
     text = f"{fault.message}\n{where}." if fault.error in _OWN_ERRORS else f"{where}: {what}"

@@ -96,8 +96,9 @@ def _items(report: Report) -> Iterator[_Item]:
         mark = fault if state == "ongoing" else f"{fault} {state} {report.week}"
         yield _Item(host, line, [fault, mark], [mark], is_good=state == "recovered")
     for doubt in report.doubts:
-        marks = [f"{doubt.host} {doubt.kind} {week}" for week in (report.week, shift_week(report.week, -1))]
-        yield _Item(_shown(doubt.host), f"Needs a look: {_shown(doubt.host)}. {inert(doubt.text)}", marks[:1], marks)
+        host = _shown(doubt["host"])
+        marks = [f"{doubt['host']} {doubt['kind']} {week}" for week in (report.week, shift_week(report.week, -1))]
+        yield _Item(host, f"Needs a look: {host}. {inert(doubt['text'])}", marks[:1], marks)
 
 
 def _shown(host: str) -> str:

@@ -13,7 +13,7 @@ import mistune
 import turbohtml
 from jinja2 import Environment, FileSystemLoader
 
-from workbench.running import ASSETS, EMPTY_CLASS, output_assets
+from workbench.running import ASSETS, EMPTY_CLASS, SUMMARY_JSON, output_assets
 from workbench.wording import slug
 
 PAGE = "index.html"
@@ -84,9 +84,9 @@ def weekly_pages(reports: Path) -> list[Path]:
     return sorted(reports.glob(f"[0-9][0-9][0-9][0-9]-W[0-9][0-9]/{PAGE}"), reverse=True)
 
 
-def index_page(reports: Path, summary_file: str) -> str:
+def index_page(reports: Path) -> str:
     """Links to every weekly report and every profile in the folder."""
-    weeks = {page.parent.name: _verdict(page.with_name(summary_file)) for page in weekly_pages(reports)}
+    weeks = {page.parent.name: _verdict(page.with_name(SUMMARY_JSON)) for page in weekly_pages(reports)}
     profiles = sorted(page.parent.relative_to(reports / PROFILES) for page in (reports / PROFILES).rglob(PAGE))
     return whole_page(_templates.get_template("weeks.html.j2").render(weeks=weeks, profiles=profiles), "")
 
