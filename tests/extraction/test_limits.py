@@ -2,6 +2,8 @@ import pytest
 
 import workbench
 from tests.extraction.pages import FETCHED_AT, URL, offer, product, record, written
+from workbench.errors import OverLimit
+from workbench.extraction.document import parse_document
 from workbench.extraction.pipeline import gather
 from workbench.model import limits
 from workbench.model.page import Page
@@ -78,3 +80,19 @@ def test_variants_that_each_repeat_a_huge_value_are_past_a_limit():
 
 def test_a_block_may_start_with_any_amount_of_white_space():
     assert record(written(product(offers=offer())).replace(">{", ">" + " " * 1_000_000 + "{")).price == "20.00"
+
+
+@pytest.mark.parametrize("before", [0, 1, 123, 246, 247, 248, 249])
+def test_the_limit_on_depth_is_exact_wherever_the_deep_part_starts(before):
+    def failure(levels):  # `html` and `body` are two of them
+        return workbench.extract("<br>" * before + "<div>" * (levels - 2), URL).evidence.failure
+
+    assert failure(limits.HTML_DEPTH) is None
+    assert failure(limits.HTML_DEPTH + 1).endswith("levels of nested elements")
+
+
+def test_the_limit_on_elements_is_exact():
+    page = "<br>" * (limits.ELEMENTS - 3)  # with `html`, `head` and `body`
+    assert len(parse_document(page, URL).tree.select("*")) == limits.ELEMENTS
+    with pytest.raises(OverLimit, match="elements"):
+        parse_document(page + "<br>", URL)

@@ -1,6 +1,5 @@
 """One HTML5 tree per page, shared by every source, and built only within the limits."""
 
-from dataclasses import dataclass
 from itertools import islice
 
 import turbohtml
@@ -33,18 +32,21 @@ _SCRIPT_PATHS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
 class Document:
-    source: bytes  # in UTF-8, which can be searched ten times as fast as text
-    tree: turbohtml.Document
-    url: str | None  # where it was served, else what it calls itself
-    own_urls: list[str]  # its canonical link and `og:url`
-    base_url: str | None
-    language: str | None
-    metas: list[tuple[str, turbohtml.Element]]  # each `<meta>` with its property or name, in lower case
-    meta: dict[str, str]  # the first content under each of those
-    scripts: list[turbohtml.Element]
-    marked: list[turbohtml.Element]  # with attributes for machines, found in one pass for all their readers
+    def __init__(self, tree: turbohtml.Document, source: bytes, url: str | None) -> None:
+        self.tree = tree
+        self.source = source  # in UTF-8, which can be searched ten times as fast as text
+        self.language = tree.root.attr("lang") if tree.root else None
+        self.scripts = tree.select("script")
+        self.marked = tree.select(_MARKED)  # with attributes for machines, found in one pass for all their readers
+        named = ((element.attr("property") or element.attr("name"), element) for element in tree.select("meta"))
+        self.metas = [(name.strip().lower(), element) for name, element in named if name]
+        self.meta = {name: element.attr("content") or "" for name, element in reversed(self.metas)}  # the first counts
+        self.base_url = absolute_url(written, url) if (written := _address(tree, "base[href]")) else None
+        links = _address(tree, "link[rel~=canonical i][href]"), self.meta.get("og:url")
+        stated = (absolute_url(link, self.base_url or url) for link in links if link)
+        self.own_urls = list(dict.fromkeys(map(without_secrets, filter(is_web_url, stated))))
+        self.url = url or next(iter(self.own_urls), None)  # where it was served, else what it calls itself
 
     def places(self, words: BytesAhoCorasick) -> list[int]:
         """Where the words stand in the source. For one word this is ten times as fast as `bytes.find`."""
@@ -68,19 +70,7 @@ def parse_document(html: str, url: str | None, utf8: bytes | None = None) -> Doc
     tree = turbohtml.parse(html, allow_declarative_shadow_roots=False)
     _check_size(tree)
     _show_shadow_roots(tree)
-    named = ((element.attr("property") or element.attr("name"), element) for element in tree.select("meta"))
-    metas = [(name.strip().lower(), element) for name, element in named if name]
-    meta = {name: element.attr("content") or "" for name, element in reversed(metas)}
-    canonical = _address(tree, "link[rel~=canonical i][href]")
-    base = absolute_url(written, url) if (written := _address(tree, "base[href]")) else None
-    stated = (absolute_url(link, base or url) for link in (canonical, meta.get("og:url")) if link)
-    own_urls = list(dict.fromkeys(map(without_secrets, filter(is_web_url, stated))))
-    language = tree.root.attr("lang") if tree.root else None
-    source = utf8 or html.encode(errors="replace")
-    url = url or next(iter(own_urls), None)
-    return Document(
-        source, tree, url, own_urls, base, language, metas, meta, tree.select("script"), tree.select(_MARKED)
-    )
+    return Document(tree, utf8 or html.encode(errors="replace"), url)
 
 
 def is_json_ld(script: turbohtml.Element) -> bool:

@@ -21,9 +21,8 @@ from workbench.extraction.subject import read_markup
 from workbench.extraction.unmarked import read_unmarked
 from workbench.extraction.values import clean, without_surrogates
 from workbench.model import limits
-from workbench.model.evidence import Display, Evidence, Reading
+from workbench.model.evidence import Evidence, Reading
 from workbench.model.page import MARKUP_ONLY, Page
-from workbench.model.sources import MARKUP_SOURCES
 from workbench.model.urls import host_of, is_web_url
 from workbench.settings import Settings, Site
 
@@ -84,25 +83,20 @@ def _is_json(text: str) -> bool:
 
 
 def _with_markup(evidence: Evidence, blocks: list[ParsedBlock], site: Site) -> Evidence:
-    blocks = storable(blocks, site, evidence.base_url or evidence.served_url)
-    markup = read_markup(blocks, evidence, site)
-    evidence = replace(evidence, entity=site.entity, shape=sorted(markup.shape))
-    if markup.gated:
-        return replace(evidence, gated=True, headings=[], readings=[], display=Display(), blocks=[])
-    others = [reading for reading in evidence.readings if reading.source not in MARKUP_SOURCES]
-    return replace(evidence, readings=markup.readings + others, blocks=[block.stored() for block in blocks])
+    return read_markup(storable(blocks, site, evidence.base_url or evidence.served_url), evidence, site)
 
 
 def _from_html(document: Document, blank: Evidence, settings: Settings, model: Model | None) -> Evidence:
     url = blank.url or document.url
     site = settings.site(host_of(url)).at(url)
+    shown = [element.text for element in document.tree.select("h1")[:3]]
     evidence = replace(
         blank,
         url=url,
         own_urls=document.own_urls,
         base_url=document.base_url,
         language=document.language,
-        headings=_headings(document),
+        headings=_as_headings([*shown, document.meta.get("og:title", ""), document.title]),
         platform=platform_of(document),
         shopify_key=shopify.shopify_key(document.url, url),
     )
@@ -121,11 +115,6 @@ def _from_html(document: Document, blank: Evidence, settings: Settings, model: M
     if model and site.collect and site.sells_products and _needs_model(evidence, site):
         evidence.readings += ask_model(model, url, document, evidence.display)
     return evidence
-
-
-def _headings(document: Document) -> list[str]:
-    shown = [element.text for element in document.tree.select("h1")[:3]]
-    return _as_headings([*shown, document.meta.get("og:title", ""), document.title])
 
 
 def _as_headings(texts: list[str]) -> list[str]:

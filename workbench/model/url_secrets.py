@@ -8,7 +8,6 @@ import hashlib
 import re
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 # A name is judged without its punctuation and case: `secret_key`, `secretKey` and `SECRETKEY` are one.
@@ -20,7 +19,6 @@ _VISITORS = re.compile(
     r"(?:key|code|hash|id|value|\d)*"
 )
 _SECRET_WORDS = {"secret", "token", "signature", "auth", "oauth", "credential", "credentials", "pwd", "jwt", "otp"}
-_PUNCTUATION = re.compile(r"[\W_]+")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _VISITORS_ADDRESS = re.compile(r".*mail.*|user(?:name)?|login|recipient|subscriber|customer|utm.*")
 _PERHAPS_SECRET = re.compile(
@@ -122,42 +120,25 @@ def _step(before: str, step: str, depth: int) -> str:
     return _masked(step) if _RANDOM.fullmatch(step) and _announces_secret(before) else _value(step, depth)
 
 
-@lru_cache(maxsize=1024)  # a page's URLs share most of their steps
 def _announces_secret(step: str) -> bool:
     name = _plain(step)
     return bool(_VISITORS.fullmatch(name) or _PERHAPS_SECRET.fullmatch(name))
 
 
+@lru_cache(maxsize=1024)  # a page's URLs share most of their parameters
 def _parameter(parameter: str, depth: int) -> str | None:
     written, equals, value = parameter.partition("=")
     if not equals:
         return _value(parameter, depth)
-    name = _judged(written)
-    if name.is_visitors or (name.may_be_address and re.search(r"@|%(25)*40", value)):
+    name = _plain(written)
+    if _VISITORS.fullmatch(name) or (_VISITORS_ADDRESS.fullmatch(name) and re.search(r"@|%(25)*40", value)):
         return None
-    is_secret = name.is_suspect and not (_SMALL_NUMBER.fullmatch(value) and "token" not in _plain(written))
-    if is_secret or (name.is_suspect_if_long and _RANDOM.fullmatch(unquote(value))):
+    words = map(str.lower, _NAME_WORD.findall(unquote(written[:100])))
+    is_suspect = _PERHAPS_SECRET.fullmatch(name) or not _SECRET_WORDS.isdisjoint(words)
+    is_secret = is_suspect and not (_SMALL_NUMBER.fullmatch(value) and "token" not in name)
+    if is_secret or (_SECRET_IF_LONG.fullmatch(name) and _RANDOM.fullmatch(unquote(value))):
         return f"{written}={_masked(value)}"
     return f"{_value(written, depth)}={_value(value, depth)}"
-
-
-class _Name(NamedTuple):
-    is_visitors: bool
-    may_be_address: bool
-    is_suspect: bool
-    is_suspect_if_long: bool
-
-
-@lru_cache(maxsize=1024)  # and the names of their parameters
-def _judged(written: str) -> _Name:
-    name = _plain(written)
-    words = {word.lower() for word in _NAME_WORD.findall(unquote(written[:100]))}
-    return _Name(
-        is_visitors=bool(_VISITORS.fullmatch(name)),
-        may_be_address=bool(_VISITORS_ADDRESS.fullmatch(name)),
-        is_suspect=bool(_PERHAPS_SECRET.fullmatch(name) or words & _SECRET_WORDS),
-        is_suspect_if_long=bool(_SECRET_IF_LONG.fullmatch(name)),
-    )
 
 
 def _value(text: str, depth: int) -> str:
@@ -175,8 +156,9 @@ def _value(text: str, depth: int) -> str:
     return _SECRET_BY_FORM.sub(lambda found: _masked(found[0]), text)
 
 
+@lru_cache(maxsize=256)
 def _plain(name: str) -> str:
-    return _PUNCTUATION.sub("", unquote(name[:100])).lower()
+    return re.sub(r"[\W_]", "", unquote(name[:100])).lower()
 
 
 def _masked(secret: str) -> str:

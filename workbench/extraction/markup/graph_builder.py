@@ -28,6 +28,8 @@ _MOST_NAMESAKES = 8  # comparing with every earlier definition of an id would be
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*|@none")
 _PLAINLY_A_LANGUAGE = re.compile(r"(?!id$)[a-z]{2}(-.+)?|@none")  # unlike `id`, `sku` or `url`
 
+_Definitions = dict[tuple[str, str], list[Node]]  # by syntax and id
+
 
 def build_graph(blocks: Iterable[Block | ParsedBlock], url: str | None) -> Graph:
     """The graph of a page's JSON-LD, microdata and RDFa. Relative ids are resolved against `url`."""
@@ -91,14 +93,16 @@ class _Builder:
         self.nodes.append(node)
         limits.enforce(len(self.nodes), limits.MARKUP_NODES, "nodes of markup")
         for key, value in data.items():
-            name = term(key, context)
+            name, place = term(key, context), f"{pointer}.{key}"
             if key in context.language_maps and isinstance(value, dict):
-                node.properties.setdefault(name.lower(), []).extend(_by_language(value, f"{pointer}.{key}"))
-                node.spellings.setdefault(name.lower(), name)
-            elif name[:1] != "@":
-                self._add_property(node, name, value, f"{pointer}.{key}", context)
-            elif key != "id" or "@id" not in data:
-                self._add_keyword(node, name.lower(), value, context)
+                _add(node, name, _by_language(value, place))
+            elif name[:1] == "@":
+                if key != "id" or "@id" not in data:
+                    self._add_keyword(node, name.lower(), value, context)
+            elif isinstance(value, str):
+                _add(node, name, [Literal(value, place)])
+            else:
+                _add(node, name, self._members(_unrepeated(value, node, name, place), place, context))
         return node
 
     def _add_keyword(self, node: Node, keyword: str, value: Any, context: Context) -> None:
@@ -111,25 +115,25 @@ class _Builder:
             self._add_tops(value, f"{node.pointer}.{keyword}", context)
         elif keyword == "@reverse" and isinstance(value, dict):
             for key, owners in value.items():
-                name = term(key, context)
                 for owner in self._members(owners, f"{node.pointer}.@reverse.{key}", context):
                     if isinstance(owner, Node):
-                        owner.spellings.setdefault(name.lower(), name)
-                        owner.properties.setdefault(name.lower(), []).append(node)
+                        _add(owner, term(key, context), [node])
 
-    def _add_property(self, node: Node, name: str, value: Any, pointer: str, context: Context) -> None:
-        if isinstance(value, dict) and value.get(REPEATED) and isinstance(value[REPEATED], list):
-            node.conflicts.append(
-                RecordWarning("conflicting_definition", name, f"{pointer} is given twice; the first value is used")
-            )
-            value = next(filter(None, value[REPEATED]), value[REPEATED][0])
-        key = name.lower()
-        members: list[Literal | Node]
-        members = [Literal(value, pointer)] if isinstance(value, str) else self._members(value, pointer, context)
-        if key in node.properties:
-            node.properties[key] += members
-        else:
-            node.properties[key], node.spellings[key] = members, name
+
+def _add(node: Node, name: str, members: list[Literal | Node]) -> None:
+    key = name.lower()
+    if key in node.properties:
+        node.properties[key] += members
+    else:
+        node.properties[key], node.spellings[key] = members, name
+
+
+def _unrepeated(value: Any, node: Node, name: str, pointer: str) -> Any:
+    if not (isinstance(value, dict) and value.get(REPEATED) and isinstance(value[REPEATED], list)):
+        return value
+    message = f"{pointer} is given twice; the first value is used"
+    node.conflicts.append(RecordWarning("conflicting_definition", name, message))
+    return next(filter(None, value[REPEATED]), value[REPEATED][0])
 
 
 def _looks_like_language_map(data: dict[str, Any]) -> bool:
@@ -155,7 +159,7 @@ def _join_definitions(nodes: list[Node], url: str | None) -> list[Node]:
 
     Nodes that share an `@id` become one, unless they plainly describe different things.
     """
-    defined: dict[tuple[str, str], list[Node]] = {}
+    defined: _Definitions = {}
     replaced: dict[Node, Node] = {}
     # Typed definitions go first, so that a breadcrumb's label cannot rename the product that it links to.
     for node in sorted((node for node in nodes if node.id and node.properties), key=lambda node: not node.types):
@@ -167,30 +171,13 @@ def _join_definitions(nodes: list[Node], url: str | None) -> list[Node]:
         else:
             namesakes.append(node)
     if defined:
-        _link(nodes, _Index(defined, url), replaced)
+        _link(nodes, defined, replaced, url)
     return [node for node in nodes if node not in replaced]
 
 
-class _Index:
-    def __init__(self, defined: dict[tuple[str, str], list[Node]], url: str | None) -> None:
-        self._defined, self._url = defined, url
-
-    def find(self, identifier: str, syntax: str, types: list[str]) -> Node | None:
-        others = () if identifier.startswith("_:") else GRAPH_SYNTAXES
-        for each in (syntax, *others):
-            for node in self._defined.get((each, identifier), [])[:_MOST_NAMESAKES]:
-                if _compatible(node.types, types):
-                    return node
-        return None
-
-    def named_by(self, literal: Literal, syntax: str) -> Node | None:
-        text = literal.text
-        return self.find(absolute_url(text, self._url), syntax, []) if "#" in text or "/" in text else None
-
-
-def _link(nodes: list[Node], index: _Index, replaced: dict[Node, Node]) -> None:
+def _link(nodes: list[Node], defined: _Definitions, replaced: dict[Node, Node], url: str | None) -> None:
     for node in nodes:
-        if node.id and not node.properties and (definition := index.find(node.id, node.syntax, node.types)):
+        if node.id and not node.properties and (definition := _definition(defined, node.id, node.syntax, node.types)):
             definition.types = definition.types or node.types
             replaced[node] = definition
     for node in nodes:
@@ -198,8 +185,15 @@ def _link(nodes: list[Node], index: _Index, replaced: dict[Node, Node]) -> None:
             for position, member in enumerate(members):
                 if isinstance(member, Node):
                     members[position] = replaced.get(member, member)
-                elif name in _LINKS and (named := index.named_by(member, node.syntax)) and named is not node:
-                    members[position] = named
+                elif name in _LINKS and ("#" in member.text or "/" in member.text):
+                    named = _definition(defined, absolute_url(member.text, url), node.syntax, [])
+                    members[position] = named if named and named is not node else member
+
+
+def _definition(defined: _Definitions, identifier: str, syntax: str, types: list[str]) -> Node | None:
+    others = () if identifier.startswith("_:") else GRAPH_SYNTAXES
+    namesakes = (node for each in (syntax, *others) for node in defined.get((each, identifier), [])[:_MOST_NAMESAKES])
+    return next((node for node in namesakes if _compatible(node.types, types)), None)
 
 
 def _compatible(one: list[str], other: list[str]) -> bool:

@@ -109,14 +109,15 @@ def is_linked_name(element: Element, name: str) -> bool:
 
 def _pieces(element: Element, left_out: str) -> list[str]:
     pieces = []
-    waiting: list[Node | str] = [*list(element.children)[::-1]]
+    waiting: list[Node | str] = [*element][::-1]
     while waiting:
         node = waiting.pop()
-        if isinstance(node, str | Text):
-            pieces.append(node if isinstance(node, str) else node.data)
+        if isinstance(node, Text):
+            pieces.append(node.data)
+        elif isinstance(node, str):
+            pieces.append(node)
         elif isinstance(node, Element) and not node.matches(left_out):
-            edge = [" "] if node.tag in _BREAKS else []
-            waiting += [*edge, *list(node.children)[::-1], *edge]
+            waiting += [" ", *node, " "][::-1] if node.tag in _BREAKS else [*node][::-1]
     return pieces
 
 

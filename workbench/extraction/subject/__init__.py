@@ -1,7 +1,11 @@
-"""Blocks to a `Reading` for each syntax, and to the markup's shape. All of it can be redone from stored blocks."""
+"""Blocks to a `Reading` for each syntax, and to the markup's shape: its syntaxes, types and property paths.
+
+All of it can be redone from stored blocks.
+"""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from workbench.extraction.markup.blocks import ParsedBlock, as_list
 from workbench.extraction.markup.graph import Literal, Node
@@ -11,9 +15,9 @@ from workbench.extraction.subject.choice import LIKE_HEADING, Choice, Contender,
 from workbench.extraction.subject.identity import PageIdentity
 from workbench.extraction.subject.products import SubjectReader
 from workbench.extraction.subject.properties import PropertyReader, impossible_dates
-from workbench.model.evidence import Evidence, Reading
+from workbench.model.evidence import Display, Evidence, Reading
 from workbench.model.schema_org import family
-from workbench.model.sources import GRAPH_SYNTAXES
+from workbench.model.sources import GRAPH_SYNTAXES, MARKUP_SOURCES
 from workbench.model.warnings import RecordWarning
 from workbench.settings import Site
 
@@ -26,17 +30,12 @@ _NOT_OURS = {"review", "isrelatedto", "issimilarto", "itemlistelement", "hasmerc
 _MOST_WARNINGS = 20
 
 
-@dataclass(slots=True)
-class Markup:
-    readings: list[Reading] = field(default_factory=list)
-    shape: set[str] = field(default_factory=set)  # syntaxes, types and the subject's property paths, without values
-    gated: bool = False
-
-
-def read_markup(blocks: list[ParsedBlock], evidence: Evidence, site: Site) -> Markup:
+def read_markup(blocks: list[ParsedBlock], evidence: Evidence, site: Site) -> Evidence:
+    """The evidence with these masked blocks, and with their readings and shape in place of any that it had."""
     page = PageIdentity(evidence)
     graph = build_graph(blocks, page.base)
-    markup = Markup(shape={entry for block in blocks for entry in _block_shape(block)})
+    shape = {entry for block in blocks for entry in _block_shape(block)}
+    readings, is_gated = [], False
     for syntax in GRAPH_SYNTAXES:
         own_blocks = [block for block in blocks if block.syntax == syntax]
         if not own_blocks:
@@ -52,11 +51,15 @@ def read_markup(blocks: list[ParsedBlock], evidence: Evidence, site: Site) -> Ma
             if block.error
         ]
         reading.warnings = list(dict.fromkeys(invalid + reading.warnings))[:_MOST_WARNINGS]
-        markup.readings.append(reading)
-        markup.shape |= _node_shape(nodes, _described(choice))
-        markup.gated |= _is_gated(nodes, choice.subject, page)
-    markup.readings += [read_opengraph(block, site.sells_products) for block in blocks if block.syntax == "opengraph"]
-    return markup
+        readings.append(reading)
+        shape |= _node_shape(nodes, _described(choice))
+        is_gated |= _is_gated(nodes, choice.subject, page)
+    evidence = replace(evidence, entity=site.entity, shape=sorted(shape))
+    if is_gated:
+        return replace(evidence, gated=True, headings=[], readings=[], display=Display(), blocks=[])
+    readings += [read_opengraph(block, site.sells_products) for block in blocks if block.syntax == "opengraph"]
+    readings += [reading for reading in evidence.readings if reading.source not in MARKUP_SOURCES]
+    return replace(evidence, readings=readings, blocks=[block.stored() for block in blocks])
 
 
 def _read_subject(reading: Reading, subject: Contender, strays: list[Node], page: PageIdentity, site: Site) -> None:

@@ -1,6 +1,7 @@
 """The fields and offers of a product, a group of variants, or several nodes for one product."""
 
 import re
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -157,9 +158,5 @@ def _own_identifier(value: Value) -> Value | None:
 def _common_title(titles: list[Value]) -> Value:
     """`Field Cap` from `Field Cap - Moss` and `Field Cap - Rust`."""
     columns = zip(*(title.raw.split() for title in titles), strict=False)
-    common = []
-    for column in columns:
-        if len(set(column)) > 1:
-            break
-        common.append(column[0])
+    common = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
     return Value(" ".join(common).rstrip(" -–—,/(|:") or titles[0].raw, titles[0].pointer)
