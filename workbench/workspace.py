@@ -18,6 +18,7 @@ from workbench.wording import Progress
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from workbench.analysis.judging import Judgement
     from workbench.analysis.review import WeeklyReview
     from workbench.answers.audit import AuditResult
     from workbench.answers.fixtures import Answers, Replay, SavedFixture
@@ -181,9 +182,13 @@ class Workspace:
 
     def alerts(self, week: str | None = None, day: str | date | None = None) -> DataFrame:
         """The report's findings as data, for a week or a single day."""
-        from workbench.analysis.review import find_alerts
+        return self.judge(week, day).alerts
 
-        return find_alerts(self.up_to_date_store(), self.settings, week=week, day=day)
+    def judge(self, week: str | None = None, day: str | date | None = None) -> Judgement:
+        """The same as findings, with the notes that cast doubt on a host, and without loading pandas."""
+        from workbench.analysis.judging import judge
+
+        return judge(self.up_to_date_store(), self.settings, week, day)
 
     def acknowledge(self, host: str, note: str, metric: str | None = None, until: str | None = None) -> DataFrame:
         """Accept the host's open alerts as known, for good or up to and including a week. Returns the new entries."""
@@ -205,12 +210,6 @@ class Workspace:
         from workbench.store.acknowledgements import acknowledgements_frame, remove_acknowledgements
 
         return acknowledgements_frame(remove_acknowledgements(self.path, host, metric))
-
-    def is_stale(self, week: str | None = None) -> bool:
-        """Whether the week is the latest with data, or later, and the newest page is over eight days old."""
-        from workbench.analysis.review import is_stale
-
-        return is_stale(self.store, week)
 
     def report(self, week: str | None = None) -> Report:
         """Execute the weekly notebook into `reports/<week>/index.html`."""

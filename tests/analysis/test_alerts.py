@@ -3,7 +3,7 @@ import pytest
 
 from tests.analysis.crawls import GOOD, NO_BRAND, ON_REQUEST, broken, week
 from tests.analysis.kinds import Kind
-from workbench.analysis.review import find_alerts
+from workbench.analysis.judging import judge
 from workbench.errors import UsageError
 from workbench.settings import Settings
 
@@ -245,11 +245,11 @@ def test_hosts_that_cannot_be_judged_are_counted_apart(crawls):
 def test_a_single_day_is_judged_against_what_came_before(crawls):
     crawls.add(HEALTHY, [GOOD] * 20).add(5, [GOOD] * 20, day=0).add(5, [REMOVED] * 20, day=1)
     store = crawls.add(5, [REMOVED] * 20, day=2).add(5, [GOOD] * 20, day=3).stored()
-    days = [find_alerts(store, Settings(), day=f"2026-01-{day}") for day in (26, 27, 28, 29)]
+    days = [judge(store, Settings(), day=f"2026-01-{day}").alerts for day in (26, 27, 28, 29)]
     assert [list(alerts["state"]) for alerts in days] == [[], ["new"], ["ongoing"], ["recovered"]]
     assert days[1]["since"].tolist() == ["2026-01-27"]
     with pytest.raises(UsageError, match="no page was fetched on 2026-01-30"):
-        find_alerts(store, Settings(), day="2026-01-30")
+        judge(store, Settings(), day="2026-01-30")
 
 
 def test_findings_do_not_depend_on_how_many_hosts_are_read_at_once(crawls, monkeypatch):

@@ -101,7 +101,7 @@ def test_a_rate_leads_to_its_pages(crawls):
     store = crawls.add(1, [GOOD] * 4 + [LISTING]).add(2, [GOOD, BLANK, NO_BRAND, broken("HTTP 403")]).stored()
 
     def numbers(metric):
-        return [url[-1] for url in failing_pages(store, Settings(), metric, "www.shop.example", [week(2)])["url_key"]]
+        return [url[-1] for url in failing_pages(store, Settings(), metric, ["shop.example"], [week(2)])["url_key"]]
 
     assert (numbers("null_price"), numbers("coverage"), numbers("failed")) == (["1"], ["1", "2"], ["3"])
     with pytest.raises(UsageError, match="'nul_price' is no warning code or rate"):

@@ -1,1 +1,1 @@
-"""From the store to rates, alerts and their causes. `review.review_week` is the way in."""
+"""From the store to rates, alerts and their causes. The ways in are `judging`, `review` and `overview`."""

@@ -1,17 +1,19 @@
-"""Why a rate moved, read from the pages that turned bad and from the same pages before."""
+"""Why a rate or a field's values moved, read from the pages that turned bad and from the same pages before."""
 
 import re
 from collections import Counter
 from statistics import median_low
+from typing import NamedTuple
 
 from workbench.analysis.metrics import FIELD_PREFIX, METRICS, MISSING_PRODUCTS
-from workbench.analysis.samples import Cause, Change, SampledPage, most_common, price_ratio
+from workbench.analysis.samples import Change, SampledPage, most_common
 from workbench.analysis.shapes import INVALID, describe
 from workbench.analysis.shifts import SOME
-from workbench.analysis.value_causes import price_move, shift_cause
-from workbench.analysis.values import ORDINARY
+from workbench.analysis.values import FAR, is_round_discount
+from workbench.model.money import TAX_RATES
 from workbench.model.sources import MARKUP_SOURCES, SOURCE_NAMES
 from workbench.settings import Site
+from workbench.store.prices import ORDINARY
 from workbench.wording import listed, percent, quoted, sentence, when
 
 _VALUE_FAULTS = {
@@ -51,6 +53,12 @@ _PAGE_KINDS = {
 }
 
 
+class Cause(NamedTuple):
+    kind: str  # docs/alerts.md lists them
+    fault: str  # what the site did
+    rescue: str = ""  # what our fallbacks make of it
+
+
 def explain(change: Change, site: Site) -> Cause:
     episode = change.episode
     if not change.turned and episode.metric == MISSING_PRODUCTS:
@@ -58,7 +66,7 @@ def explain(change: Change, site: Site) -> Cause:
     if not change.turned:
         return Cause("unknown", "None of the pages that were looked at shows why.")
     if episode.shift:
-        return shift_cause(change)
+        return _shift_cause(change)
     if cause := _stand_in(change):
         return cause
     if episode.metric == "failed":
@@ -67,6 +75,10 @@ def explain(change: Change, site: Site) -> Cause:
         return Cause("gated", "The pages now declare `isAccessibleForFree: false`, so nothing of them is kept.")
     cause = _mismatch(change) if episode.metric == "mismatch" else _markup_fault(change)
     return cause if change.is_past else cause._replace(rescue=_rescue(change, site))
+
+
+def _price_ratio(amount: str | None, other: str | None) -> float | None:
+    return float(amount) / float(other) if amount and other and float(other) > 0 and float(amount) > 0 else None
 
 
 def _failure(pages: list[SampledPage]) -> Cause:
@@ -108,12 +120,12 @@ def _stand_in(change: Change) -> Cause | None:
 
 
 def _mismatch(change: Change) -> Cause:
-    pages = [page for page in change.turned if price_ratio(page.stated_price, page.displayed_price)]
+    pages = [page for page in change.turned if _price_ratio(page.stated_price, page.displayed_price)]
     if not pages:
         return _markup_fault(change)
     stated = f"{pages[0].stated_price} {pages[0].currency or ''}".strip()
     example = f"{stated} in the markup, {pages[0].displayed_price} on the page"
-    ratios = [price_ratio(page.stated_price, page.displayed_price) or 1 for page in pages]
+    ratios = [_price_ratio(page.stated_price, page.displayed_price) or 1 for page in pages]
     for factor in (100, 0.01):
         if sum(abs(ratio / factor - 1) <= 0.08 for ratio in ratios) > len(pages) / 2:
             return Cause("price_factor", f"The markup's price is off by a factor of 100: {example}.")
@@ -209,7 +221,7 @@ def _rescue(change: Change, site: Site) -> str:
 
 def _moved(change: Change) -> str:
     """A fallback may keep up with another price than the markup's."""
-    ratios = [ratio for old, new in change.pairs if (ratio := price_ratio(new.price, old.price))]
+    ratios = [ratio for old, new in change.pairs if (ratio := _price_ratio(new.price, old.price))]
     moved = [ratio for ratio in ratios if not 1 / ORDINARY < ratio < ORDINARY]
     if len(moved) < max(SOME * len(ratios), 1):
         return ""
@@ -221,3 +233,124 @@ def _carriers(pages: list[SampledPage], site: Site) -> str:
     names = SOURCE_NAMES | {"selector": "your selectors" if "price" in site.selectors else "learned selectors"}
     sources = Counter(page.price_source or "" for page in pages)
     return listed([names.get(name, name) for name, count in sources.most_common(2) if count >= len(pages) / 5])
+
+
+def _shift_cause(change: Change) -> Cause:
+    episode = change.episode
+    assert episode.shift
+    if episode.field == "currency":
+        kind, text = "currency_changed", _currency(change)
+    elif episode.shift.kind == "lost":
+        kind, text = "fallback_lost", f"The {episode.field} is gone: the markup has none, and no fallback finds it now."
+    elif episode.shift.kind == "same_value":
+        kind, text = "same_value", _same_value(change)
+    elif episode.metric == "price_jump":
+        kind, text = "price_factor", _factor(change, episode.shift.value)
+    elif episode.field == "price":
+        kind, text = "prices_moved", f"{_how(change)}{_example(change)}."
+    else:
+        kind, text = "values_changed", f"{_how(change)}{_example(change)}."
+    paths = sentence(describe(change.paths)) if change.paths else ""
+    return Cause(kind, " ".join(filter(None, [text, _page_as_witness(change), paths])), _new_source(change))
+
+
+def price_move(factor: float) -> str:
+    """
+    >>> [price_move(factor) for factor in (0.8, 1 / 1.19, 0.01, 2)]
+    ['fell by 20%', 'fell by 16%, as if 19% tax were left out', 'were divided by 100', 'were multiplied by 2']
+    """
+    size = max(factor, 1 / factor)
+    if size >= 1.995:
+        return f"were {'multiplied' if factor > 1 else 'divided'} by {float(f'{size:.3g}'):,g}"
+    text = f"{'rose' if factor > 1 else 'fell'} by {percent(abs(factor - 1))}"
+    tax = next((rate for rate in TAX_RATES if abs(size - 1 - float(rate)) <= 0.002), None)
+    if not tax or is_round_discount(factor):
+        return text
+    return f"{text}, as if {float(tax * 100):g}% tax were {'added' if factor > 1 else 'left out'}"
+
+
+def _value(page: SampledPage, field: str) -> str:
+    return page.money if field == "price" else page.values.get(field) or ""
+
+
+def _shown(page: SampledPage, field: str) -> str:
+    return page.money if field == "price" else quoted(_value(page, field), 60)
+
+
+def _example(change: Change) -> str:
+    field = "price" if change.episode.field == "currency" else change.episode.field
+    pairs = (
+        f", as from {_shown(old, field)} to {_shown(new, field)}" for old, new in change.pairs if _value(old, field)
+    )
+    return next(pairs, f", as in {_shown(change.turned[0], field)}")
+
+
+def _currency(change: Change) -> str:
+    old = most_common(page.currency for page in [old for old, _ in change.pairs] or change.before if page.currency)
+    same = most_common(earlier.price == page.price for earlier, page in change.pairs)
+    hint = "The amounts stayed the same." if same else "The shop may be serving the crawler another market."
+    return f"Prices changed from {old} to {change.turned[0].currency}{_example(change)}. {hint}"
+
+
+def _same_value(change: Change) -> str:
+    episode, page = change.episode, change.turned[0]
+    who = "Every product is" if episode.after == 1 else f"{percent(episode.after)} of products are"
+    if episode.field == "availability":
+        return f"{who} now {_value(page, 'availability').replace('_', ' ')}, where {percent(episode.before)} were."
+    before, after = (
+        len({_value(one, episode.field) for one in pages} - {""}) for pages in (change.before, change.after)
+    )
+    who = "Every product now has" if episode.after == 1 else f"{percent(episode.after)} of products now have"
+    spread = f"Distinct values went from {before:,} to {after:,}."
+    return f"{who} the same {episode.field}, {_shown(page, episode.field)}. {spread}"
+
+
+def _factor(change: Change, factor: float) -> str:
+    # A sale in the same week blurs the factor between the weeks, but not the one between markup and page.
+    on_page = [ratio for page in change.turned if (ratio := _price_ratio(page.price, page.displayed_price))]
+    over_time = [ratio for old, new in change.pairs if (ratio := _price_ratio(new.price, old.price))]
+    factor = median_low(over_time or [factor])
+    if on_page and not 1 / FAR < median_low(on_page) < FAR:
+        factor = median_low(on_page)
+    size = max(factor, 1 / factor)
+    if not change.episode.same_urls:
+        level = f"about {float(f'{size:.1g}'):,g} times {'higher' if factor > 1 else 'lower'}"
+        return f"The prices of new products are {level} than the host's used to be{_example(change)}."
+    hint = ": cents mixed up with whole units, most likely" if 92 <= size <= 108 else ""
+    return f"Prices {price_move(factor)}{_example(change)}{hint}."
+
+
+def _how(change: Change) -> str:
+    """What most of the products' values have in common with their old ones."""
+    field = change.episode.field
+    pairs = [(_value(old, field), _value(new, field)) for old, new in change.pairs]
+    others = {_value(page, field) for page in change.before}
+    if field == "price" and change.episode.shift and change.episode.shift.kind == "form":
+        return "Prices lost their cents"
+    ways = {
+        "changed its letter case": [old.casefold() == new.casefold() for old, new in pairs],
+        "is now one that another product had": [new in others for _, new in pairs] * (len(others) > 5),
+    }
+    if field != "price":
+        ways["gained text"] = [old in new for old, new in pairs]
+        ways["was cut short"] = [new.rstrip(". …") in old for old, new in pairs]
+    if way := next((way for way, holds in ways.items() if holds and sum(holds) >= 0.8 * len(holds)), None):
+        return f"The {field} {way}"
+    if field == "price":
+        return "Prices moved by no common factor, and not as in a sale"
+    return f"The {field} of the same products changed" if pairs else f"The {field} has another form than before"
+
+
+def _page_as_witness(change: Change) -> str:
+    ratios = [ratio for page in change.turned if (ratio := _price_ratio(page.price, page.displayed_price))]
+    if change.episode.field != "price" or not ratios or change.turned[0].price_source in ("visible", "selector"):
+        return ""
+    return "The pages show the new prices too." if median_low(ratios) == 1 else "The pages show other prices."
+
+
+def _new_source(change: Change) -> str:
+    sources = most_common((old.price_source, new.price_source) for old, new in change.pairs)
+    if change.episode.field != "price" or not sources or not all(sources) or sources[0] == sources[1]:
+        return ""
+    old, new = (SOURCE_NAMES.get(name or "", name) for name in sources)
+    return f"Prices moved just as their source changed from {old} to {new}, which may be reading another price."

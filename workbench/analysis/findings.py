@@ -3,12 +3,12 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from math import isnan
+from typing import Any, get_args
 
-import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from workbench.analysis.causes import explain
+from workbench.analysis.causes import Cause, explain
 from workbench.analysis.detection import LEAST_RISE
 from workbench.analysis.incidents import Incident, State
 from workbench.analysis.metrics import (
@@ -19,11 +19,11 @@ from workbench.analysis.metrics import (
     WARNING_CODES,
     predicate,
 )
-from workbench.analysis.samples import Cause, Change, Example, SampledPage, Samples, examples_of
+from workbench.analysis.samples import Change, Example, SampledPage, Samples, examples_of
 from workbench.analysis.shapes import PathChange
-from workbench.analysis.standings import STANDING_OF_STATE
+from workbench.analysis.tallies import Tallies
 from workbench.analysis.values import LEAST_URLS
-from workbench.settings import Settings, Site
+from workbench.settings import Site
 from workbench.store.acknowledgements import Acknowledgement
 from workbench.wording import counted, listed, percent, sentence, when
 
@@ -93,19 +93,10 @@ class Finding:
         return abs(self.after - self.before) * self.pages * (1 if is_grave else 0.25)
 
 
-def alerts_frame(findings: Sequence[Finding]) -> pd.DataFrame:
-    rows = [[getattr(finding, column) for column in ALERT_COLUMNS] for finding in findings]
-    numbers = {"before": "float64", "after": "float64", "pages": "int64"}
-    return pd.DataFrame(rows, columns=ALERT_COLUMNS).astype(dict.fromkeys(ALERT_COLUMNS, "str") | numbers)
-
-
-def find(
-    connection: DuckDBPyConnection, incidents: Sequence[Incident], rates: pd.DataFrame, settings: Settings, period: str
-) -> list[Finding]:
+def find(connection: DuckDBPyConnection, incidents: Sequence[Incident], tallies: Tallies, period: str) -> list[Finding]:
     findings = [_silence(incident, period) for incident in incidents if incident.lead.metric == "silent"]
-    others = [incident for incident in incidents if incident.lead.metric != "silent"]
-    if others:
-        findings += _explained(connection, others, rates, settings, period)
+    if others := [incident for incident in incidents if incident.lead.metric != "silent"]:
+        findings += _explained(connection, others, tallies, period)
     return ranked(findings)
 
 
@@ -113,7 +104,7 @@ def ranked(findings: Sequence[Finding]) -> list[Finding]:
     """The open ones first, by their harm. A wrong price does more than a missing one, since it gets used."""
 
     def rank(found: Finding) -> tuple[int, int, int, int, float, str]:
-        state = list(STANDING_OF_STATE).index(found.state)
+        state = get_args(State).index(found.state)
         group = 0 if found.is_open else state
         return group, -found.wrong_prices, -found.missing_prices, state, -found.weight, found.host
 
@@ -129,26 +120,26 @@ def leading(findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
 
 
 def _explained(
-    connection: DuckDBPyConnection, incidents: Sequence[Incident], rates: pd.DataFrame, settings: Settings, period: str
+    connection: DuckDBPyConnection, incidents: Sequence[Incident], tallies: Tallies, period: str
 ) -> list[Finding]:
     wanted = [
         (one.host, moment)
         for one in incidents
         for moment in (one.lead.baseline, one.lead.since, one.lead.last_broken, one.shown_in)
     ]
-    samples = Samples(connection, wanted, settings)
-    coverage = rates.set_index(["host", "week"])["coverage"].dropna()
+    samples = Samples(connection, wanted, tallies.settings)
     findings, pairs = [], []
     for incident in incidents:
         host, lead = incident.host, incident.lead
         before, after = samples.pages(host, lead.baseline), samples.pages(host, lead.last_broken)
         change = Change(lead, before, after, incident.invalid_since, is_past=incident.shown_in != period)
-        cause = _cause(incident, change, samples, settings.site(host))
+        cause = _cause(incident, change, samples, tallies.settings.site(host))
         finding = _finding(incident, cause, _summary(incident, period), period)
         if lead.metric not in ACCESS_METRICS and not samples.were_read_alike(host, lead.baseline, lead.since):
             finding = replace(finding, cause=f"{finding.cause} {_OUR_CHANGE}")
         if lead.metric.startswith(FIELD_PREFIX):
-            was, now = float(coverage[host, lead.baseline]), float(coverage[host].iloc[-1])
+            coverage = tallies.by_period(host, "coverage")
+            was, now = coverage[lead.baseline], [share for share in coverage.values() if not isnan(share)][-1]
             finding = replace(finding, before=round(was, 4), after=round(now, 4))
         findings.append(replace(finding, failing=[_row(page, change) for page in change.failing], paths=change.paths))
         page = change.turned[0] if change.turned and change.turned[0].role == "product" else None

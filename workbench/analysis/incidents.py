@@ -1,23 +1,28 @@
 """Every host's episodes, grouped so that one incident is one finding however many rates it moved."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 from statistics import median_low
 from typing import Literal
 
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from workbench.analysis.arrivals import missing_products
 from workbench.analysis.detection import (
     BASELINE_PERIODS,
     LEAST_DOUBTFUL_RISE,
+    SIGNIFICANCE,
     Episode,
     History,
     Restarts,
     Step,
     can_judge,
+    chance,
+    is_large,
+    missing_products,
     rate_episodes,
 )
 from workbench.analysis.metrics import (
@@ -30,15 +35,29 @@ from workbench.analysis.metrics import (
 )
 from workbench.analysis.shifts import COMPARABLE, shift_episodes
 from workbench.analysis.tallies import Counts, OtherPages, Tallies
-from workbench.analysis.turnover import spread_in, turned_since
-from workbench.analysis.values import LEAST_URLS, Values, host_values, watched_fields
-from workbench.settings import Settings
+from workbench.analysis.values import LEAST_URLS, Values, host_values, sql_text, watched_fields
 from workbench.store.acknowledgements import Acknowledgement
 
 State = Literal["new", "ongoing", "acknowledged", "recovered"]
 Acknowledged = list[tuple[Acknowledgement, list[Episode]]]
 
 _GRAVITY = [*ACCESS_METRICS, MISSING_PRODUCTS, "currency_change", "price_jump", "price_change", *PRICE_METRICS]
+
+# By acknowledged week and metric, for each later period: the products that have turned bad since, of so many.
+Turned = dict[tuple[str, str], dict[str, tuple[int, int]]]
+
+_TURNED = """
+    WITH own AS MATERIALIZED (
+        SELECT host, known, product, week, period, bool_or({condition}) AS fails
+        FROM classified JOIN (SELECT DISTINCT unnest($hosts) AS host, unnest($weeks) AS known) USING (host)
+        WHERE week >= known AND week >= $first AND role {role} GROUP BY ALL
+    )
+    SELECT host, known, period, count(*) FILTER (fails AND NOT failed), count(*)
+    FROM own JOIN (
+        SELECT known, product, bool_or(fails) AS failed FROM own WHERE week = known GROUP BY ALL
+    ) USING (known, product)
+    WHERE week > known GROUP BY ALL
+"""
 
 
 @dataclass(frozen=True)
@@ -177,29 +196,22 @@ def _lead(episodes: Sequence[Episode]) -> Episode:
 
 def _counts(tallies: Tallies) -> tuple[list[str], dict[str, Counts]]:
     content = [name for name in METRICS if name not in ACCESS_METRICS]
-    fails = np.hstack([tallies.kinds[content].to_numpy(bool), ~tallies.has_field("structured_fields")])
-    read = tallies.read.compared(fails)
-    tried = tallies.tried.compared(tallies.kinds[list(ACCESS_METRICS)].to_numpy(bool))
+    read = tallies.read.compared(np.hstack([tallies.fails(content), ~tallies.has_field("structured_fields")]))
+    tried = tallies.tried.compared(tallies.fails(ACCESS_METRICS))
     names = [*ACCESS_METRICS, *content, *(FIELD_PREFIX + field for field in tallies.fields)]
     return names, {key: np.hstack([tried[key], read[key]]) for key in read}
 
 
 def replay(
-    connection: DuckDBPyConnection,
-    tallies: Tallies,
-    settings: Settings,
-    open_week: str,
-    acknowledgements: Sequence[Acknowledgement],
+    connection: DuckDBPyConnection, tallies: Tallies, open_week: str, acknowledgements: Sequence[Acknowledgement]
 ) -> Iterator[HostHistory]:
     """Alerts keep no state: each review works them out again from the first week on. `open_week` is not over."""
     names, counts = _counts(tallies)
-    columns = {name: column.to_numpy() for name, column in tallies.periods.items() if name != "last_fetched_at"}
-    turned = turned_since(connection, acknowledgements)
-    hosts = tallies.periods.groupby("host", sort=False).indices.items()
-    for (key, rows), values in zip(hosts, host_values(connection, tallies.periods, settings), strict=True):
-        host, site = str(key), settings.site(str(key))
+    turned = _turned_since(connection, acknowledgements)
+    for (host, rows), values in zip(tallies.hosts.items(), host_values(connection, tallies), strict=True):
+        site = tallies.settings.site(host)
         periods, tried, seen, matched = (
-            columns[name][rows].tolist() for name in ("period", "pages_tried", "pages_seen", "pages_matched")
+            tallies.periods[name][rows].tolist() for name in ("period", "pages_tried", "pages_seen", "pages_matched")
         )
         applies = [
             name.removeprefix(FIELD_PREFIX) in site.tracked
@@ -214,7 +226,7 @@ def replay(
         own = [entry for entry in acknowledgements if entry.host == host]
         episodes, steps, acknowledged = _play_acknowledged(play, history, own)
         is_comparable = matched[-1] >= COMPARABLE * min(tried[-1], max(tried[:-1], default=0))
-        spread = spread_in(history, turned.get(host, {}))
+        spread = _spread_in(history, turned.get(host, {}))
         yield HostHistory(host, periods, seen, tried, episodes, steps, is_comparable, acknowledged, spread)
 
 
@@ -263,3 +275,46 @@ def _last_measured(episode: Episode, history: History, periods: list[str]) -> st
     if episode.shares:
         return max(period for period in periods if period in episode.shares)
     return periods[int(np.flatnonzero(history.total[: len(periods), history.metrics.index(episode.metric)])[-1])]
+
+
+def _turned_since(connection: DuckDBPyConnection, entries: Sequence[Acknowledgement]) -> dict[str, Turned]:
+    """By host. An acknowledged rate, though it is no higher, may now come from other products."""
+    turned: dict[str, Turned] = defaultdict(lambda: defaultdict(dict))
+    for metric in {metric for entry in entries for metric in entry.shares}:
+        if metric in METRICS:
+            condition = METRICS[metric].condition
+        elif metric.startswith(FIELD_PREFIX):
+            condition = f"NOT list_contains(structured_fields, {sql_text(metric.removeprefix(FIELD_PREFIX))})"
+        else:
+            continue  # values are held against the acknowledged week's, product by product
+        hosts, weeks = zip(*((entry.host, entry.week) for entry in entries if metric in entry.shares), strict=True)
+        query = _TURNED.format(condition=condition, role="<> 'other'" if metric in ACCESS_METRICS else "= 'product'")
+        found = connection.execute(query, {"hosts": list(hosts), "weeks": list(weeks), "first": min(weeks)})
+        for host, week, period, bad, among in found.fetchall():
+            turned[host][week, metric][period] = bad, among
+    return turned
+
+
+def _spread_in(history: History, turned: Turned) -> dict[tuple[str, str], str]:
+    """The period since which too many have turned, for each acknowledged week and metric where that still lasts.
+
+    A fault may strike at random. Then as many heal in a week as turn, and those that healed are the measure."""
+    spread = {}
+    for (week, metric), counts in turned.items():
+        if metric not in history.metrics:
+            continue
+        rows = [row for row, period in enumerate(history.periods) if period.partition(" ")[0] <= week]
+        rows, column = rows[-BASELINE_PERIODS:], history.metrics.index(metric)
+        healed, paired = history.healed[rows, column], history.paired[rows, column]
+        usual = max(healed[-1] / max(paired[-1], 1), healed.sum() / max(paired.sum(), 1))
+        total = int(history.total[rows, column].sum())
+        many = {
+            period
+            for period, (bad, among) in counts.items()
+            if bad >= LEAST_URLS
+            and is_large(usual, bad / among)
+            and chance(bad, among, round(usual * total), total) < SIGNIFICANCE
+        }
+        if lasting := list(takewhile(many.__contains__, sorted(counts, reverse=True))):
+            spread[week, metric] = lasting[-1]
+    return spread

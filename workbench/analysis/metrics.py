@@ -34,10 +34,15 @@ ANY_WARNING = "len(warning_codes) > 0"
 # The amount that a mismatch accuses.
 STATED_PRICE = "if(field_sources['price'] = 'visible', coalesce(markup_price, price), price)"
 
-ACCESS_METRICS = ("failed", "gated")  # shares of the pages tried; the others are shares of the pages read
+ACCESS_METRICS = ("failed", "gated")
 PRICE_METRICS = ("null_price", "markup_null_price", "mismatch", "quarantined")
 # These say that the markup is untidy. While no value is lost, their rise is a note.
 STRUCTURE_WARNINGS = ("invalid_json", "unresolved_reference", "conflicting_definition", "invalid_structure")
+
+
+def pages_behind(metric: str) -> str:
+    """The count that a rate is a share of."""
+    return "pages_tried" if metric in ACCESS_METRICS else "pages"
 
 
 def predicate(metric: str) -> str:

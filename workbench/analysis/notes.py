@@ -1,28 +1,19 @@
-"""What is worth saying without an alert: notes on hosts, and single prices that jumped."""
+"""What is worth saying of a host without an alert."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
-import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from workbench.analysis.causes import RENDERING
-from workbench.analysis.detection import (
-    LEAST_PAIRED_SHARE,
-    SIGNIFICANCE,
-    Step,
-    chance,
-    is_large,
-)
+from workbench.analysis.causes import RENDERING, price_move
+from workbench.analysis.detection import LEAST_PAIRED_SHARE, SIGNIFICANCE, Step, chance, is_large
 from workbench.analysis.incidents import HostHistory
-from workbench.analysis.metrics import ACCESS_METRICS, predicate
+from workbench.analysis.metrics import pages_behind, predicate
 from workbench.analysis.samples import ShapeCounts, shape_counts
 from workbench.analysis.shapes import PathChange, changed_paths, describe
-from workbench.analysis.value_causes import price_move
-from workbench.analysis.values import DEEPEST_SALE, FAR, LEAST_URLS
+from workbench.analysis.tallies import Tallies
+from workbench.analysis.values import LEAST_URLS
 from workbench.model.sources import SOURCE_NAMES
-from workbench.model.weeks import shift_week
 from workbench.settings import Settings
 from workbench.wording import counted, percent, sentence, when
 
@@ -33,28 +24,6 @@ LEAST_USUAL_PAGES = 10
 FEWEST_PRICES = 0.1  # of a host's pages; with no more, it gives none to speak of
 DRIFT_PERIODS = 12
 DRIFT_METRICS = ("failed", "null_price", "markup_null_price", "mismatch")
-
-MOST_SUSPECTS = 20
-WEEKS_BACK = 5
-
-# A jump counts from the usual price, so that a repair is none, and each host's worst comes before any host's second.
-_SUSPECTS = f"""
-    WITH priced AS (
-        SELECT product, week, currency, price::DOUBLE AS amount, list_price_minor / price_minor AS list_ratio
-        FROM classified WHERE week BETWEEN $first AND $week AND price_minor > 0
-    ), jumps AS (
-        SELECT product, currency, quantile_disc(amount, 0.5) FILTER (week < $week) AS usual,
-            max(amount) FILTER (week = $week) AS amount_now
-        FROM priced GROUP BY ALL
-        HAVING greatest(amount_now / usual, usual / amount_now)
-            >= if(max(list_ratio) >= {FAR}, {DEEPEST_SALE}, {FAR})
-    )
-    SELECT host, source_url AS url, title, usual AS usual_price, price, currency, price::DOUBLE / usual AS factor
-    FROM classified JOIN jumps USING (product, currency)
-    WHERE week = $week AND price::DOUBLE = amount_now AND NOT list_contains($told::VARCHAR[], host)
-    ORDER BY row_number() OVER (PARTITION BY host ORDER BY abs(ln(factor)) DESC, url), abs(ln(factor)) DESC, url
-    LIMIT {MOST_SUSPECTS}
-"""
 
 # Listings and the like count only for a host that gave no product page.
 _DELIVERED = """
@@ -92,37 +61,56 @@ class Note(NamedTuple):
         return self.kind != NOTE_KINDS[-1]
 
 
-@dataclass(frozen=True)
-class _Facts:
-    """Each by host and week."""
+def doubts(
+    connection: DuckDBPyConnection, histories: Sequence[HostHistory], tallies: Tallies, week: str, finished: bool
+) -> list[Note]:
+    """The notes of every kind but `shape`."""
+    seen_twice = _seen_twice(histories, week)
+    notes = [note for one in seen_twice if not _is_told(one) for note in _host_notes(one, finished)]
+    notes += [note for history in seen_twice if (note := _drift(history, tallies))]
+    told = {one.host for one in histories for incident in one.incidents(week) if not incident.was_survived}
+    notes += [note for note in _unpriced(connection, week, tallies.settings) if note.host not in told]
+    return sorted(notes, key=lambda note: NOTE_KINDS.index(note.kind))
 
-    shapes: Mapping[tuple[str, str], ShapeCounts]
-    coverage: Mapping[tuple[str, str], float]
-    carriers: Mapping[tuple[str, str], str]  # the source of most prices
 
-
-def notes_on(
+def shape_notes(
     connection: DuckDBPyConnection,
     histories: Sequence[HostHistory],
-    rates: pd.DataFrame,
-    sources: pd.DataFrame,
+    tallies: Tallies,
     week: str,
-    finished: bool,
-    settings: Settings,
-) -> list[Note]:
-    seen_twice = [history for history in histories if history.periods[-1] == week and len(history.periods) > 1]
-    prices = sources[sources["field"] == "price"].sort_values("pages", kind="stable")
-    facts = _Facts(
-        shapes=shape_counts(connection, [(one.host, period) for one in seen_twice for period in one.periods[-2:]]),
-        coverage={(host, period): share for host, period, share in rates[["host", "week", "coverage"]].to_numpy()},
-        carriers={(host, period): source for host, period, source in prices[["host", "week", "source"]].to_numpy()},
+    carriers: Mapping[tuple[str, str], str],
+) -> Iterator[Note]:
+    """`carriers` has the source of most prices, by host and week."""
+    untold = [history for history in _seen_twice(histories, week) if not _is_told(history)]
+    shapes = shape_counts(connection, [(one.host, period) for one in untold for period in one.periods[-2:]])
+    for history in untold:
+        host, last = history.host, history.periods[-2]
+        changes = _shape_changes(shapes[host, last], shapes[host, week])
+        untidy = [incident.lead for incident in history.incidents(week) if incident.state == "new"]
+        said = [sentence(describe(changes))] if changes else []
+        said += [f"{percent(episode.after)} of pages now {predicate(episode.metric)}." for episode in untidy]
+        if not said:
+            continue
+        old, new = carriers.get((host, last)), carriers.get((host, week))
+        if old and new and old != new:
+            verb = "carry" if new == "selector" else "carries"
+            said.append(sentence(f"{SOURCE_NAMES.get(new, new)} now {verb} the price"))
+        coverage = tallies.by_period(host, "coverage")
+        yield Note(host, "shape", " ".join([*said, _coverage_text(coverage[last], coverage[week])]))
+
+
+def _seen_twice(histories: Sequence[HostHistory], week: str) -> list[HostHistory]:
+    return [history for history in histories if history.periods[-1] == week and len(history.periods) > 1]
+
+
+def _is_told(history: HostHistory) -> bool:
+    """A finding tells what changed in its latest week."""
+    week = history.periods[-1]
+    return any(
+        one.state in ("new", "recovered") or (one.acknowledgement and one.lead.detected == week)
+        for one in history.incidents(week)
+        if not one.was_survived
     )
-    notes = [note for history in seen_twice for note in _host_notes(history, facts, finished)]
-    by_host = rates.groupby("host")
-    notes += [note for history in seen_twice if (note := _drift(history, by_host.get_group(history.host)))]
-    told = {one.host for one in histories for incident in one.incidents(week) if not incident.was_survived}
-    notes += [note for note in _unpriced(connection, week, settings) if note.host not in told]
-    return sorted(notes, key=lambda note: NOTE_KINDS.index(note.kind))
 
 
 def _unpriced(connection: DuckDBPyConnection, week: str, settings: Settings) -> Iterator[Note]:
@@ -136,57 +124,37 @@ def _unpriced(connection: DuckDBPyConnection, week: str, settings: Settings) -> 
             yield Note(host, "no_prices", text)
 
 
-def _host_notes(history: HostHistory, facts: _Facts, finished: bool) -> Iterator[Note]:
+def _host_notes(history: HostHistory, finished: bool) -> Iterator[Note]:
     host, (last, week) = history.host, history.periods[-2:]
-    incidents = [
-        one
-        for one in history.incidents(week)
-        if one.state in ("new", "recovered") or (one.acknowledgement and one.lead.detected == week)
-    ]
-    if any(not incident.was_survived for incident in incidents):
-        return  # the finding tells what changed
     usual, pages = history.usual_pages, history.pages_tried[-1]
     if finished and pages <= SHRUNK * usual and usual >= LEAST_USUAL_PAGES:
         yield Note(host, "volume", f"Only {pages:,} of the usual {usual:,} product pages arrived.")
     steps = {step.reason: step for step in reversed(history.steps) if step.period == week}
     yield from (Note(host, reason, _step_text(step, last)) for reason, step in steps.items())
-    changes = _shape_changes(facts.shapes[host, last], facts.shapes[host, week])
-    untidy = [incident.lead for incident in incidents if incident.state == "new"]
-    said = [sentence(describe(changes))] if changes else []
-    said += [f"{percent(episode.after)} of pages now {predicate(episode.metric)}." for episode in untidy]
-    if said:
-        yield Note(host, "shape", " ".join([*said, *_effects(facts, (host, last), (host, week))]))
 
 
-def _drift(history: HostHistory, rates: pd.DataFrame) -> Note | None:
+def _drift(history: HostHistory, tallies: Tallies) -> Note | None:
     """A rate that rose too slowly for any week to stand out from the baseline, which rose with it."""
-    recent = rates.tail(DRIFT_PERIODS)
-    first, now = recent.iloc[0], recent.iloc[-1]
+    host, recent = history.host, history.periods[-DRIFT_PERIODS:]
+    first, now = recent[0], recent[-1]
     moments = [step.period for step in history.steps if step.reason == "sample"]
-    moments += [one.ended or now["week"] for one in history.episodes]
+    moments += [one.ended or now for one in history.episodes]
     moments += [entry.week for entry, _ in history.acknowledged]
-    if len(recent) < DRIFT_PERIODS / 2 or any(moment > first["week"] for moment in moments):
+    if len(recent) < DRIFT_PERIODS / 2 or any(moment > first for moment in moments):
         return None
     for metric in DRIFT_METRICS:
-        before, after = first[metric], now[metric]
-        old, new = (week["pages_tried" if metric in ACCESS_METRICS else "pages"] for week in (first, now))
+        rates, pages = tallies.by_period(host, metric), tallies.by_period(host, pages_behind(metric))
+        before, after, old, new = rates[first], rates[now], pages[first], pages[now]
         if is_large(before, after) and chance(round(after * new), new, round(before * old), old) < SIGNIFICANCE:
-            start = f"{percent(before)} in {when(first['week'], now['week'])}"
-            return Note(
-                history.host, "drift", f"{percent(after)} of pages {predicate(metric)}, slowly up from {start}."
-            )
+            start = f"{percent(before)} in {when(first, now)}"
+            return Note(host, "drift", f"{percent(after)} of pages {predicate(metric)}, slowly up from {start}.")
     return None
 
 
-def _effects(facts: _Facts, before: tuple[str, str], after: tuple[str, str]) -> Iterator[str]:
-    old, new = facts.carriers.get(before), facts.carriers.get(after)
-    if old and new and old != new:
-        yield sentence(f"{SOURCE_NAMES.get(new, new)} now {'carry' if new == 'selector' else 'carries'} the price")
-    was, now = facts.coverage[before], facts.coverage[after]
+def _coverage_text(was: float, now: float) -> str:
     if was - now >= LEAST_LOSS:
-        yield f"Coverage fell from {percent(was)} to {percent(now)}, though no new alert is raised."
-    else:
-        yield f"Coverage {'rose to' if now - was >= LEAST_LOSS else 'held, at'} {percent(now)}."
+        return f"Coverage fell from {percent(was)} to {percent(now)}, though no new alert is raised."
+    return f"Coverage {'rose to' if now - was >= LEAST_LOSS else 'held, at'} {percent(now)}."
 
 
 def _shape_changes(before: ShapeCounts, after: ShapeCounts) -> list[PathChange]:
@@ -217,8 +185,3 @@ def _step_text(step: Step, last: str) -> str:
     if step.reason == "passing":
         return f"{moved}. It becomes an alert if it lasts."
     return f"{moved}, but the URLs also fetched in {when(last, step.period)} are as they were: the sample changed."
-
-
-def suspect_prices(connection: DuckDBPyConnection, week: str, told: list[str]) -> pd.DataFrame:
-    """Too few to say that a host broke, yet plausible enough to be used. `told` are the hosts with a finding."""
-    return connection.execute(_SUSPECTS, {"first": shift_week(week, -WEEKS_BACK), "week": week, "told": told}).df()

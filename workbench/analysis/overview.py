@@ -7,9 +7,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from workbench.analysis.arrivals import LEAST_PAGES
+from workbench.analysis.detection import LEAST_PAGES
 from workbench.analysis.findings import Finding, leading
-from workbench.analysis.metrics import ACCESS_METRICS, STATED_PRICE, WARNING_CODES, rate_name
+from workbench.analysis.metrics import STATED_PRICE, WARNING_CODES, pages_behind, rate_name
 from workbench.analysis.rates import COUNTS, interval, pooled, segment_rates
 from workbench.analysis.review import Reviewing, WeeklyReview, reviewing, source_mix, stored_hosts
 from workbench.analysis.shops import shop_counts, shop_outcomes
@@ -79,7 +79,7 @@ class Overview:
     def trend(self, finding: Finding) -> pd.DataFrame:
         rates, metric = self.review.rates, finding.metric
         rates = rates[rates["host"] == finding.host].set_index("week").reindex(self.review.weeks).reset_index()
-        pages = rates["pages_tried" if metric in ACCESS_METRICS else "pages"]
+        pages = rates[pages_behind(metric)]
         if metric == "silent":
             pages = rates["pages_seen"].fillna(0)
             share = (1 - pages / finding.before).clip(lower=0)
@@ -136,12 +136,12 @@ def overview(
 def overview_of(found: Reviewing) -> Overview:
     review, connection, tallies, only = found
     weeks_of = review.rates.groupby("host")["week"]
-    followed = _followed(tallies.periods)
+    followed = _followed(pd.DataFrame(tallies.periods))
     is_first_look = _is_first_look(review, followed)
     since = review.rates["week"].min() if is_first_look else review.week
     weeks = [] if is_first_look or len(review.weeks) == 1 else review.weeks
     first = min(since, review.weeks[0])
-    segments = segment_rates(connection, tallies, review.settings, first)
+    segments = segment_rates(connection, tallies, first)
     sources = review.sources if first >= review.weeks[0] else source_mix(connection, first)
     judged = set() if is_first_look else set(review.hosts["host"]) & set(weeks_of.size().loc[lambda n: n > 1].index)
     by_last_week = set() if is_first_look else followed  # a first look leaves no page out

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from typing import TYPE_CHECKING
 
-import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from workbench.analysis.metrics import ACCESS_METRICS, ANY_WARNING, METRICS
 from workbench.errors import UsageError
 from workbench.model.product_urls import PRODUCT_ENDING
-from workbench.model.urls import named_host
-from workbench.model.weeks import named_week
 from workbench.settings import Settings
 from workbench.store import Store
 from workbench.store.identity import match_products
-from workbench.store.schema import AMOUNTS
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 PATTERN_URLS = 3  # recognised product URLs that establish a pattern
 PATTERN_PURITY = 0.8  # their least share of the URLs that fit it, listings and articles aside
@@ -141,25 +141,14 @@ def named_rate(text: str) -> str:
 
 
 def failing_pages(
-    store: Store, settings: Settings, metric: str, host: str | None = None, weeks: Sequence[str] | None = None
-) -> pd.DataFrame:
-    """The pages behind a rate. The metric is a column of the rates, such as `null_price`, or a warning code."""
+    store: Store, settings: Settings, metric: str, hosts: Sequence[str], weeks: Sequence[str]
+) -> "DataFrame":
+    """The keys of the pages behind a rate, such as `null_price`, or a warning code. With no hosts, of all."""
     name = named_rate(metric)
     role = name if name in ACCESS_METRICS else "product"
-    return _pages(store, settings, f"role = '{role}' AND ({_CONDITIONS[name]})", host, weeks)
-
-
-def _pages(
-    store: Store, settings: Settings, condition: str, host: str | None, weeks: Sequence[str] | None
-) -> pd.DataFrame:
-    chosen = [named_week(week) for week in weeks or ()]
-    as_numbers = ", ".join(f"{name}::DOUBLE AS {name}" for name in AMOUNTS)
+    query = f"""
+        SELECT url_key, page_key FROM (SELECT *, role = '{role}' AND ({_CONDITIONS[name]}) AS fails FROM classified)
+        WHERE fails AND list_contains($weeks, week) ORDER BY host, week, url_key"""
     with store.connect() as connection:
-        classify_pages(connection, settings, max(chosen, default="9999"), [named_host(host)] if host else [])
-        return connection.execute(
-            f"""SELECT * EXCLUDE (period, product, role, chosen) REPLACE ({as_numbers})
-            FROM (SELECT *, {condition} AS chosen FROM classified)
-            WHERE chosen AND (len($weeks::VARCHAR[]) = 0 OR list_contains($weeks, week))
-            ORDER BY host, week, url_key""",
-            {"weeks": chosen},
-        ).df()
+        classify_pages(connection, settings, max(weeks), hosts)
+        return connection.execute(query, {"weeks": list(weeks)}).df()

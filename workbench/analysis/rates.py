@@ -1,21 +1,17 @@
-"""Rates per host and week. docs/alerts.md defines each column."""
+"""The rates as DataFrames: per host and week, split further, or pooled."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
-from numpy.typing import NDArray
 
-from workbench.analysis.metrics import ACCESS_METRICS, PRICE_METRICS, WARNING_CODES, rate_name
+from workbench.analysis.metrics import pages_behind, rate_name
 from workbench.analysis.tallies import KIND, Tallies, Transitions
 from workbench.errors import UsageError
-from workbench.settings import Settings
 from workbench.wording import suggestion
 
 COUNTS = ["pages_seen", "pages_tried", "pages"]
-HABIT_WEEKS = 4  # pooled to tell how often a host fills a field, so that one lucky week sets no standard
 MOST_SECTIONS = 8  # of a host, since some shops give every product a folder of its own
 _HIGH_IS_GOOD = ("coverage", "completeness", "confirmed")
 _Z = 1.96
@@ -36,89 +32,27 @@ _SEGMENTS = f"""
     GROUP BY ALL
 """
 
-Shares = NDArray[np.float64]
 
-
-def rates_of(tallies: Tallies, settings: Settings) -> pd.DataFrame:
-    """A rate is null where no page could count towards it, which is not the same as 0."""
-    groups = tallies.periods[["host", "period", *COUNTS]].rename(columns={"period": "week"})
-    return _rates(groups, tallies.read, tallies.tried, tallies, settings)
-
-
-def segment_rates(connection: DuckDBPyConnection, tallies: Tallies, settings: Settings, first: str) -> pd.DataFrame:
-    """The same from a week on, with each host's pages split by `platform` and URL `section`."""
+def segment_rates(connection: DuckDBPyConnection, tallies: Tallies, first: str) -> pd.DataFrame:
+    """The rates from a week on, with each host's pages split by `platform` and URL `section`."""
     cells = connection.execute(_SEGMENTS, {"first": first}).df()
     grouped = cells.groupby(["row", "platform", "section"])
-    places, kinds = (grouped.ngroup().to_numpy(), cells["number"].to_numpy()), np.arange(len(tallies.kinds))
+    places, kinds = (grouped.ngroup().to_numpy(), cells["number"].to_numpy()), tallies.kinds["number"]
     read, tried = (
         Transitions(grouped.ngroups, *places, cells[name].to_numpy(), kinds, np.full_like(kinds, -1))
         for name in ("pages", "pages_tried")
     )
-    segments = grouped[COUNTS].sum().reset_index(["platform", "section"])
-    groups = tallies.periods[["host", "period"]].rename(columns={"period": "week"}).join(segments, how="right")
-    return _rates(groups, read, tried, tallies, settings).astype({"host": "str", "week": "str"})
+    segments = grouped[COUNTS].sum().reset_index()
+    rows = segments.pop("row").to_numpy()
+    periods = pd.DataFrame(
+        {"host": tallies.periods["host"][rows], "week": tallies.periods["period"][rows]}, dtype="str"
+    )
+    return periods.join(segments).assign(**tallies.rates(rows, read, tried))
 
 
-def _rates(
-    groups: pd.DataFrame, read: Transitions, tried: Transitions, tallies: Tallies, settings: Settings
-) -> pd.DataFrame:
-    """`groups` counts the pages of each row of `read` and `tried`. Its index is its row among the tallies' periods."""
-    kinds = tallies.kinds
-    totals = _field_totals(groups.index.to_numpy(), read, tallies, settings)
-    groups = groups.reset_index(drop=True)
-    pages, attempts = (groups[name].where(groups[name] > 0).astype(float) for name in ("pages", "pages_tried"))
-    priced = pages.where(groups["host"].map(lambda host: settings.site(host).sells_products).astype(bool))
-
-    def count(mask: pd.Series) -> Shares:
-        return read.total(mask.to_numpy())
-
-    columns: dict[Any, Any] = dict(groups.items()) | {name: total / pages for name, total in totals.items()}
-    columns |= {name: count(kinds[name]) / priced for name in PRICE_METRICS}
-    columns["confirmed"] = count(kinds["price_trust"] == "confirmed") / priced
-    columns["warnings"] = count(kinds["warnings"]) / pages
-    columns |= {name: tried.total(kinds[name].to_numpy()) / attempts for name in ACCESS_METRICS}
-    for code in WARNING_CODES:
-        columns[f"warning_{code}"] = count(kinds["mismatch" if code == "price_mismatch" else code]) / pages
-    for rate, column in (("null_price", "null_reason"), ("markup_null_price", "markup_null_reason")):
-        for reason in sorted(set(kinds[column].dropna()) - set(ACCESS_METRICS)):
-            columns[f"{rate}_{reason}"] = count(kinds[column] == reason) / priced
-    return pd.DataFrame(columns)
-
-
-def _field_totals(rows: NDArray[np.intp], read: Transitions, tallies: Tallies, settings: Settings) -> dict[str, Shares]:
-    """Coverage and completeness, summed over the pages of each row of `read`."""
-    filled, structured = tallies.has_field("filled_fields"), tallies.has_field("structured_fields")
-    periods, fields = tallies.periods, tallies.fields
-    tracked_names = [settings.site(host).tracked for host in periods["host"]]
-    tracked = np.array([[field in names for field in fields] for names in tracked_names], bool)
-    tracked = tracked.reshape(len(periods), len(fields))[rows]
-    lost = _lost_shares(periods, tallies.read.total(filled))[rows] * tracked
-
-    kind = read.now[read.columns]
-    expected = filled.sum(axis=1)[kind].astype(float)
-    for field in range(filled.shape[1]):
-        expected += lost[read.rows, field] * ~filled[kind, field]
-    coverage = structured.sum(axis=1)[kind] / np.maximum(expected, 1)
-    return {
-        "coverage": np.bincount(read.rows, coverage * read.counts, len(rows)).astype(float),
-        "completeness": (read.total(filled) * tracked).sum(axis=1) / [len(tracked_names[row]) for row in rows],
-    }
-
-
-def _lost_shares(periods: pd.DataFrame, filled: Shares) -> Shares:
-    """Of the pages that lack a field, the share that would have had it when the host was at its best.
-
-    A shop that always gave a brand on 60% of its pages has lost nothing; one that now gives none has lost it on 60%.
-    """
-    pages = periods["pages"].to_numpy()[:, None]
-    lost = np.zeros(filled.shape)
-    for rows in periods.groupby("host").indices.values():
-        sums = np.hstack([pages[rows], filled[rows]]).cumsum(axis=0)
-        sums[HABIT_WEEKS:] -= sums[:-HABIT_WEEKS].copy()
-        best = np.maximum.accumulate(sums[:, 1:] / np.maximum(sums[:, :1], 1))
-        now = rows[1:]
-        lost[now] = np.maximum(best[:-1] * pages[now] - filled[now], 0) / np.maximum(pages[now] - filled[now], 1)
-    return lost
+def host_rates(tallies: Tallies) -> pd.DataFrame:
+    counts = pd.DataFrame(tallies.periods)[["host", "period", *COUNTS]].rename(columns={"period": "week"})
+    return counts.astype({"host": "str", "week": "str"}).join(pd.DataFrame(tallies.host_rates))
 
 
 def pooled(rates: pd.DataFrame, by: Sequence[str] = ("week",)) -> pd.DataFrame:
@@ -150,7 +84,7 @@ def shares(frame: pd.DataFrame, rates: Sequence[str], by: str | Sequence[str] = 
 
 
 def _pages_behind(frame: pd.DataFrame, rates: pd.DataFrame) -> pd.DataFrame:
-    counts = {name: frame["pages_tried" if name in ACCESS_METRICS else "pages"] for name in rates}
+    counts = {name: frame[pages_behind(name)] for name in rates.columns}
     return pd.DataFrame(counts) * rates.notna()
 
 

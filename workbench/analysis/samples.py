@@ -8,7 +8,6 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from workbench.analysis.detection import Episode
@@ -23,10 +22,12 @@ T = TypeVar("T", bound=Hashable)
 _TELLING = ("price", "offer", "product")
 
 _FAILS = ", ".join(f"if({metric.condition}, '{name}', NULL)" for name, metric in METRICS.items())
-_MAKERS = """
+# Naming the weeks spares DuckDB the files of all others.
+_IN_WEEKS = "week IN getvariable('wanted_weeks')"
+_CHOSEN = f"classified SEMI JOIN wanted USING (host, period) WHERE {_IN_WEEKS}"
+_MAKERS = f"""
     SELECT host, week, list_sort(list(DISTINCT hash(read_by, read_with, extractor_version, settings_hash)))
-    FROM stored.records WHERE week IN getvariable('wanted_weeks') AND host IN (SELECT host FROM wanted)
-        AND read_by <> ''
+    FROM stored.records WHERE {_IN_WEEKS} AND host IN (SELECT host FROM wanted) AND read_by <> ''
     GROUP BY ALL
 """
 
@@ -67,12 +68,6 @@ class SampledPage(NamedTuple):
         if metric.startswith(FIELD_PREFIX):
             return self.role == "product" and metric.removeprefix(FIELD_PREFIX) not in self.structured_fields
         return self.counts_for(metric) and metric in self.failed_metrics
-
-
-class Cause(NamedTuple):
-    kind: str  # docs/alerts.md lists them
-    fault: str  # what the site did
-    rescue: str = ""  # what our fallbacks make of it
 
 
 @dataclass
@@ -136,10 +131,6 @@ def _shapes(pages: Iterable[SampledPage]) -> Counter[tuple[str, ...]]:
     return Counter(page.shape for page in pages if page.role == "product")
 
 
-def price_ratio(amount: str | None, other: str | None) -> float | None:
-    return float(amount) / float(other) if amount and other and float(other) > 0 and float(amount) > 0 else None
-
-
 def most_common(values: Iterable[T]) -> T | None:
     return next((value for value, _ in Counter(values).most_common(1)), None)
 
@@ -158,19 +149,16 @@ class Samples:
                 status_reason, http_status, title, price, currency, {STATED_PRICE}, displayed_price, null_reason,
                 markup_null_reason, field_sources['price'], structured_fields, warnings, list_distinct([{_FAILS}]),
                 MAP {{{values}}}, shape_id
-            FROM chosen
+            FROM {_CHOSEN}
             QUALIFY row_number() OVER (PARTITION BY host, period ORDER BY {SAMPLE_ORDER}, url_key) <= {PAGE_LIMIT}
             ORDER BY host, period""")
         self._shapes = _shapes_by_id(connection, "SELECT shape_id FROM sampled")
-        self._makers = {(host, week): makers for host, week, makers in connection.sql(_MAKERS).fetchall()}
+        self._makers = {(host, week): makers for host, week, makers in connection.execute(_MAKERS).fetchall()}
 
     def pages(self, host: str, period: str) -> list[SampledPage]:
-        query = (
-            "SELECT * EXCLUDE (host, period) FROM sampled WHERE host = $host AND period = $period ORDER BY source_url"
-        )
-        rows = self._connection.sql(query, params={"host": host, "period": period}).to_arrow_table()
-        columns = [column.to_pylist(maps_as_pydicts="lossy") for column in rows.columns]
-        return [SampledPage._make([*row[:-1], self._shapes[row[-1]]]) for row in zip(*columns, strict=True)]
+        query = "SELECT * EXCLUDE (host, period) FROM sampled WHERE host = ? AND period = ? ORDER BY source_url"
+        rows = self._connection.execute(query, [host, period]).fetchall()
+        return [SampledPage._make([*row[:-1], self._shapes[row[-1]]]) for row in rows]
 
     def were_read_alike(self, host: str, one: str, other: str) -> bool:
         """False where restating could not bring two periods' records under one version and one set of settings."""
@@ -188,15 +176,15 @@ def shape_counts(
 ) -> Mapping[tuple[str, str], ShapeCounts]:
     """Product pages per shape, for two periods of each host."""
     _choose(connection, wanted)
-    connection.execute("""
+    connection.execute(f"""
         CREATE TEMP TABLE shape_pages AS
         SELECT host, period, shape_id, count(*) AS pages, count(*) FILTER (periods > 1) AS same
         FROM (SELECT host, period, shape_id, count(*) OVER (PARTITION BY product) AS periods
-            FROM chosen WHERE role = 'product')
+            FROM {_CHOSEN} AND role = 'product')
         GROUP BY ALL""")
     shapes = _shapes_by_id(connection, "SELECT shape_id FROM shape_pages")
     counts: dict[tuple[str, str], ShapeCounts] = defaultdict(lambda: ShapeCounts(Counter(), Counter()))
-    for host, period, shape_id, pages, same in connection.sql("FROM shape_pages").fetchall():
+    for host, period, shape_id, pages, same in connection.execute("FROM shape_pages").fetchall():
         counts[host, period].all_pages[shapes[shape_id]] += pages
         if same:
             counts[host, period].same_urls[shapes[shape_id]] += same
@@ -204,20 +192,18 @@ def shape_counts(
 
 
 def _choose(connection: DuckDBPyConnection, wanted: Iterable[tuple[str, str]]) -> None:
-    """Point the view `chosen` at some hosts' periods. Naming the weeks spares DuckDB the files of all others."""
-    pairs = pd.DataFrame(sorted(set(wanted)), columns=["host", "period"], dtype="str")
-    connection.register("wanted", pairs)
-    weeks = sorted({period.partition(" ")[0] for period in pairs["period"]})
-    connection.execute("SET VARIABLE wanted_weeks = $weeks::VARCHAR[]", {"weeks": weeks})
-    connection.execute("""
-        CREATE OR REPLACE TEMP VIEW chosen_weeks AS FROM pages WHERE week IN getvariable('wanted_weeks');
-        CREATE OR REPLACE TEMP VIEW chosen AS
-        FROM classified SEMI JOIN wanted USING (host, period) WHERE week IN getvariable('wanted_weeks')""")
+    """Point `_CHOSEN` at some hosts' periods."""
+    pairs = [{"host": host, "period": period} for host, period in sorted(set(wanted))]
+    table = "CREATE OR REPLACE TEMP TABLE wanted AS SELECT unnest(?::STRUCT(host TEXT, period TEXT)[], max_depth := 2)"
+    connection.execute(table, [pairs])
+    connection.execute("SET VARIABLE wanted_weeks = ?::TEXT[]", [sorted({pair["period"][:8] for pair in pairs})])
 
 
 def _shapes_by_id(connection: DuckDBPyConnection, ids: str) -> dict[object, Shape]:
-    query = f"SELECT shape_id, any_value(shape) FROM chosen_weeks WHERE shape_id IN ({ids}) GROUP BY ALL"
-    return {shape_id: tuple(shape) for shape_id, shape in connection.sql(query).fetchall()}
+    query = (
+        f"SELECT shape_id, any_value(shape) FROM stored.pages WHERE {_IN_WEEKS} AND shape_id IN ({ids}) GROUP BY ALL"
+    )
+    return {shape_id: tuple(shape) for shape_id, shape in connection.execute(query).fetchall()}
 
 
 class Example(NamedTuple):

@@ -23,7 +23,6 @@ from workbench.analysis.values import (
     FAR,
     IN_STOCK,
     LEAST_URLS,
-    ORDINARY,
     OUT_OF_STOCK,
     STEEP,
     Comparison,
@@ -38,6 +37,7 @@ from workbench.analysis.values import (
     greatest_gain,
     is_round_discount,
 )
+from workbench.store.prices import ORDINARY
 
 # The least shares of a host's products. docs/alerts.md gives the reasons.
 FEW, SOME, THIRD, MANY, MOST = 0.05, 0.25, 0.3, 0.4, 0.55
@@ -118,6 +118,10 @@ class _Watch:
     def _matched(self, old: Rows, new: Rows) -> Comparison:
         return Comparison(self.name, self.values.columns, old, new, True, former=self.former[self.values.products[new]])
 
+    def _left(self, matched: Comparison) -> Mask:
+        """Those whose old value becomes their `former` one."""
+        return matched.changed
+
     def _learn(self, period: str, rows: Rows, matched: Comparison) -> None:
         self.trusted[self.values.products[rows]] = rows
         self.healthy.append((period, rows))
@@ -125,7 +129,7 @@ class _Watch:
         if len(matched.new):
             self.counts["changed"].append((int(matched.changed.sum()), len(matched.new)))
         if matched.changed.any():
-            left = matched.moved(FAR) if self.field == "price" else matched.changed
+            left = self._left(matched)
             self.former[self.values.products[matched.new[left]]] = self.column[matched.old[left]]
 
     def _follow(self, episode: Episode, period: str, comparisons: list[Comparison], pages: int) -> None:
@@ -263,6 +267,9 @@ class _PriceWatch(_Watch):
         return Comparison(
             self.field, self.values.columns, old, new, True, self.highest[products], self.former[products]
         )
+
+    def _left(self, matched: Comparison) -> Mask:
+        return matched.moved(FAR)
 
     def _unmatched(self, rows: Rows, new: Rows) -> Rows | None:
         """But a new range does not cost many times what the shop's other goods do."""

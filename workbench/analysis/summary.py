@@ -8,7 +8,7 @@ import pandas as pd
 
 from workbench.analysis.findings import ALERT_COLUMNS, Finding
 from workbench.analysis.overview import Overview
-from workbench.analysis.standings import STANDINGS
+from workbench.analysis.review import STANDINGS
 from workbench.model.urls import UNKNOWN_HOST
 from workbench.wording import counted, listed, sentence, slug
 

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
-import pandas as pd
 from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
 from workbench.analysis.metrics import METRICS
+from workbench.analysis.tallies import Columns, Tallies, columns_of
 from workbench.model.codes import Availability
 from workbench.model.record import Record
 from workbench.model.sources import SOURCES
 from workbench.settings import Settings, Site
+from workbench.store.prices import DEEPEST_SALE, ORDINARY
 
 PAGE_LIMIT = 20_000  # per host and period, chosen by product so that two periods hold the same ones
 PAGES_AT_ONCE = 2_000_000  # sorting all of a large store in one query can exceed the memory limit
@@ -26,10 +27,8 @@ FALLBACK, ABSENT = 1, 2  # in a field's `origin`, where 0 is the markup, or a pa
 
 LEAST_URLS = 3
 FAR = 8  # no ordinary sale starts or ends with such a factor, unless a list price says so
-DEEPEST_SALE = 20  # even with one
 DEEPEST_UNMARKED = 0.19  # the least that a sale leaves of a price, where no former price is shown
 STEEP = 1.13  # a smaller common factor is a new price list, and gets a note
-ORDINARY = 1.06  # a price that moves by less has only been revised
 
 # Gravest first.
 Kind = Literal["same_value", "far", "form", "factor", "scattered", "changed", "lost"]
@@ -70,7 +69,7 @@ class Values:
 
     products: Rows  # numbered from 0
     periods: list[Rows]
-    columns: dict[str, NDArray[Any]]
+    columns: Columns
 
 
 def watched_fields(site: Site) -> list[str]:
@@ -80,10 +79,10 @@ def watched_fields(site: Site) -> list[str]:
 
 
 def text_fields(settings: Settings) -> list[str]:
-    return sorted(_all_fields(settings) - _PRICE_COLUMNS.keys())
+    return sorted(all_watched_fields(settings) - _PRICE_COLUMNS.keys())
 
 
-def _all_fields(settings: Settings) -> set[str]:
+def all_watched_fields(settings: Settings) -> set[str]:
     return {field for site in (settings.defaults, *settings.sites.values()) for field in watched_fields(site)}
 
 
@@ -96,41 +95,38 @@ def sql_text(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def host_values(connection: DuckDBPyConnection, periods: pd.DataFrame, settings: Settings) -> Iterator[Values]:
-    """For each host of the table `host_periods` in turn."""
+def host_values(connection: DuckDBPyConnection, tallies: Tallies) -> Iterator[Values]:
+    """For each of its hosts in turn."""
     columns = {"product": "product"} | _PRICE_COLUMNS
-    for field in text_fields(settings):
+    for field in text_fields(tallies.settings):
         text = text_of(field)
         forms = " ".join(f"WHEN {test.format(text)} THEN {number}" for number, test in enumerate(FORMS.values()))
         columns[field] = f"if({text} IS NULL, 0, hash({text}) % 4294967295 + 1)::UINTEGER"
         columns[f"{field} form"] = f"(CASE {forms} END)::UTINYINT"
-    for field in sorted(_all_fields(settings) - {"price", "currency"}):  # the loss of these two is a null price
+    for field in sorted(all_watched_fields(tallies.settings) - {"price", "currency"}):  # their loss is a null price
         name = sql_text(field)
         columns[f"{field} origin"] = f"""(CASE WHEN status <> 'ok' OR list_contains(structured_fields, {name}) THEN 0
             WHEN {text_of(field)} IS NOT NULL THEN {FALLBACK} ELSE {ABSENT} END)::UTINYINT"""
-    starts = np.r_[np.flatnonzero(periods["host"] != periods["host"].shift()), len(periods)]
-    earlier = np.r_[0, np.minimum(periods["pages"], PAGE_LIMIT).cumsum()]
-    parts = [list(part) for _, part in groupby(pairwise(starts), lambda span: earlier[span[0]] // PAGES_AT_ONCE)]
-    query, hosts = _VALUES.format(", ".join(columns.values())), periods["host"].tolist()
-    bounds = [{"first": hosts[spans[0][0]], "last": hosts[spans[-1][0]]} for spans in parts]
-    for spans, (rows, *arrays) in zip(parts, _fetched_ahead(connection, query, bounds), strict=True):
-        for start, end in spans:
-            first, *cuts, last = np.searchsorted(rows, range(start, end + 1))
-            own = {name: np.asarray(array[first:last]) for name, array in zip(columns, arrays, strict=True)}
+    earlier = np.r_[0, np.minimum(tallies.periods["pages"], PAGE_LIMIT).cumsum()]
+    spans = tallies.hosts
+    parts = [list(part) for _, part in groupby(spans, lambda host: earlier[spans[host].start] // PAGES_AT_ONCE)]
+    query = _VALUES.format(", ".join(columns.values()))
+    bounds = [{"first": hosts[0], "last": hosts[-1]} for hosts in parts]
+    for hosts, fetched in zip(parts, _fetched_ahead(connection, query, bounds), strict=True):
+        rows, *arrays = fetched.values()
+        for host in hosts:
+            first, *cuts, last = np.searchsorted(rows, range(spans[host].start, spans[host].stop + 1))
+            own = {name: array[first:last] for name, array in zip(columns, arrays, strict=True)}
             by_period = np.split(np.arange(last - first), np.array(cuts, int) - first)
-            yield Values(pd.factorize(own["product"])[0], by_period, own)
+            yield Values(np.unique(own["product"], return_inverse=True)[1], by_period, own)
 
 
-def _fetched_ahead(connection: DuckDBPyConnection, query: str, bounds: list[dict[str, str]]) -> Iterator[list[Any]]:
+def _fetched_ahead(connection: DuckDBPyConnection, query: str, bounds: list[dict[str, str]]) -> Iterator[Columns]:
     """Judging a part takes one core, so the others read the next. The connection is busy until the last is given."""
-
-    def fetch(parameters: dict[str, str]) -> list[Any]:
-        return list(connection.execute(query, parameters).fetchnumpy().values())
-
     with ThreadPoolExecutor(1) as reader:
-        coming = [reader.submit(fetch, first) for first in bounds[:1]]
+        coming = [reader.submit(columns_of, connection, query, first) for first in bounds[:1]]
         for following in bounds[1:]:
-            coming.append(reader.submit(fetch, following))
+            coming.append(reader.submit(columns_of, connection, query, following))
             yield coming.pop(0).result()
         yield from (last.result() for last in coming)
 
@@ -165,7 +161,7 @@ class Comparison:
     """A period's rows and the earlier ones that they are held against: product by product, or as two heaps."""
 
     field: str
-    columns: dict[str, NDArray[Any]]
+    columns: Columns
     old: Rows
     new: Rows
     is_matched: bool

@@ -61,18 +61,15 @@ def alerts(
 
     Example: workbench alerts --format jsonl
     """
-    opened = Workspace(workspace)
-    review = None if day else opened.review(week)
-    found = review.alerts if review else opened.alerts(week, day)
-    for note in review.notes if review else ():
-        if note.is_doubt:
-            complain(f"{note.host}: {note.text}")
-    if found.empty and output is Format.TABLE:
+    judged = Workspace(workspace).judge(week, day)
+    for note in judged.notes:
+        complain(f"{note.host}: {note.text}")
+    columns, rows = judged.rows
+    if not rows and output is Format.TABLE:
         say("No alerts.")
     else:
-        columns = list(found.columns)
-        print_rows((dict(zip(columns, row, strict=True)) for row in found.itertuples(index=False)), columns, output)
-    _finish(found["state"], review is not None and review.is_stale, fail_on_alert)
+        print_rows(rows, columns, output)
+    _finish((finding.state for finding in judged.findings), judged.is_stale, fail_on_alert)
 
 
 @commands.command()

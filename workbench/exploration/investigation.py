@@ -16,7 +16,7 @@ from workbench.analysis.pages import classify_pages, failing_pages, named_rate
 from workbench.analysis.rates import SECTION, pooled
 from workbench.analysis.review import WeeklyReview, reviewing
 from workbench.analysis.shapes import changed_paths
-from workbench.analysis.values import ORDINARY, text_of, watched_fields
+from workbench.analysis.values import text_of, watched_fields
 from workbench.errors import UsageError
 from workbench.exploration.page import Extraction
 from workbench.exploration.sample import kept_pages
@@ -26,6 +26,7 @@ from workbench.model.weeks import named_week, shift_week, week_of
 from workbench.present.html import callout, join, muted, tag
 from workbench.running import tell
 from workbench.store import EmptyStore
+from workbench.store.prices import ORDINARY
 from workbench.wording import listed, suggestion
 from workbench.workspace import Workspace
 
@@ -302,7 +303,9 @@ class Investigation:
         if self.rate not in self.rates:
             behind = self._behind_a_finding()
         elif self.weeks:
-            behind = failing_pages(self._store, self.workspace.settings, self.rate, self.host, self.weeks)[["page_key"]]
+            behind = failing_pages(self._store, self.workspace.settings, self.rate, self.hosts, self.weeks)[
+                ["page_key"]
+            ]
         else:
             behind = pd.DataFrame({"page_key": []}, dtype="str")
         pages = self._ask(_PAGES, keys=list(behind["page_key"]), first=self.first_week, last=self.last_week)

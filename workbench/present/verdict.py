@@ -12,9 +12,8 @@ from workbench.analysis.findings import MOST_FINDINGS, Finding, leading
 from workbench.analysis.metrics import rate_name
 from workbench.analysis.notes import Note
 from workbench.analysis.overview import Overview
-from workbench.analysis.review import WeeklyReview
+from workbench.analysis.review import STANDING_OF_STATE, STANDINGS, WeeklyReview
 from workbench.analysis.shops import TROUBLES, next_steps
-from workbench.analysis.standings import STANDING_OF_STATE, STANDINGS
 from workbench.analysis.summary import headline, shop_tally, summary
 from workbench.model.folders import SETTINGS_FILE
 from workbench.model.weeks import shift_week, week_start

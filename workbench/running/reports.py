@@ -89,10 +89,10 @@ def _checked_week(store: Store, week: str | None, hosts: list[str]) -> str:
     """A slip is named before a kernel starts."""
     if not week:
         return ""
-    from workbench.analysis.review import chosen_week
+    from workbench.analysis.judging import arrivals, chosen_week
 
     with store.connect() as connection:
-        return chosen_week(connection, week, datetime.now(UTC), hosts)
+        return chosen_week(arrivals(connection, hosts), week, datetime.now(UTC))
 
 
 def _link_up(reports: Path) -> None:

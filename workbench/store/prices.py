@@ -9,9 +9,12 @@ from duckdb import DuckDBPyConnection
 from workbench.model.product_urls import LOCALE
 from workbench.store.identity import NAMED, RECOGNISED
 
+# The alerts have these two limits too.
+DEEPEST_SALE = 20  # as a factor, even with a list price to say so
+ORDINARY = 1.06  # a price that moves by less has only been revised
+
 _DEEPEST_UNMARKED = 5.3  # as a factor: a little over 80% off, with no former price shown
-_DEEPEST_SALE = 20
-_REVISED, _NEAR = 1.06, 1.25  # prices within these factors are the same, or alike
+_NEAR = 1.25  # prices within this factor are alike
 _RARE = 0.02  # of a shop's products
 _MANY = 4  # different prices that must meet in one before that is put down to a break
 _STEEP = 3.4  # over 70% off, at which two are enough
@@ -32,8 +35,8 @@ _FETCHES = f"""
     SELECT * REPLACE (if(final_url IS NULL, market, {_LANDED}) AS market) FROM product_fetches WHERE {RECOGNISED};
     CREATE TEMP MACRO apart(one, other, factor) AS one > factor * other OR other > factor * one;
     CREATE TEMP MACRO is_among(amount, points) AS
-        coalesce(list_bool_or([NOT apart(point, amount, {_REVISED}) FOR point IN points]), false);
-    CREATE TEMP MACRO is_sale(old, old_list, new, new_list) AS NOT apart(old, new, {_DEEPEST_SALE})
+        coalesce(list_bool_or([NOT apart(point, amount, {ORDINARY}) FOR point IN points]), false);
+    CREATE TEMP MACRO is_sale(old, old_list, new, new_list) AS NOT apart(old, new, {DEEPEST_SALE})
         AND if(new < old, new_list >= 0.9 * old, new <= 1.1 * old_list);
     CREATE TEMP MACRO is_far(old, old_list, new, new_list) AS
         apart(old, new, {_DEEPEST_UNMARKED}) AND NOT is_sale(old, old_list, new, new_list)
@@ -150,7 +153,7 @@ _DOUBTS = f"""
         FROM (
             SELECT run.*, sound,
                 coalesce(NOT is_far(sound.amount, sound.list, amount, list) OR is_point AND sound.is_point
-                    OR is_vouched AND NOT is_shifted AND NOT apart(sound.amount, amount, {_DEEPEST_SALE}),
+                    OR is_vouched AND NOT is_shifted AND NOT apart(sound.amount, amount, {DEEPEST_SALE}),
                     true) AS is_step,
                 coalesce(NOT is_flat AND (is_step OR is_repair OR is_vouched AND NOT sound.is_confirmed), false)
                     OR coalesce(last_at - sound.last_at > {_OUTLASTS} * (sound.last_at - first_at) AND (
@@ -211,7 +214,7 @@ PRICE_CHANGES = f"""
             FROM sound_runs WINDOW own AS (PARTITION BY product, shop, source ORDER BY number),
                 every AS (PARTITION BY product, shop ORDER BY number))
         WHERE amount <> amount_before AND is_step AND NOT is_other_item AND fetched_at > before_at
-            AND NOT apart(amount, amount_before, {_DEEPEST_SALE}) AND coalesce(tax_included = earlier[3], true)
+            AND NOT apart(amount, amount_before, {DEEPEST_SALE}) AND coalesce(tax_included = earlier[3], true)
     ), changes AS (
         FROM moves  -- unless another source has told of it already
         WINDOW own AS (PARTITION BY product, shop ORDER BY fetched_at, fetch_id)
