@@ -122,7 +122,7 @@ def test_a_changed_currency_is_shown_before_and_after(tmp_path, shown):
     Crawls(tmp_path).add([1, 2], [GOOD] * 20).add(3, [GOOD] * 20, currency="USD").stored()
     [proof] = turbohtml.parse(str(shown("weekly_report"))).select(".wr-finding table")
     row = dict(zip(*([cell.text for cell in line.select("th, td")] for line in proof.select("tr")[:2]), strict=True))
-    assert (row["Currency before"], row["Currency"]) == ("GBP", "USD")
+    assert (row["currency before"], row["currency"]) == ("GBP", "USD")
 
 
 def test_a_site_of_events_is_judged_by_its_own_fields_and_never_by_price(tmp_path, shown):

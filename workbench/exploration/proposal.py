@@ -6,7 +6,6 @@ import codecs
 import logging
 import os
 import re
-import shutil
 import tomllib
 from collections import Counter
 from collections.abc import Mapping, MutableMapping, Sequence
@@ -344,7 +343,5 @@ def write_settings(path: Path, text: str) -> None:
         encoding = "utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8"
         with replacing(path) as draft:
             draft.write_text(text, encoding, newline="\r\n" if b"\r\n" in old else "\n")
-            if path.exists():
-                shutil.copymode(path, draft)
     except OSError as error:
         raise SettingsError(f"cannot write {path}: {error.strerror}") from None

@@ -19,6 +19,7 @@ from workbench.model.sources import MARKUP_SOURCES
 from workbench.present import html
 from workbench.present.html import Html, Tone, badge, code, join, muted, tag
 from workbench.present.tables import Format, table
+from workbench.wording import listed
 
 STATUS_TONES: dict[str, Tone] = {"ok": "good", "quarantined": "warn", "ambiguous": "warn", "failed": "bad"}
 
@@ -81,7 +82,7 @@ def syntaxes_html(raw: Mapping[str, list[Any]], why_no_html: str, evidence: Evid
         made = join(muted("The workbench"), _verdict_on(syntax, evidence), _faults(blocks), _table(own))
         parts += [tag("h4", syntax), html.side_by_side(found, made)]
     if absent and not why_no_html:
-        parts.append(muted(f"Neither finds any {', '.join(absent)}."))
+        parts.append(muted(f"Neither finds anything in {listed(absent)}."))
     if others := [row for row in rows if row["source"] not in MARKUP_SOURCES]:
         parts += [tag("h4", "Beyond the markup"), _table(others, _OF_OTHER_SOURCES)]
     return tag("div", parts, class_="wb-raw")

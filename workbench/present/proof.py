@@ -33,22 +33,6 @@ _COLUMNS = {
     "null_price": ["price_before", "null_reason", "final_url"],
     "markup_null_price": ["markup_null_reason", "price", "price_source"],
 }
-_LABELS = {
-    "url": "URL",
-    "title": "Title",
-    "http_status": "HTTP status",
-    "price": "Price",
-    "price_before": "Price before",
-    "markup_price": "In the markup",
-    "displayed_price": "On the page",
-    "currency": "Currency",
-    "null_reason": "Reason",
-    "markup_null_reason": "Markup",
-    "price_source": "Read from",
-    "warnings": "Warnings",
-    "status": "Status",
-    "final_url": "Ends at",
-}
 
 
 def proof(finding: Finding) -> Html:
@@ -81,8 +65,8 @@ def _urls(finding: Finding) -> Html | None:
     usual = ["value_before", "value"] if "value" in pages else ["warnings"]
     shown = pages[["url", "title", *_COLUMNS.get(finding.metric, usual)]].replace("", None)
     first = f"These are the first {LISTED_URLS}. " if len(finding.failing) > LISTED_URLS else ""
-    field = finding.metric.removesuffix("_change").capitalize()
-    labels = _LABELS | {"value_before": f"{field} before", "value": field}
+    field = finding.metric.removesuffix("_change")
+    labels = {"value_before": f"{field} before", "value": field}
     return join(
         table(shown.dropna(axis=1, how="all"), labels=labels), muted(first, failing_csv(finding, embedded=True))
     )

@@ -134,8 +134,8 @@ def findings(report: Overview) -> Html:
 
 
 def _finding(report: Overview, finding: Finding) -> Html:
-    tone = "bad" if finding.state == "new" else "warn"
     label = "silent" if finding.metric == "silent" and finding.is_open else finding.state
+    tone = "bad" if TONES[label] == "bad" else "warn"  # of the weeks that were off
     since = tag("span", _onset(finding, report.review.week), class_="wr-since")
     story = [
         tag("p", tag("b", host_link(finding.host)), ": ", prose(finding.summary[0].lower() + finding.summary[1:])),
@@ -173,8 +173,8 @@ def _table_of(rest: list[Finding]) -> Html:
         )
 
     rows = [(finding.host, finding.state, finding.since, finding) for finding in rest]
-    formats: dict[str, Format] = {"Host": host_link, "State": standing_badge, "Finding": story}
-    return table(pd.DataFrame(rows, columns=["Host", "State", "Since", "Finding"]), formats=formats, rows=len(rows))
+    formats: dict[str, Format] = {"host": host_link, "state": standing_badge, "finding": story}
+    return table(pd.DataFrame(rows, columns=["host", "state", "since", "finding"]), formats=formats, rows=len(rows))
 
 
 def _standing_problems(report: Overview) -> Iterator[Html]:

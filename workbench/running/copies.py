@@ -6,7 +6,6 @@ import hashlib
 import json
 import logging
 import shlex
-import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -130,5 +129,3 @@ def _write(copy: Path, shipped: Path, metadata: dict[str, Any]) -> None:
     notebook["metadata"] |= metadata | {_STAMP: _digest(notebook)}
     with replacing(copy.resolve()) as draft:
         draft.write_text(json.dumps(notebook, indent=1, ensure_ascii=False) + "\n", "utf-8")
-        if copy.exists():
-            shutil.copymode(copy, draft)
