@@ -100,6 +100,20 @@ def test_the_folder_of_assets_in_any_language(tmp_path, suffix):
         assert (first.body, second.reason) == (page.encode(), "assets of a saved page")
 
 
+@pytest.mark.parametrize("folder", ["Mug _ Bob's shop_files", "Tasse-Dateien", "Кружка_файлы"])
+@pytest.mark.parametrize("spelt", [quote, "./{}".format], ids=["Firefox", "Chrome"])
+def test_the_frames_of_a_page_that_was_renamed(tmp_path, folder, spelt):
+    page = f'<meta charset="utf-8"><iframe title="a/b" src="{spelt(folder)}/frame.html"></iframe>'
+    files = {"a.html": PAGE, "renamed.html": page, f"{folder}/frame.html": "<p>", "html_files/b.html": PAGE}
+    for source in (folder_of(tmp_path / "saved", files), written(tmp_path / "a.zip", samples.zipped(files))):
+        assert [one.origin.rpartition("/")[2] for one in pages_in(source)] == ["a.html", "b.html", "renamed.html"]
+
+
+def test_a_folder_that_any_page_links_into_holds_pages(tmp_path):
+    files = {"a.html": '<img src="shop_files/1.jpg">', "b.html": '<A href="shop_files/1.html">'}
+    assert len(pages_in(folder_of(tmp_path, files | {"shop_files/1.html": PAGE}))) == 3
+
+
 @pytest.mark.parametrize("links", ["", '<a href="mugs-sale/1.html"><img src="mugs-sale/1.jpg"></a>'])
 def test_a_mirrors_folder_is_no_folder_of_assets(tmp_path, links):
     assert len(pages_in(folder_of(tmp_path, {"mugs.html": PAGE + links, "mugs-sale/1.html": PAGE}))) == 2

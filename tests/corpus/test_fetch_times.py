@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.corpus.samples import har_entry, har_text, json_lines, pages_in, product_page, url_of, warc_record, written
+from workbench import Workspace
 from workbench.corpus import times
 from workbench.errors import UsageError
 
@@ -66,6 +67,16 @@ def test_a_future_time_is_refused_by_name(tmp_path, name, content):
     [page] = pages_in(tmp_path / name)
     assert f"{FUTURE} is in the future" in page.failure and name in page.failure
     assert page.fetched_at <= datetime.now(UTC)
+
+
+@pytest.mark.slow
+def test_a_refused_date_is_not_said_to_be_missing(tmp_path):
+    times = [FUTURE, "yesterday", None]
+    rows = [{"url": url_of(number), "html": BODY, "fetched_at": time} for number, time in enumerate(times)]
+    sources = written(tmp_path / "m.jsonl", json_lines(rows)), written(tmp_path / "2062-01-01" / "a.html", BODY)
+    for _ in range(2):
+        summary = Workspace(tmp_path / "shops").ingest(*sources, workers=1)
+        assert (summary.pages, summary.failed, summary.file_times) == (4, 3, 1)
 
 
 def test_a_future_option_is_an_error(tmp_path):

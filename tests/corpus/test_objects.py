@@ -101,7 +101,7 @@ def test_what_a_response_tells():
     [row] = inline_rows(1)
     meta = {"redirect_urls": [url_of("old")], "download_slot": "shop.example", "depth": 1, "crawl_id": 7}
     responses = [
-        response(row, request=Request(row["url"], meta=meta | {"cache_timestamp": 1_700_000_000})),
+        response(row, request=Request(row["url"], meta=meta | {"cache_timestamp": 1_700_000_000}), flags=["cached"]),
         response(row, body=row["html"].encode("latin-1"), encoding="latin-1"),
         Response(row["url"], body=gzip.compress(row["html"].encode()), headers={"Content-Encoding": "gzip"}),
         response(row, status=503),
@@ -110,6 +110,14 @@ def test_what_a_response_tells():
     assert (moved.url, moved.final_url, moved.extra) == (url_of("old"), row["url"], {"crawl_id": "7"})
     assert (moved.fetched_at.year, busy.fetched_at.month, busy.status) == (2023, 1, 503)
     assert decoded(legacy) == packed.body.decode() == row["html"]
+
+
+@pytest.mark.parametrize(("flags", "asked"), [([], {}), (["cached"], {"If-None-Match": "1"})], ids=["redirect", "304"])
+def test_a_download_is_not_dated_by_an_older_cache_entry(flags, asked):
+    [row] = inline_rows(1)
+    request = Request(row["url"], headers=asked, meta={"cache_timestamp": 1_700_000_000})
+    [page] = read_pages([response(row, request=request, flags=flags)])
+    assert page.fetched_at == WHEN
 
 
 def test_responses_that_are_no_whole_page():

@@ -2,10 +2,14 @@ import gzip
 import re
 import subprocess
 import sys
+from datetime import timedelta
+from email.utils import format_datetime
 from pathlib import Path
 
 import brotlicffi
 import pytest
+from scrapy import Request
+from scrapy.http import HtmlResponse
 
 from tests.corpus.samples import WHEN, cached_response, folder_of, pages_in, product_page, read, url_of, written, zipped
 from tests.fetch.shops import Answer, redirect
@@ -46,6 +50,26 @@ def test_the_cache_and_the_responses_of_the_spider_in_the_docs(tmp_path, shop, i
     assert sorted((each.source_url, each.status, each.title, each.price_minor) for each in cached) == expected
     fed = rows(Workspace(tmp_path / "shops"), "SELECT source_url, status, title, price_minor FROM pages ORDER BY 1")
     assert fed == expected
+
+    shops, times = Workspace(tmp_path / "shops"), "SELECT source_url, fetched_at FROM stored.records ORDER BY 1"
+    first = rows(shops, times)
+    subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
+    assert rows(shops, times) == first
+    assert (shops.ingest(tmp_path / ".scrapy" / "httpcache", workers=1).added, rows(shops, times)) == (0, first)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("given", [None, "2026-01-05"])
+def test_a_cache_entry_is_the_fetch_that_made_it_and_a_later_one_is_another(tmp_path, given):
+    workspace, headers = Workspace(tmp_path / "shops"), {"Date": format_datetime(WHEN)}
+    live = HtmlResponse(url_of(1), headers=headers, body=BODY, request=Request(url_of(1), meta={"lot": 7}))
+    workspace.ingest([live], fetched_at=given, workers=1)
+    folder_of(tmp_path / "first", cached_response(url_of(1), BODY, headers=headers, seconds=0.7))
+    assert workspace.ingest(tmp_path / "first", fetched_at=given, workers=1).added == 0
+    assert rows(workspace, "SELECT extra['lot'] FROM stored.records") == [("7",)]
+    headers = {"Date": format_datetime(WHEN + timedelta(hours=1))}
+    folder_of(tmp_path / "later", cached_response(url_of(1), BODY, headers=headers, seconds=3600.7))
+    assert workspace.ingest(tmp_path / "later", workers=1).added == 1
 
 
 def test_a_cache_in_a_folder_or_an_archive(tmp_path):

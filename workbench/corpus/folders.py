@@ -28,6 +28,8 @@ _FILES = (
     "fichiers filer fitxers fitxategiak pliki soubory tiedostot"
 )
 _ASSETS_NAME = re.compile(r"(.+)[-_. ]([^-_. ]+)")
+_TAG = re.compile(r"<(\w+)\b([^<>]*)")
+_INTO_FOLDER = re.compile(r"""=(["'])(?:\./)?((?:(?!\1)[^/]){1,255})/""")
 _SCRAPYS = {
     "meta",
     "pickled_meta",
@@ -52,19 +54,20 @@ def walk(
         yield Skipped(folder.origin, "link to a folder above it")
         return
     try:
-        names, file = listing = (listed or _listing)(folder)
+        names, file = (listed or _listing)(folder)
     except OSError:
         yield folder  # reading it fails in turn, and is reported like any unreadable file
         return
     parts = _SCRAPYS if _is_cached_response(names) else set()
     if parts:
         yield replace(file("response_body"), beside=(file("meta"), file("response_headers")))
+    assets = _asset_folders(names, file)
     for name in sorted(names.keys() - parts):
         if _is_hidden(name, names):
             yield Skipped(file(name).origin, _HIDDEN)
         elif not names[name]:
             yield file(name)
-        elif _holds_assets(name, listing):
+        elif name in assets:
             yield Skipped(file(name).origin, _PAGE_ASSETS)
         else:
             yield from walk(file(name), listed, (*above, real))
@@ -100,18 +103,25 @@ def as_on_disk(text: str) -> str:
     return unicodedata.normalize("NFC", unquote(html.unescape(text)))
 
 
-def _holds_assets(name: str, listing: Listing) -> bool:
+def _asset_folders(names: Mapping[str, bool], file: Callable[[str], File]) -> set[str]:
     """A browser's "save page" puts the page's frames there, as HTML files that are not pages."""
-    if not (parts := _ASSETS_NAME.fullmatch(name)):
-        return False
-    pages = [page for page in (f"{parts[1]}.html", f"{parts[1]}.htm") if listing.is_folder.get(page) is False]
-    return bool(pages) and (is_named_for_assets(name) or _only_embeds(listing.file(pages[0]), name))
+    by_name, doubtful, witnesses = set(), set(), set()
+    pages = {name for name in names if name.lower().endswith((".html", ".htm")) and not names[name]}
+    for parts in filter(None, map(_ASSETS_NAME.fullmatch, filter(names.get, names))):
+        own = pages.intersection([f"{parts[1]}.html", f"{parts[1]}.htm"])
+        if own and is_named_for_assets(parts[0]):
+            by_name.add(parts[0])
+        elif own or is_named_for_assets(parts[0]) or not parts[2].isascii():
+            doubtful.add(parts[0])
+            witnesses |= own or pages  # its page may have been renamed
+    uses = {use for page in witnesses for use in _folders_used(file(page))}
+    # In a mirrored site, `mugs.html` may stand beside `mugs-sale/`, but then it links to the pages there.
+    only_embedded = {folder for folder, _ in uses} - {folder for folder, tag in uses if tag == "a"}
+    return by_name | {name for name in doubtful if as_on_disk(name) in only_embedded}
 
 
-def _only_embeds(page: File, folder: str) -> bool:
-    """In a mirrored site, `mugs.html` may stand beside `mugs-sale/`, but then it links to the pages there."""
+def _folders_used(page: File) -> Iterator[tuple[str, str]]:
+    """Each folder beside it that a page points into, with the tag that does."""
     with suppress(*READ_ERRORS):
-        text = as_on_disk(html_to_unicode(None, page.read())[1])
-        tags = re.findall(rf"""<(\w+)\b[^<>]{{0,2000}}?=["'](?:\./)?{re.escape(as_on_disk(folder))}/""", text)
-        return bool(tags) and "a" not in map(str.lower, tags)
-    return False
+        for tag, attributes in _TAG.findall(as_on_disk(html_to_unicode(None, page.read())[1])):
+            yield from ((folder, tag.lower()) for _, folder in _INTO_FOLDER.findall(attributes))

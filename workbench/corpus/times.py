@@ -19,6 +19,7 @@ _YEARS = range(1990, 2100)
 _ZONE_HOURS = {"WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
+_IN_FUTURE, _NO_TIME = "is in the future", "is not a fetch time"
 _LEEWAY = timedelta(hours=15)  # a local time taken for UTC is up to 14 hours ahead, and clocks drift
 
 
@@ -59,7 +60,7 @@ def parse_time(value: object, day_first: bool | None = None) -> datetime:
     except (ValueError, ArithmeticError):
         moment = _EPOCH
     if moment.year not in _YEARS:
-        raise ValueError(f"{str(value)[:60]!r} is not a fetch time; write it like 2026-12-14T09:30:00Z")
+        raise ValueError(f"{str(value)[:60]!r} {_NO_TIME}; write it like 2026-12-14T09:30:00Z")
     return moment
 
 
@@ -67,9 +68,14 @@ def not_in_future(moment: datetime) -> datetime:
     """A time that is only a little ahead is accepted, but held back from a week that has not begun."""
     now = datetime.now(UTC)
     if moment > now + _LEEWAY:
-        raise ValueError(f"the fetch time {moment:%Y-%m-%dT%H:%M:%SZ} is in the future")
+        raise ValueError(f"the fetch time {moment:%Y-%m-%dT%H:%M:%SZ} {_IN_FUTURE}")
     sunday = now + timedelta(days=6 - now.weekday())
     return min(moment, sunday.replace(hour=23, minute=59, second=59, microsecond=999_999))
+
+
+def is_refused_time(failure: str) -> bool:
+    """Whether a page failed by one of the two errors above."""
+    return _IN_FUTURE in failure or _NO_TIME in failure
 
 
 def time_in_path(path: str, address: str = "") -> datetime | None:

@@ -24,7 +24,7 @@ from workbench.ingestion.context import update_context
 from workbench.ingestion.extract import evidence_of, failed_evidence, masked_extra
 from workbench.ingestion.keys import Content, capture_rank, stored_rank
 from workbench.ingestion.llm import language_model
-from workbench.ingestion.matches import Match, match, sighting
+from workbench.ingestion.matches import Match, has_refused_time, match, sighting
 from workbench.ingestion.pool import Job, ShardResult, Watch, run_shards
 from workbench.ingestion.rows import RowWriter, html_settings, is_up_to_date, made_by, remove_pages, storable
 from workbench.model.evidence import Evidence
@@ -190,11 +190,16 @@ def _drop_repeats(
     connection.register("staged_keys", pa.RecordBatchReader.from_batches(schema, keys))
     for shard, group in groupby(rows_of(connection, _REPEATS, {"disputed": disputed}), itemgetter(0)):
         repeated = [key for _, key in group]
-        for rows in change.find(records(shard), "page_key", repeated, ["status", "undated"]):
-            failed, undated = rows["status"].to_pylist().count("failed"), sum(rows["undated"].to_pylist())
-            dropped.update(added=len(rows), failed=failed, file_times=undated)
+        for rows in change.find(records(shard), "page_key", repeated, ["status", "status_reason", "undated"]):
+            dropped.update(name for row in rows.to_pylist() for name in _counted_as("added", row))
         change.remove(by_shard[shard], "page_key", repeated)
     return dropped
+
+
+def _counted_as(fate: str, row: Row) -> list[str]:
+    """The summary's counts that a page adds to. One whose date was refused is filed by another, but had one."""
+    also = {"failed": row["status"] == "failed", "file_times": row["undated"] and not has_refused_time(row)}
+    return [fate, *filter(also.get, also)]
 
 
 def _count_paired(change: Transaction, weeks: set[str]) -> int:
@@ -267,7 +272,7 @@ class _Selection:
         is_worse = rank > held or (is_lost and stored["status"] != "failed")
         if not (is_worse or (rank == held and self._is_current(stored) and not self._corrects_extra(page, stored))):
             return False
-        self._count("unchanged", stored, without_surrogates(page.origin), stored["undated"])
+        self._count("unchanged", stored, without_surrogates(page.origin))
         if page.time_source == "file":
             self._sight(page, found, content.url_key, stored["host"], stored["week"])
         return True
@@ -308,7 +313,7 @@ class _Selection:
                 row = rows.add_records(page, self.job.selectors.in_force(host, week))
                 rows.add_evidence(page)
                 rows.add_blocks(page)
-            self._count("added", row, page.origin, page.undated)
+            self._count("added", row, page.origin)
             self.result.touched.add((week, host))
             if found.stored:
                 self.result.replacing.add(week)
@@ -322,10 +327,9 @@ class _Selection:
             keys = {"page_key": found.page_key, "url_key": url_key, "host": host}
             self._sightings[week].append(keys | sighting(page, page.file))
 
-    def _count(self, fate: str, row: Row, origin: str, undated: bool) -> None:
-        self.result.counts.update({fate: 1, "file_times": int(undated)})
+    def _count(self, fate: str, row: Row, origin: str) -> None:
+        self.result.counts.update(_counted_as(fate, row))
         if row["status"] == "failed":
-            self.result.counts["failed"] += 1
             self.result.failures.append(with_place(origin, row["status_reason"] or ""))
 
 

@@ -24,7 +24,7 @@ from workbench.corpus.formats import format_of
 from workbench.corpus.readers.bundle import open_bundle
 from workbench.corpus.streams import READ_ERRORS
 from workbench.corpus.tables import parquet_layout, parquet_rows, read_sheets
-from workbench.corpus.times import innermost_date, time_in_path
+from workbench.corpus.times import innermost_date, is_refused_time, time_in_path
 from workbench.errors import WorkbenchError
 from workbench.ingestion.keys import Content, bare_keys, former_keys
 from workbench.model.page import Page, SavedFile
@@ -51,7 +51,12 @@ class Match(NamedTuple):
 
 
 def match(stored: Snapshot, inputs: Sequence[tuple[Page, Content]]) -> list[Match]:
-    dated = {content.key(page.fetched_at): page.fetched_at for page, content in inputs if page.time_source != "file"}
+    dated = {
+        content.key(time): time
+        for page, content in inputs
+        for time in (page.fetched_at, *page.live_times)
+        if page.time_source != "file"
+    }
     by_key = _find(stored, _files_keyed_at(stored, dated.values()), "page_key", dated)
     saved = [(page.file, content) for page, content in inputs if page.file and page.time_source == "path"]
     weeks = {week_of(file.saved_at) for file, _ in saved}
@@ -62,7 +67,7 @@ def match(stored: Snapshot, inputs: Sequence[tuple[Page, Content]]) -> list[Matc
     sightings = _find(stored, stored.select("sightings"), "url_key", undated_urls, None)
     former = _held(stored, [former_keys(page, content) for page, content in inputs], lambda row: not row["capture"])
     bare = _held(stored, [bare_keys(page) for page, _ in inputs], lambda row: not row["capture"])
-    refused = _held(stored, [_refused_keys(page) for page, _ in inputs], _is_refused)
+    refused = _held(stored, [_refused_keys(page) for page, _ in inputs], has_refused_time)
 
     matches = []
     for (page, content), old, as_bare, failed in zip(inputs, former, bare, refused, strict=True):
@@ -93,7 +98,7 @@ def sighting(page: Page, file: SavedFile) -> Row:
 
 
 def _at_stated_time(page: Page, content: Content, by_key: Mapping[str, list[Row]], fetches: list[Row]) -> Match:
-    key = content.key(page.fetched_at)
+    key = next(filter(by_key.get, map(content.key, (page.fetched_at, *page.live_times))), content.key(page.fetched_at))
     saved_at = page.file.saved_at if page.file else None
     undated = (row for row in fetches if row["undated"] and row["fetched_at"] == saved_at and row["page_key"] != key)
     return Match(key, next(iter(by_key[key]), None), next(filter(content.is_in, undated), None))
@@ -197,8 +202,8 @@ def _refused_keys(page: Page) -> dict[str, datetime | None]:
     return {Content.of(each, page.url).key(None): None for each in (page, replace(page, body=b""))}
 
 
-def _is_refused(row: Row) -> bool:
-    return row["status"] == "failed" and " is in the future" in row["status_reason"]
+def has_refused_time(row: Row) -> bool:
+    return row["status"] == "failed" and is_refused_time(row["status_reason"])
 
 
 def _files_keyed_at(stored: Snapshot, times: Collection[datetime]) -> list[manifest.File]:

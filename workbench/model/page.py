@@ -30,6 +30,7 @@ class Page:
     failure: str | None = None  # why the body is missing or incomplete
     final_url: str | None = None  # where a redirect ended
     extra: dict[str, str] = field(default_factory=dict, hash=False)  # the source's own columns, not yet masked
+    live_times: tuple[datetime, ...] = ()  # from a cache: what the run that filled it may have taken for its time
     # Both URLs with their secrets. A store of format 1 may know the page by either.
     written_urls: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
     # Its file without what a browser or Scrapy noted of it, which is how a store of format 1 may hold it.

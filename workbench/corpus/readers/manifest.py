@@ -62,6 +62,12 @@ _NOTICE_BYTES = 1000
 _CONTENT = re.compile(rb"ld\+json|itemscope|<meta property|price", re.IGNORECASE)  # which a redirect's notice lacks
 
 
+class CachedRow(Row):
+    """A response that Scrapy took from its cache."""
+
+    live_times: tuple[datetime, ...]  # as a `Page` has them
+
+
 @dataclass(frozen=True)
 class Manifest(ABC):
     """A table format says how its rows are read, and where it can, how workers may share them."""
@@ -121,6 +127,7 @@ class Manifest(ABC):
                 columns = find_columns(row.values, self.options.columns)
                 cells, extra = filled_cells(row.values, columns), own_cells(row.values, columns)
                 file = locate(self.file, str(cells["file"]).strip()) if "file" in cells else None
+                live_times = row.live_times if isinstance(row, CachedRow) else ()
                 url = final = None
                 try:
                     url, final = _row_urls(cells)
@@ -131,7 +138,10 @@ class Manifest(ABC):
                         raise ValueError(row.fault)
                     blank = self.options.blank_page(file or self.file, row.place, url, stated)
                     yield _row_entry(
-                        replace(blank, final_url=final, extra=extra), cells, file, partial(self._is_saved, stated)
+                        replace(blank, final_url=final, extra=extra, live_times=live_times),
+                        cells,
+                        file,
+                        partial(self._is_saved, stated),
                     )
                 except (ValueError, *READ_ERRORS) as error:
                     # Filed with the row above, so that it does not open a week of its own at the file's time.

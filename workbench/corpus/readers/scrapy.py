@@ -15,6 +15,7 @@ from w3lib.http import headers_raw_to_dict
 from workbench.corpus.columns import find_columns
 from workbench.corpus.files import File
 from workbench.corpus.readers import Entry, ReadOptions, Run
+from workbench.corpus.readers.manifest import CachedRow
 from workbench.corpus.responses import (
     NO_CONTENT,
     NOT_A_PAGE,
@@ -77,7 +78,8 @@ class _Response:
         reading = self.file.beside[1]
         try:
             headers, reading = _headers(self.file), self.file
-            page = replace(page, content_type=headers.get("content-type"))
+            times = _live_times(headers.get("date", ""), headers.get("age", ""), self.options.fetched_at)
+            page = replace(page, content_type=headers.get("content-type"), live_times=times)
             if not skip_reason(page):
                 body = _body(self.file, headers)
                 page = replace(
@@ -120,7 +122,10 @@ def response_row(place: str, response: Any, given_time: datetime | None) -> Row 
     def header(name: str) -> str:
         return bytes(response.headers.get(name) or b"").decode("latin-1")
 
+    flags, live_times = getattr(response, "flags", ()), _live_times(header("Date"), header("Age"), given_time)
     meta = response.request.meta if response.request else {}
+    # Without the flag, the time is that of a cached redirect that led here.
+    cached_at = meta.get("cache_timestamp") if "cached" in flags and not _is_revalidated(response.request) else None
     own = {str(key): value for key, value in meta.items() if isinstance(value, str | int | float)}
     content_type = header("Content-Type")
     if encoding := getattr(response, "encoding", None):
@@ -131,7 +136,7 @@ def response_row(place: str, response: Any, given_time: datetime | None) -> Row 
         "final_url": response.urljoin(header("Location")) if 300 <= response.status < 400 else None,
         "http_status": response.status,
         "content_type": content_type,
-        "fetched_at": meta.get("cache_timestamp") or (None if given_time else _sent(header("Date"), header("Age"))),
+        "fetched_at": cached_at or (None if given_time else next(iter(live_times), None)),
     }
     # A key such as `file` must not pass for a manifest's column.
     ours = find_columns([*cells, "html"], {})
@@ -139,7 +144,7 @@ def response_row(place: str, response: Any, given_time: datetime | None) -> Row 
         is_free = key not in {*cells, "html"} and find_columns([*cells, "html", key], {}) == ours
         cells[key if is_free else f"meta_{key}"] = own[key]
     try:
-        if "dataloss" in getattr(response, "flags", ()):
+        if "dataloss" in flags:
             raise EOFError
         body, fault = decoded(response.body, header("Content-Encoding")), None
     except READ_ERRORS as error:
@@ -147,13 +152,23 @@ def response_row(place: str, response: Any, given_time: datetime | None) -> Row 
     page = Page(body, datetime.now(UTC), response.url, response.status, content_type, origin=place, failure=fault)
     if isinstance(item := page_or_skipped(page), Skipped) and item.reason == NOT_A_PAGE:
         return item
-    return Row(
-        place, cells | {"html": body}, fault or (None if body or response.status != 200 else "the page is empty")
-    )
+    fault = fault or (None if body or response.status != 200 else "the page is empty")
+    if not cached_at:
+        return Row(place, cells | {"html": body}, fault)
+    row = CachedRow(place, cells | {"html": body}, fault)
+    row.live_times = live_times
+    return row
 
 
-def _sent(date: str, age: str) -> datetime | None:
-    """A cache on the way may keep the origin's date, and then says how long it has."""
+def _is_revalidated(request: Any) -> bool:
+    """Then the server has just vouched for the cached body, so this is a new fetch."""
+    return bool(request) and any(name in request.headers for name in ("If-None-Match", "If-Modified-Since"))
+
+
+def _live_times(date: str, age: str, given: datetime | None) -> tuple[datetime, ...]:
+    """What a response is dated by where it has no cache entry yet."""
+    sent = None
     with suppress(ValueError, OverflowError):
-        return not_in_future(parse_time(date) + timedelta(seconds=int(age or 0)))
-    return None
+        # A cache on the way may keep the origin's date, and then says how long it has.
+        sent = not_in_future(parse_time(date) + timedelta(seconds=int(age or 0)))
+    return tuple(filter(None, (given, sent)))
