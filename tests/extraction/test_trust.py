@@ -86,6 +86,7 @@ def test_the_page_decides_between_syntaxes():
         ("20.00", shown("€20.00 excl. VAT", "€24.00 incl. VAT")),
         ("20.00", shown("€24.00") + "<p>VAT included</p>"),
         ("48.00", shown("€48.00 -50%", "€24.00")),
+        ("12.00", shown("€12.00 per m²", "€24.00 per pack")),
         ("88.00", shown("€24.00", "AED 88.00")),
         ("20.00", shown("€24.00", "Members pay €20.00")),
         ("20.00", shown("€24.00", "Subscribe and save: €20.00")),

@@ -18,6 +18,10 @@ THOUSANDTHS_MARKS = {"KWD": ".", "BHD": ".", "OMR": ".", "JOD": ".", "TND": ".,"
 TAX_RATES = [Decimal(str(rate)) / 100 for rate in sorted([*range(5, 11), *range(12, 26), 27, 5.5, 7.7, 8.1, 25.5])]
 
 
+def tax_rate(net: Decimal, gross: Decimal) -> Decimal | None:
+    return next((rate for rate in TAX_RATES if abs(net * (1 + rate) - gross) <= Decimal("0.011")), None)
+
+
 def amount_text(amount: Decimal | float, currency: str | None = None) -> str:
     """With the currency's decimals, two where it is unknown, and any more that are not zero.
 

@@ -45,6 +45,7 @@ OTHER_AMOUNTS = {
     "companion, other name": (f'<section><h3>Bande originale</h3><p class="price">30,00 €</p>{BUY}</section><section><h3>Oak Shelf</h3><p class="price">45,00 €</p></section>', None),
     "add-on": ('<div><input type="checkbox" id="a"><label for="a">Montaggio <b class="price">30,00 €</b></label></div><p class="price">45,00 €</p>', None),
     "card, below": ('<div><div class="reg-price">45,00 €</div><div class="sale-price">30,00 €<p>Hind kliendikaardiga</p></div><p>-33%</p></div>', "member"),
+    "net, unknown words": ('<p>Heb TAW <b class="price">£42.06</b></p><p>Gyda TAW 7% <b class="price">£45.00</b></p>', None),
     "net, below": ('<div><p class="price">30,00 €</p><p>excl. btw</p><p class="price">45,00 €</p><p>incl. btw</p></div>', None),
 }  # fmt: skip
 

@@ -149,6 +149,8 @@ def test_the_markups_title_helps_to_find_the_heading():
         ("<p>SKU</p><p>OAK_shelf-US</p>", "OAK_shelf-US"),
         ('<form data-product-sku="OS-204"></form>', "OS-204"),
         ('<input type="hidden" name="sku" value="OS-204">', "OS-204"),
+        ('<input type="hidden" name="Artikel_Nr" value="OS-204">', "OS-204"),
+        ("<p>Marque : Thornwick — Réf. fabricant : X100 — Réf. : OS-204</p>", "OS-204"),
         ('<b data-sku="OS-204"></b><b data-sku="OS-205"></b>', None),
         ('<div class="related"><b data-sku="PS-9"></b></div>', None),
         ('<select><option data-sku="" value="39098520">Oak</option></select>', None),

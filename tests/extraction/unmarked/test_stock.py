@@ -137,3 +137,19 @@ def test_an_unavailable_product_takes_no_price_from_what_is_offered_instead():
 
 def test_a_closed_waiting_list_says_nothing_of_stock():
     assert read(product('<p class="price">$45.00</p><p>No longer available for waitlist.</p>')).stock is None
+
+
+@pytest.mark.parametrize(
+    ("line", "stock"),
+    [
+        ('Goes with: <a href="/pine-bracket">Pine Bracket</a> <em class="stock">Sold out</em>', "in_stock"),
+        ('Brand: <a href="/larkfield">Larkfield</a> <em class="stock">Sold out</em>', "out_of_stock"),
+    ],
+)
+def test_a_label_before_a_link_says_whose_message_follows(line, stock):
+    assert read(product(f'<p>{line}</p><p class="price">$45.00</p>{BUY}')).stock == stock
+
+
+def test_a_greyed_link_is_no_working_button():
+    links = '<a class="btn btn-disable">Add to cart</a><a class="btn" href="/notify">Email when available</a>'
+    assert read(product(f'<p class="price">$45.00</p>{links}')).stock == "out_of_stock"

@@ -10,7 +10,7 @@ from workbench.extraction.shop_words.money import allows
 from workbench.extraction.values import stated_amounts
 from workbench.model.codes import SOLD_OUT, Availability
 from workbench.model.evidence import Display, Offer, PriceRole, Reading, ShownPrice
-from workbench.model.money import TAX_RATES
+from workbench.model.money import tax_rate
 from workbench.model.record import Record, Trace, used_claim
 from workbench.model.sources import STRUCTURED_SOURCES
 from workbench.model.warnings import RecordWarning
@@ -25,7 +25,14 @@ _KIND_OF_ROLE: dict[PriceRole, str] = {
 }
 
 # What the payable price can be, as a multiple of an amount with this label. Beyond that it is another item's.
-_PAYABLE = {"former": (0.1, 1), "net": (1, 1.3), "member": (1, 3), "bulk": (1, 3), "instalment": (1, 50)}
+_PAYABLE = {
+    "former": (0.1, 1),
+    "net": (1, 1.3),
+    "member": (1, 3),
+    "bulk": (1, 3),
+    "instalment": (1, 50),
+    "unit": (0.01, 50),
+}
 
 
 class StatedPrice(NamedTuple):
@@ -105,7 +112,7 @@ def _is_disproved(stated: StatedPrice, record: Record, witnesses: Witnesses) -> 
         return False
     is_taxed = any(price.with_tax and Decimal(price.amount) == payable for price in witnesses.shown)
     is_in_other_currency = stated.currency and not witnesses.allow(stated.low, stated.currency)
-    if (is_taxed and _tax_rate(stated.low, payable)) or (is_in_other_currency and payable != stated.low):
+    if (is_taxed and tax_rate(stated.low, payable)) or (is_in_other_currency and payable != stated.low):
         return True
     proofs = (price for price in witnesses.shown if not price.is_inferred and is_shown_as(stated.low, price.amount))
     labels = {witnesses.labelled.get(Decimal(price.amount)) for price in proofs}
@@ -151,7 +158,7 @@ def compare_price(display: Display, stated: StatedPrice) -> tuple[str | None, Re
     if confirming := confirming or _another_variant(display, comparable, stated):
         return confirming.amount, None
     shown = (comparable or current)[0]
-    if comparable and shown.before_tax and _tax_rate(Decimal(shown.amount), stated.low):
+    if comparable and shown.before_tax and tax_rate(Decimal(shown.amount), stated.low):
         return shown.amount, None  # the markup has what is paid
     if _fits_currency(shown, stated):
         message = f"the markup says {stated.low:f} but the page shows {shown.amount}; likely "
@@ -215,14 +222,10 @@ def _likely_kind(display: Display, shown: ShownPrice, markup: StatedPrice) -> st
         return "another variant"
     if markup.list_price is not None and is_shown_as(markup.list_price, shown.amount):
         return "a stale sale price: the page shows the markup's list price"
-    if rate := _tax_rate(smaller, larger):
+    if rate := tax_rate(smaller, larger):
         side = "page" if amount > stated else "markup"
         return f"tax of {(rate * 100).normalize():f}%, which only the {side} includes"
     return "a stale price"
-
-
-def _tax_rate(net: Decimal, gross: Decimal) -> Decimal | None:
-    return next((rate for rate in TAX_RATES if abs(net * (1 + rate) - gross) <= Decimal("0.011")), None)
 
 
 def compare_stock(stated: Availability, shown: Availability | None) -> RecordWarning | None:

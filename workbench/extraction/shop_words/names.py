@@ -42,7 +42,7 @@ _WORDS: dict[Hint, str] = {
     "badge": "badge badges ribbon sticker flag overlay",
     "option": "swatch swatches option options size sizes sizeselector variantinput chip picker store stores pickup",
     "chosen": "active selected checked chosen",
-    "disabled": "disabled",
+    "disabled": "disabled disable inactive greyed grayed",
     "product_title": "producttitle productname productheading pdptitle itemtitle goodsname",
     "sku": "sku productcode itemcode itemnumber articlenumber productnumber artnr productref productreference",
 }
@@ -75,15 +75,8 @@ NAME = (
     *("nombre", "nom", "nome", "naam", "nazwa", "titel", "titre", "titolo", "titulo"),
 )
 SKU = (
-    "sku",
-    "productsku",
-    "skucode",
-    "articlenumber",
-    "itemnumber",
-    "productnumber",
-    "productcode",
-    "artikelnummer",
-    "codice",
+    *("sku", "productsku", "skucode", "articlenumber", "itemnumber", "productnumber", "productcode", "itemcode"),
+    *("artikelnummer", "artikelnr", "artnr", "varenummer", "artikul", "stokkodu", "codice"),
 )
 ADDRESS = ("slug", "handle", "urlkey", "id", "productid", "sku")  # what a URL may name the product by
 BRAND = ("brand", "brandname", "vendor", "itembrand", "manufacturer")

@@ -11,6 +11,7 @@ from turbohtml import Element
 from workbench.extraction.document import Document
 from workbench.extraction.hints import PAGE_LINK, hints_of, named_as
 from workbench.extraction.shop_words import fold
+from workbench.extraction.shop_words import names as keys
 from workbench.extraction.shop_words.pages import ANY_LABEL, BRAND_LABEL, PROMOTION, SKU_LABEL, WEAK_SKU_LABEL
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import SEAM, lines_saying, tidy
@@ -37,7 +38,8 @@ _CELL = "dt, th, td"
 _SKU_ATTRIBUTES = ("data-product-sku", "data-sku", "content", "value")
 _SKU_DATA = "[data-product-sku], [data-sku]"
 _SKU_META = "meta:is([itemprop=sku], [name=sku]):not([itemscope] *)"
-_SKU_INPUT = "input[type=hidden]:is([name=sku i], [name=product_sku], [name=productSku i], [name=productCode i])"
+_MOST_FIELDS = 300
+_NEXT_LABEL = re.compile(f"[{SEAM}|]| [—–·•/] ")
 _PUNCTUATION = " .:#()|"
 # Best first, in lower case and without separators.
 _ID_PARAMETERS = (
@@ -80,7 +82,9 @@ def sku_far_away(document: Document) -> Labelled | None:
 def _sku_in_attribute(document: Document) -> Labelled | None:
     """What the order form or a widget is told. Several codes may be several products' or variants'."""
     found: dict[str, Element] = {}
-    holders = document.marked_with(_SKU_DATA) + document.tree.select(_SKU_META) + document.tree.select(_SKU_INPUT)
+    fields = document.tree.select("input[type=hidden][name]")[:_MOST_FIELDS]
+    holders = [field for field in fields if keys.plain_key(field.attr("name") or "") in keys.SKU]
+    holders += document.marked_with(_SKU_DATA) + document.tree.select(_SKU_META)
     for element in sorted(holders, key=lambda holder: holder.position or ())[:_MOST_CODES]:
         code = next((text for text in map(element.attr, _SKU_ATTRIBUTES) if text is not None), "").strip()
         is_others = element.closest(f"li, {PAGE_LINK}") or named_as("foreign", element, levels=10)
@@ -170,6 +174,6 @@ def _sku_clarity(label: str, text: str) -> int:
     if WEAK_SKU_LABEL.fullmatch(label.removesuffix(" #")):
         return _VAGUE
     # Several labels may share a line, as in "Model: X1 | SKU: 204".
-    last = re.split(f"[{SEAM}|]", text.rstrip(f" {SEAM}"))[-1]
+    last = _NEXT_LABEL.split(text.rstrip(f" {SEAM}"))[-1]
     clarity = _sku_clarity(fold(last).strip(_PUNCTUATION), last) if len(last) + 3 < len(text) else 0
     return 0 if clarity < _CLEAR and PROMOTION.search(label) else clarity

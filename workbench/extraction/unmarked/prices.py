@@ -16,9 +16,10 @@ from workbench.extraction.unmarked.labels import Label, label_of
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.roles import Suggestion, stated_role, suggested_roles
 from workbench.model.evidence import PriceRole
+from workbench.model.money import tax_rate
 
 _RANGE = re.compile(r"[-–—~〜～]|to|bis|a|tot|до|do")
-_PERCENT = re.compile(r"(\d\d?)\s*%|%\s*(\d\d?)")
+_PERCENT = re.compile(r"([-−–]\s*)?(?:(\d\d?)\s*%|%\s*(\d\d?))")
 # What a suggestion becomes beside an amount without it: the role, within how many lines, and if it must be the lower.
 _CONTRASTS: dict[Suggestion, tuple[PriceRole, int, bool | None]] = {
     "lowest": ("former", 4, None),
@@ -44,6 +45,7 @@ class Price(Struct, eq=False):
     line: int  # counted from the heading
     high: Decimal | None = None  # where it starts a range
     is_inferred: bool = False  # it is taken for former only because of a lower amount beside it
+    is_net: bool = False  # a higher amount beside it adds the percentage that stands with them
     score: float = 0.0  # the log of its odds against there being no price
 
     @property
@@ -56,7 +58,7 @@ class Price(Struct, eq=False):
 
     @property
     def is_before_tax(self) -> bool:
-        return "before_tax" in self.hints or self.label.says_before_tax
+        return self.is_net or "before_tax" in self.hints or self.label.says_before_tax
 
     @property
     def is_unconditional(self) -> bool:
@@ -78,6 +80,8 @@ def find_prices(neighbours: Neighbours, amounts: list[Amount], most: int) -> lis
             low.high = high.value
         if low.is_rival(high, 0) and low.label.before.endswith("+") and not low.label.after:
             high.role = "other"  # the same surcharge, with tax or without
+    for low, high in permutations(prices, 2):
+        low.is_net = low.is_net or _adds_tax(low, high, neighbours)
     for price in prices:
         price.role = _role_by_contrast(price, prices)
     for high, low, saving in zip(prices, prices[1:], prices[2:], strict=False):
@@ -155,7 +159,19 @@ def _is_stated_cut(low: Price, high: Price, neighbours: Neighbours) -> bool:
 
 
 def _has_percentage(low: Price, high: Price, neighbours: Neighbours) -> bool:
-    start, end = sorted((low.amount.start, high.amount.start))
-    nearby = neighbours.region.text[max(0, start - 20) : end + 40]
     cut = 100 * (1 - low.value / high.value)
-    return any(abs(cut - int(after or before)) < 1 for after, before in _PERCENT.findall(nearby))
+    return any(abs(cut - stated) < 1 for stated in _percentages(low, high, neighbours))
+
+
+def _adds_tax(low: Price, high: Price, neighbours: Neighbours) -> bool:
+    """In any language: a discount is a share of the higher amount, and tax a share of the lower."""
+    if not (low.value < high.value and low.role == high.role == "current" and low.is_rival(high, 2)):
+        return False
+    rate = tax_rate(low.value, high.value)
+    return rate is not None and 100 * rate in _percentages(low, high, neighbours, signed=False)
+
+
+def _percentages(one: Price, other: Price, neighbours: Neighbours, signed: bool = True) -> list[int]:
+    start, end = sorted((one.amount.start, other.amount.start))
+    found = _PERCENT.findall(neighbours.region.text, max(0, start - 20), end + 40)
+    return [int(after or before) for minus, after, before in found if signed or not minus]

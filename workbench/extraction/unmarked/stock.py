@@ -11,6 +11,7 @@ from turbohtml import Element
 from workbench.extraction.hints import PAGE_LINK, hints_of, named_as
 from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words import stock as words
+from workbench.extraction.shop_words.pages import ANY_LABEL
 from workbench.extraction.unmarked.neighbours import Neighbours
 from workbench.extraction.unmarked.region import SEAM, Line, Region, is_in_hidden, lines_saying
 from workbench.model.codes import SOLD_OUT, Availability
@@ -156,7 +157,9 @@ def _teaser_link(region: Region, message: Element) -> str | None:
         if link := box if box.matches(PAGE_LINK) else box.select_one(PAGE_LINK):
             rest = box.text.replace(link.text, "").replace(message.text, "")
             is_teaser = (link.position or ()) < (message.position or ()) and len(rest.split()) <= _TEASER_WORDS
-            is_labelled = ":" in rest or ":" in message.text
+            is_labelled = (
+                ":" in message.text or ":" in box.text.split(link.text or None)[-1] or ANY_LABEL.search(fold(rest))
+            )
             return link.attr("href") if is_teaser and not is_labelled and not box.select_one("button") else None
     return None
 
