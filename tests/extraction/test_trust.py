@@ -90,6 +90,7 @@ def test_the_page_decides_between_syntaxes():
         ("88.00", shown("€24.00", "AED 88.00")),
         ("20.00", shown("€24.00", "Members pay €20.00")),
         ("20.00", shown("€24.00", "Subscribe and save: €20.00")),
+        ("20.00", shown("€24.00") + "<table><tr><th>Nifer<th>Pris<tr><td>1-9 pcs<td>€24.00<tr><td>≥ 10 pcs<td>€20.00"),
         (
             "20.00",
             shown("€24.00") + "<table><tr><th>Quantity<th>Price<tr><td>1<td>€24.00<tr><td>10+<td>€20.00</table>",
@@ -117,6 +118,11 @@ def test_only_a_note_and_a_usual_rate_together_prove_that_the_markup_lacks_tax(t
 def test_markup_that_repeats_the_higher_of_two_plain_amounts_is_disputed():
     found = record(at("30"), body=f'<p class="price"><b>€24.00</b> <span class="x7">€30.00</span></p>{BUY}')
     assert verdict(found) == ("30.00", "disputed", "30.00")
+
+
+def test_markup_that_repeats_a_lower_amount_with_a_note_in_unknown_words_is_disputed():
+    found = record(at("4"), body=f"<p>€4.00 y mis am flwyddyn gyfan heb log</p>{shown('Price: €45.00')}")
+    assert verdict(found) == ("4.00", "disputed", "4.00")
 
 
 def test_markup_with_tax_is_not_accused_by_a_price_without():

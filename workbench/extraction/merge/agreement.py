@@ -68,8 +68,8 @@ def compare_with_page(
             is_settled = quote.source in witnesses.preferred and quote.source not in ("visible", "selector")
             quote.claim.is_disputed = is_disproved or not is_settled
         elif quote.source in STRUCTURED_SOURCES and quote.source not in witnesses.preferred:
-            if _is_undercut(display, stated):
-                quote.claim.is_disputed, quote.claim.why = True, "the page shows it, but its main price is lower"
+            if _is_beside_main_price(display, stated):
+                quote.claim.is_disputed, quote.claim.why = True, "the page shows it, but its main price is another"
             elif _is_only_struck_out(display, stated):
                 quote.claim.is_disputed, quote.claim.why = True, "the page strikes it out, and shows no price to pay"
     stock = used_claim(trace["availability"])
@@ -89,13 +89,13 @@ def _stock_of_variants(trace: Trace, readings: list[Reading]) -> Availability | 
     return "in_stock" if is_for_sale and any(offer.variant for offer in _offers_of("embedded", readings)) else None
 
 
-def _is_undercut(display: Display, stated: StatedPrice) -> bool:
-    """A style sheet may strike the markup's amount out. That accuses nobody, but leaves two readings."""
+def _is_beside_main_price(display: Display, stated: StatedPrice) -> bool:
+    """A style sheet may strike the markup's amount out, or unknown words restrict it. That leaves two readings."""
     main = next((price for price in display.prices if price.role == "current"), None)
     if main is None or main.before_tax or not _fits_currency(main, stated) or stated.currency == "IRR":
         return False
-    amount = Decimal(main.amount)
-    return amount < stated.low and not any(is_shown_as(each, main.amount) for each in stated.offered)
+    is_within = stated.low <= Decimal(main.amount) <= stated.high
+    return not is_within and not any(is_shown_as(each, main.amount) for each in stated.offered)
 
 
 def _is_only_struck_out(display: Display, stated: StatedPrice) -> bool:

@@ -19,6 +19,7 @@ _QUANTITY = re.compile(
     r"(?P<before>\D{0,14}?) ?(?P<least>\d{1,6})(?: ?(?:[-–]|to|bis) ?\d{1,6})? ?\+?"
     r" ?(?:or more|pcs?|pieces?|units?|stk|stuck|stuks|st|szt|ks|шт)?\.?"
 )
+_SPAN = re.compile(r"[≥>+]|\d ?[-–] ?\d")  # unlike the size of a pack
 _LABEL_LENGTH = 60
 _TIMES = re.compile(r"(?<![\w.,])\d\d? ?[x×](?: de| of| от| по)?$")
 _TIMES_AFTER = re.compile(r"[x×] ?\d")
@@ -178,8 +179,10 @@ def _role_in_table(element: Element) -> PriceRole | None:
     above = _label(headings[cells.index(cell)])
     if words.MEMBER.search(above) and not words.WITHOUT.search(above):
         return "member"
-    is_for_many = _is_several(_label(cells[0]), row == rows[1]) or _is_several(above, cell == cells[1])
-    return "bulk" if is_for_many and words.QUANTITY.search(_label(headings[0])) else None
+    beside = _label(cells[0])
+    is_for_many = _is_several(beside, row == rows[1]) or _is_several(above, cell == cells[1])
+    is_tier = words.QUANTITY.search(_label(headings[0])) or (_SPAN.search(beside) and words.PIECES.search(beside))
+    return "bulk" if is_for_many and is_tier else None
 
 
 def _label(cell: Element) -> str:
