@@ -18,6 +18,8 @@ else:
     from pandas.arrays import FloatingArray
 
 _MOST_PLACES = 12
+# Altair needs `astype(object)` to give floats, which match no `Decimal`. So `merge` and `concat` get this to ask for.
+_DECIMALS = np.dtype(object, metadata={"decimals": True})
 _BINARY = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
 _OPERATORS = ("eq", "ne", "lt", "le", "gt", "ge", "neg", "abs", "round", *_BINARY, *(f"r{name}" for name in _BINARY))
 _KEEPS_PLACES = {"add", "radd", "sub", "rsub", "sum", "cumsum", "min", "max", "cummin", "cummax", "first", "last"}
@@ -64,6 +66,9 @@ class AmountDtype(pd.Float64Dtype):
     def construct_array_type(self) -> Any:
         return AmountArray
 
+    def _get_common_dtype(self, dtypes: list[Any]) -> Any:
+        return _DECIMALS if np.dtype(object) in dtypes else super()._get_common_dtype(dtypes)  # type: ignore[misc]
+
 
 class AmountArray(FloatingArray):  # type: ignore[misc]
     dtype = AmountDtype()
@@ -74,6 +79,16 @@ class AmountArray(FloatingArray):  # type: ignore[misc]
 
     def __iter__(self) -> Iterator[Any]:
         return map(_boxed, super().__iter__())
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return self.astype(_DECIMALS) if dtype == _DECIMALS else super().__array__(dtype, copy)
+
+    def astype(self, dtype: Any, copy: bool = True) -> Any:
+        wants_decimals = getattr(dtype, "metadata", None) == _DECIMALS.metadata
+        return np.fromiter(self, object) if wants_decimals else super().astype(dtype, copy)
+
+    def _values_for_json(self) -> Any:
+        return self.to_numpy(object)
 
     def tolist(self) -> list[Any]:
         return list(self)
