@@ -61,21 +61,21 @@ def test_remainders_and_mixed_lists_are_exact_too(frame):
 @pytest.mark.parametrize("how", ["inner", "left", "right", "outer"])
 @pytest.mark.parametrize("kind", [object, "Float64", float])
 def test_a_frame_joins_its_own_export(shops, frame, tmp_path, how, kind):
-    shops.export(tmp_path / "prices.parquet", "SELECT price, host, sku FROM records WHERE price BETWEEN 0.1 AND 999")
+    shops.export(tmp_path / "prices.parquet", "SELECT price, host, page_key FROM records WHERE price BETWEEN 0.1 AND 999")
     exported = pd.read_parquet(tmp_path / "prices.parquet").astype({"price": kind})
     assert len(frame.merge(exported.astype({"price": "Float64"}), on="price")) == 4
     for other in (exported, exported.sort_values("price"), exported.sort_values("price", ascending=False)):
         for on in ("price", ["price", "host"]):
             for joined in (frame.merge(other, how, on), other.merge(frame, how, on)):
-                assert len(joined) == len(joined.dropna(subset=["price_minor", "sku"])) == 4
-    assert len(frame.set_index("price").join(exported.set_index("price").sku, how="inner")) == 4
+                assert len(joined) == len(joined.dropna(subset=["price_minor", "page_key"])) == 4
+    assert len(frame.set_index("price").join(exported.set_index("price").page_key, how="inner")) == 4
     assert pd.concat([frame, exported]).price.nunique() == 4
 
 
 def test_a_frame_with_a_column_of_objects_keeps_its_rows_and_its_json(shops):
-    frame = shops.sql("SELECT price, extra FROM records WHERE price = 0.35")
-    assert (frame.iloc[0].tolist(), len(frame.melt())) == ([Decimal("0.35"), {}], 2)
-    assert json.loads(frame.to_json(orient="records")) == [{"price": 0.35, "extra": {}}]
+    frame = shops.sql("SELECT price, [1] AS extra FROM records WHERE price = 0.35")
+    assert (frame.iloc[0].tolist(), len(frame.melt())) == ([Decimal("0.35"), [1]], 2)
+    assert json.loads(frame.to_json(orient="records")) == [{"price": 0.35, "extra": [1]}]
 
 
 def test_a_frame_sorts_averages_joins_and_draws_them(frame, tmp_path):
