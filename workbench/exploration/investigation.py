@@ -16,7 +16,7 @@ from workbench.analysis.pages import classify_pages, failing_pages, named_rate
 from workbench.analysis.rates import SECTION, pooled
 from workbench.analysis.review import WeeklyReview, reviewing
 from workbench.analysis.shapes import changed_paths
-from workbench.analysis.values import text_of, watched_fields
+from workbench.analysis.values import all_watched_fields, text_of
 from workbench.errors import UsageError
 from workbench.exploration.page import Extraction
 from workbench.exploration.sample import kept_pages
@@ -193,8 +193,7 @@ class Investigation:
 
     def _named_metric(self, text: str) -> str:
         """A column of the rates, or what only a finding is about."""
-        sites = (self.workspace.settings.defaults, *self.workspace.settings.sites.values())
-        changes = (f"{field}_change" for site in sites for field in watched_fields(site))
+        changes = (f"{field}_change" for field in all_watched_fields(self.workspace.settings))
         if text.strip() in {"price_jump", "silent", MISSING_PRODUCTS, *changes}:
             return text.strip()
         name = named_rate(text)

@@ -75,6 +75,10 @@ class Decision:
         return ACKNOWLEDGE if self.decision.startswith(ACKNOWLEDGE) else self.decision
 
     @property
+    def metric(self) -> str:
+        return self.decision.removeprefix(ACKNOWLEDGE).strip()
+
+    @property
     def currency(self) -> str:
         """The code that the answer names."""
         return (self.suggested if self.answer.lower() == "yes" else self.answer.upper()) * (self.kind == CURRENCY)
@@ -227,7 +231,7 @@ class Triage:
 
     def _entries(self, row: Decision) -> list[Acknowledgement]:
         try:
-            return self._review.acknowledging(row.host, row.answer, row.decision.split()[1], row.until)
+            return self._review.acknowledging(row.host, row.answer, row.metric, row.until)
         except UsageError as error:
             raise self._refusal(row, str(error)) from None
 
@@ -241,7 +245,8 @@ class Triage:
     def _effect(self, row: Decision, settings: Settings) -> tuple[str, str]:
         if row.kind == ACKNOWLEDGE:
             until = self._entries(row)[0].until
-            return f"{row.decision} {f'until {until}' if until else 'for good'}", "It sets no exit status."
+            change = f'{ACKNOWLEDGE} "{row.metric}" {f"until {until}" if until else "for good"}'
+            return change, "The alert stays in the report, and sets no exit status."
         line, sample = self._line(row), self._samples[row.key]
         pages = sample.extracted(settings)
         prices = zip(map(_price, sample.extracted(self._settings)), map(_price, pages), strict=True)
