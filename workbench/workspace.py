@@ -20,9 +20,8 @@ if TYPE_CHECKING:
 
     from workbench.analysis.judging import Judgement
     from workbench.analysis.review import WeeklyReview
-    from workbench.answers.audit import AuditResult
+    from workbench.answers.audit import AuditResult, AuditSummary
     from workbench.answers.fixtures import Answers, Replay, SavedFixture
-    from workbench.answers.sheet import AuditSummary
     from workbench.corpus import Source
     from workbench.fetch import FetchSummary
     from workbench.ingestion.erasure import ErasureSummary, PruneSummary
@@ -254,7 +253,7 @@ class Workspace:
 
     def audit(self, file: str | Path, sample: int = 50, seed: int = 0) -> AuditSummary:
         """Write a CSV file of sampled prices, with an empty `true_price`. One that holds answers is never replaced."""
-        from workbench.answers.sheet import draw
+        from workbench.answers.audit import draw
 
         return draw(self.up_to_date_store(), Path(file).expanduser(), sample, seed)
 

@@ -4,9 +4,8 @@ import pandas as pd
 import pytest
 
 from tests.analysis.crawls import GOOD, LISTING, NO_BRAND, ON_REQUEST, broken, week
-from workbench.analysis.overview import overview
+from workbench.analysis.overview import overview, summary
 from workbench.analysis.rates import pooled, shares
-from workbench.analysis.summary import summary
 from workbench.errors import UsageError
 from workbench.model.weeks import week_start
 from workbench.settings import Settings

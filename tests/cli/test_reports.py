@@ -4,6 +4,8 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from datetime import UTC, datetime
 from typing import get_args
 
@@ -64,6 +66,14 @@ def test_alerts_prints_the_reports_findings(cli, demo_workspace, demo_summary):
     assert result.returncode == 3
     printed = list(map(json.loads, result.stdout.splitlines()))
     assert printed == [{key: alert[key] for key in ALERT_KEYS} for alert in demo_summary["alerts"]]
+
+
+def test_alerts_loads_neither_pandas_nor_the_extractor(demo_workspace):
+    Workspace(demo_workspace).up_to_date_store()
+    arguments = [sys.executable, "-Ximporttime", "-m", "workbench", "alerts", "-w", demo_workspace]
+    done = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert loaded & {"duckdb", "pandas", "pyarrow", "scipy", "workbench.extraction"} == {"duckdb"}
 
 
 def test_a_healthy_past_week_passes(cli, demo_workspace, demo_summary):

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from workbench.ingestion.context import mark_superseded
 from workbench.model.record import PageFacts, Record
 from workbench.store import Store
-from workbench.store.schema import SCHEMAS, Links
+from workbench.store.schema import Links, arrow_schema
 from workbench.store.transaction import transaction
 from workbench.store.views import database
 
@@ -40,7 +40,7 @@ def append_generated(store: Store, tables: Iterable[pa.Table]) -> None:
 
 
 def _completed(table: pa.Table) -> pa.Table:
-    schema = SCHEMAS["records"]
+    schema = arrow_schema("records")
     if unknown := set(table.column_names) - set(schema.names):
         raise ValueError(f"no such columns: {', '.join(sorted(unknown))}")
     columns = [

@@ -61,7 +61,9 @@ def test_remainders_and_mixed_lists_are_exact_too(frame):
 @pytest.mark.parametrize("how", ["inner", "left", "right", "outer"])
 @pytest.mark.parametrize("kind", [object, "Float64", float])
 def test_a_frame_joins_its_own_export(shops, frame, tmp_path, how, kind):
-    shops.export(tmp_path / "prices.parquet", "SELECT price, host, page_key FROM records WHERE price BETWEEN 0.1 AND 999")
+    shops.export(
+        tmp_path / "prices.parquet", "SELECT price, host, page_key FROM records WHERE price BETWEEN 0.1 AND 999"
+    )
     exported = pd.read_parquet(tmp_path / "prices.parquet").astype({"price": kind})
     assert len(frame.merge(exported.astype({"price": "Float64"}), on="price")) == 4
     for other in (exported, exported.sort_values("price"), exported.sort_values("price", ascending=False)):

@@ -10,7 +10,7 @@ from workbench import Workspace
 from workbench.model.weeks import week_of
 from workbench.store.acknowledgements import Acknowledgement, add_acknowledgements
 from workbench.store.products import PRODUCT_VIEWS
-from workbench.store.schema import SCHEMAS
+from workbench.store.schema import arrow_schema
 
 NO_PRICE = {"price": None, "price_minor": None, "price_trust": None, "sku": None, "title": None, "availability": None}
 GONE = NO_PRICE | {"status": "failed", "http_status": 404, "page_kind": "other"}
@@ -125,7 +125,7 @@ def views(tmp_path_factory):
         for week, cells in enumerate(weeks)
         if cells
     ]
-    schema = pa.schema(SCHEMAS["records"].field(name) for name in {name for page in pages for name in page})
+    schema = pa.schema(arrow_schema("records").field(name) for name in {name for page in pages for name in page})
     append_generated(workspace.store, [pa.Table.from_pylist(pages, schema)])
     add_acknowledgements(
         workspace.path, [Acknowledgement("accepted", "price_jump", "2026-W12", "Mended", {"price_jump": 1})]

@@ -13,7 +13,7 @@ from workbench.analysis.values import FAR, is_round_discount
 from workbench.model.money import TAX_RATES
 from workbench.model.sources import MARKUP_SOURCES, SOURCE_NAMES
 from workbench.settings import Site
-from workbench.store.prices import ORDINARY
+from workbench.store.products import ORDINARY
 from workbench.wording import listed, percent, quoted, sentence, when
 
 _VALUE_FAULTS = {

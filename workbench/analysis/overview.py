@@ -1,23 +1,30 @@
-"""The frames that a report's cells draw from. Each is an aggregate, so its size does not grow with the pages."""
+"""What a report says: the frames that its cells draw from, its headline, and the plain data of `summary.json`.
 
-from collections.abc import Sequence
+Each frame is an aggregate, so its size does not grow with the pages."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
 from workbench.analysis.detection import LEAST_PAGES
-from workbench.analysis.findings import Finding, leading
+from workbench.analysis.findings import ALERT_COLUMNS, Finding, leading
 from workbench.analysis.metrics import STATED_PRICE, WARNING_CODES, pages_behind, rate_name
 from workbench.analysis.rates import COUNTS, interval, pooled, segment_rates
-from workbench.analysis.review import Reviewing, WeeklyReview, reviewing, source_mix, stored_hosts
-from workbench.analysis.shops import shop_counts, shop_outcomes
+from workbench.analysis.review import STANDINGS, Reviewing, WeeklyReview, reviewing, source_mix, stored_hosts
 from workbench.model.sources import STRUCTURED_SOURCES
+from workbench.model.urls import UNKNOWN_HOST
 from workbench.model.warnings import MEANINGS
 from workbench.model.weeks import shift_week
 from workbench.settings import Settings
 from workbench.store import Store
+from workbench.wording import counted, listed, sentence, slug
 
 REGULAR_WEEKS = 3  # of samples, after which a host has a history although no product was fetched twice
 MOST_MISMATCHES = 12
@@ -31,6 +38,49 @@ _MISMATCHES = f"""
     FROM classified WHERE week >= $since AND role = 'product' AND list_contains(warning_codes, 'price_mismatch')
     ORDER BY row_number() OVER (PARTITION BY host ORDER BY hash(url_key)), hash(url_key) LIMIT {MOST_MISMATCHES}
 """
+
+
+# What a page gave, worst first. This is all there is to say of a shop with no history to be judged against.
+TROUBLES = ["disputed", "quarantined", "no_price", "failed"]
+OUTCOMES = [*TROUBLES, "single_source", "confirmed", "other"]
+
+_OUTCOMES = """
+    WITH told AS (
+        SELECT host, source_url, warnings, CASE
+            WHEN role IN ('failed', 'gated') THEN 'failed'
+            WHEN role = 'other' OR NOT sells_products THEN 'other'
+            WHEN status = 'quarantined' THEN 'quarantined'
+            ELSE if(price_minor IS NULL, 'no_price', coalesce(price_trust, 'single_source')) END AS outcome, CASE
+            WHEN outcome = 'failed' THEN role
+            WHEN outcome = 'disputed'
+                THEN if(list_contains(warning_codes, 'price_mismatch'), 'price_mismatch', 'source_conflict')
+            WHEN outcome IN ('quarantined', 'no_price') THEN null_reason
+            WHEN outcome = 'other' AND status <> 'no_product' THEN 'not_for_sale' END AS reason
+        FROM classified JOIN shops USING (host) WHERE week >= since AND week >= $first)
+    SELECT host, outcome, reason, count(*) AS pages, min(source_url) AS example,
+        arg_min(list_filter(warnings, lambda one: one.code = reason)[1].message, source_url) AS detail
+    FROM told GROUP BY ALL ORDER BY host, pages DESC, outcome, reason
+"""
+
+_EXPLORE = "`workbench explore HOST` shows what the pages hold, and proposes settings."
+_WHY = MEANINGS | {
+    "failed": "The page failed to load, or is a block page",
+    "gated": "The page is behind a paywall or login",
+    "no_product_page": "None of the shop's pages is a product's",
+    "no_url": "The page has no URL, so its shop is not known",
+}
+_NEXT = {
+    "price_mismatch": 'Look at the page. Where it is right, set the site\'s `sources.price = ["visible"]`.',
+    "source_conflict": "Look at the page, and put the right source first under the site's `sources`.",
+    "missing_currency": "Set the site's `currency`: `workbench run triage` asks for each one.",
+    "unknown_currency": "Set the site's `currency`, and list a wrong code under its `placeholders.currency`.",
+    "ambiguous_number": "Set the site's `decimal_mark`.",
+    "non_positive_price": "Look at the page: this is usually a price on request.",
+    "failed": "Fetch these pages again.",
+    "gated": "Leave these pages out.",
+    "no_product_page": "Add pages of its products.",
+    "no_url": "Run `workbench forget unknown`, and ingest them again with a manifest that gives their URLs.",
+}
 
 
 @dataclass(frozen=True)
@@ -51,7 +101,7 @@ class Overview:
     @cached_property
     def shops(self) -> pd.DataFrame:
         """A row per host of `outcomes`, the worst first."""
-        return shop_counts(self.outcomes)
+        return _shop_counts(self.outcomes)
 
     @cached_property
     def hosts(self) -> pd.DataFrame:
@@ -157,7 +207,7 @@ def overview_of(found: Reviewing) -> Overview:
         current=segments[segments["week"] >= since].reset_index(drop=True),
         history=_with_gaps(segments[segments["week"].isin(weeks)], review.hosts["host"], weeks),
         fields=_tracked(sources, review, first),
-        outcomes=shop_outcomes(connection, shops, review.settings),
+        outcomes=_shop_outcomes(connection, shops, review.settings),
         mismatches=connection.execute(_MISMATCHES, {"since": since}).df(),
     )
 
@@ -193,3 +243,128 @@ def _tracked(sources: pd.DataFrame, review: WeeklyReview, first: str) -> pd.Data
     lacking = totals - filled.groupby(keys)["pages"].sum().reindex(totals.index, fill_value=0)
     fields = pd.concat([filled, lacking[lacking > 0].reset_index().assign(source="missing")], ignore_index=True)
     return fields.assign(from_layout=~fields["source"].isin([*STRUCTURED_SOURCES, "settings", "missing"]))
+
+
+def _shop_outcomes(connection: DuckDBPyConnection, since: Mapping[str, str], settings: Settings) -> pd.DataFrame:
+    """The pages of some hosts, each from its given week on, by outcome and reason. Troubles say `why` and `next`."""
+    rows = [(host, week, settings.site(host).sells_products) for host, week in since.items()]
+    kinds = {"host": "str", "since": "str", "sells_products": "bool"}
+    connection.register("shops", pd.DataFrame(rows, columns=list(kinds)).astype(kinds))
+    found = connection.execute(_OUTCOMES, {"first": min(since.values(), default="9999")}).df()
+    found = found.astype(dict.fromkeys(["host", "outcome", "reason", "example", "detail"], "str"))
+    is_stray = (found["outcome"] == "other") & found["reason"].isna()
+    reason = found["reason"].mask(is_stray.groupby(found["host"]).transform("all").astype(bool), "no_product_page")
+    # No advice on a site's settings can be followed without its host.
+    reason = reason.mask(reason.notna() & (found["host"] == UNKNOWN_HOST), "no_url")
+    why = reason.map(_WHY).astype("str")
+    return found.assign(reason=reason, why=why, next=reason.map(_NEXT).fillna(_EXPLORE).where(why.notna()))
+
+
+def _shop_counts(outcomes: pd.DataFrame) -> pd.DataFrame:
+    """A row per shop, with its pages by outcome. Those with the most pages in trouble come first."""
+    shops = outcomes.groupby(["host", "outcome"])["pages"].sum().unstack(fill_value=0)
+    shops = shops.reindex(columns=OUTCOMES, fill_value=0).rename_axis(columns=None)
+    usable = shops[["confirmed", "single_source", "disputed"]].sum(axis=1)
+    products = usable + shops["quarantined"] + shops["no_price"]
+    shops = shops.assign(pages=shops.sum(axis=1), product_pages=products, usable=usable)
+    ranks = shops.assign(trouble=shops[TROUBLES].sum(axis=1), lacks=(usable == 0) & (products > 0))
+    order = ranks.sort_values(["trouble", "disputed", "lacks", "product_pages"], ascending=False, kind="stable").index
+    return shops.loc[order].reset_index()
+
+
+def next_steps(outcomes: pd.DataFrame) -> pd.DataFrame:
+    """A row per kind of trouble, the gravest first, with its `hosts` by the pages that have it."""
+    troubles = outcomes.dropna(subset="why").sort_values("pages", ascending=False, kind="stable")
+    steps = troubles.groupby(["outcome", "why", "next"], as_index=False).agg(
+        pages=("pages", "sum"), hosts=("host", list)
+    )
+    steps = steps.sort_values("pages", ascending=False, kind="stable")
+    return steps.sort_values("outcome", key=lambda names: names.map(OUTCOMES.index), kind="stable")
+
+
+def summary(report: Overview) -> dict[str, Any]:
+    review = report.review
+
+    def alert(finding: Finding) -> dict[str, Any]:
+        names = [*ALERT_COLUMNS, "cause_kind", "summary", "also_moved", "wrong_prices", "missing_prices", "command"]
+        return {name: getattr(finding, name) for name in names} | {
+            "csv": csv_name(finding) if finding.failing else None
+        }
+
+    standings = {name.replace(" ", "_"): count for name, count in review.standings.items()}
+    seen = report.current[report.current["pages_seen"] > 0]
+    return {
+        "week": review.week,
+        "partial": review.is_partial,
+        "stale": review.is_stale,
+        "first_look": report.is_first_look,
+        "only": list(report.only),
+        "headline": headline(report),
+        "last_fetched_at": review.last_fetched_at and review.last_fetched_at.isoformat(),
+        "pages": int(seen["pages_seen"].sum()),
+        "hosts": {"expected": len(report.hosts), "seen": seen["host"].nunique()} | standings,
+        "alerts": list(map(alert, review.findings)),
+        "notes": [note._asdict() | {"is_doubt": note.is_doubt} for note in review.notes],
+        "suspect_prices": json.loads(review.suspect_prices.to_json(orient="records")),
+        "shops": json.loads(report.shops.to_json(orient="records")),
+    }
+
+
+def shop_tally(shops: pd.DataFrame) -> dict[str, int]:
+    """How many shops have a page of each kind. The first three are all of them, and the others overlap with those."""
+    has = shops.set_index("host") > 0
+    kinds = {
+        "usable": has["usable"],
+        "no_price": has["product_pages"] & ~has["usable"],
+        "other": ~has["product_pages"],
+        "disputed": has["disputed"],
+        "quarantined": has["quarantined"],
+    }
+    return {name: int(shops.sum()) for name, shops in kinds.items()}
+
+
+def _first_look(shops: pd.DataFrame) -> str:
+    count, opening = shop_tally(shops), f"A first look at {counted(len(shops), 'shop')}"
+    if nameless := int(shops.loc[shops["host"] == UNKNOWN_HOST, "pages"].sum()):
+        opening += f", where “{UNKNOWN_HOST}” stands for {counted(nameless, 'page')} with no URL"
+    if not shops["product_pages"].any():
+        return f"{opening}: no page is a product's."
+    kinds = [
+        counted(count["usable"], "gives usable prices", "give usable prices"),
+        counted(count["no_price"], "gives none", "give none"),
+        counted(count["other"], "has no product page", "have no product page"),
+    ]
+    doubts = [f"{name} on {counted(count[name], 'shop')}" for name in ("disputed", "quarantined") if count[name]]
+    said = listed([kind for number, kind in enumerate(kinds) if not (number and kind.startswith("0 "))])
+    return f"{opening}: {said}." + (f" Prices are {listed(doubts)}." if doubts else "")
+
+
+def headline(report: Overview) -> str:
+    if report.is_first_look:
+        return _first_look(report.shops)
+    review = report.review
+    standings = review.standings
+    verbs = {name: standing.verbs for name, standing in STANDINGS.items() if standing.verbs}
+    told = [(standings[name], verb[standings[name] > 1]) for name, verb in verbs.items() if standings[name]]
+    if told:
+        clauses = [f"{counted(n, 'host') if number == 0 else f'{n:,}'} {verb}" for number, (n, verb) in enumerate(told)]
+        return sentence(listed(clauses))
+    if standings["steady"]:
+        return f"Nothing broke on the {counted(standings['steady'], 'host')} that could be judged."
+    if standings["not comparable"]:
+        return "Too few products were fetched before for their values to be compared."
+    if standings["too small"]:
+        return "No host has enough pages yet for a change to be judged."
+    if standings["first week"]:
+        return f"A first look at {counted(standings['first week'], 'host')}: changes show from the second week."
+    return (
+        "Too few pages have arrived for this week."
+        if review.hosts["pages_seen"].any()
+        else "No pages have arrived for this week."
+    )
+
+
+def csv_name(finding: Finding) -> str:
+    """Two hosts can share a slug, so the name ends in a digest."""
+    digest = hashlib.sha256(f"{finding.host} {finding.metric} {finding.since}".encode()).hexdigest()[:6]
+    return f"findings/{slug(finding.host)}-{finding.metric}-{digest}.csv"

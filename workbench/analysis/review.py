@@ -26,7 +26,7 @@ from workbench.model.weeks import named_week, shift_week
 from workbench.settings import Settings
 from workbench.store import Store
 from workbench.store.acknowledgements import Acknowledgement
-from workbench.store.prices import DEEPEST_SALE
+from workbench.store.products import DEEPEST_SALE
 from workbench.wording import listed, suggestion
 
 TREND_WEEKS = 12

@@ -37,7 +37,7 @@ from workbench.analysis.values import (
     greatest_gain,
     is_round_discount,
 )
-from workbench.store.prices import ORDINARY
+from workbench.store.products import ORDINARY
 
 # The least shares of a host's products. docs/alerts.md gives the reasons.
 FEW, SOME, THIRD, MANY, MOST = 0.05, 0.25, 0.3, 0.4, 0.55

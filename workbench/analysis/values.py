@@ -17,7 +17,7 @@ from workbench.model.codes import Availability
 from workbench.model.record import Record
 from workbench.model.sources import SOURCES
 from workbench.settings import Settings, Site
-from workbench.store.prices import DEEPEST_SALE, ORDINARY
+from workbench.store.products import DEEPEST_SALE, ORDINARY
 
 PAGE_LIMIT = 20_000  # per host and period, chosen by product so that two periods hold the same ones
 PAGES_AT_ONCE = 2_000_000  # sorting all of a large store in one query can exceed the memory limit

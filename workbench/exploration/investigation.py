@@ -26,7 +26,7 @@ from workbench.model.weeks import named_week, shift_week, week_of
 from workbench.present.html import callout, join, muted, tag
 from workbench.running import tell
 from workbench.store import EmptyStore
-from workbench.store.prices import ORDINARY
+from workbench.store.products import ORDINARY
 from workbench.wording import listed, suggestion
 from workbench.workspace import Workspace
 

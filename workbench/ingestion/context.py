@@ -23,7 +23,7 @@ from workbench.model.urls import UNKNOWN_HOST, host_of
 from workbench.model.weeks import weeks_between
 from workbench.settings import Settings
 from workbench.store.manifest import File
-from workbench.store.schema import SCHEMAS, Links, as_table, digest
+from workbench.store.schema import Links, arrow_schema, as_table, digest
 from workbench.store.snapshot import Snapshot, text_array
 from workbench.store.transaction import Transaction
 from workbench.store.views import attach, attach_week, rows_of
@@ -103,7 +103,7 @@ def mark_superseded(change: Transaction, connection: DuckDBPyConnection, week: s
     change.drop(change.select("superseded", week))
     attach_week(connection, change, week)
     batches = connection.sql(_SUPERSEDED).to_arrow_reader(65536)
-    parts = (pa.table(batch).cast(SCHEMAS["superseded"]) for batch in batches)
+    parts = (pa.table(batch).cast(arrow_schema("superseded")) for batch in batches)
     change.add(change.staging.write("superseded", week, parts))
 
 

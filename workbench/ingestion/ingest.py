@@ -34,7 +34,7 @@ from workbench.model.urls import host_of
 from workbench.model.weeks import week_of
 from workbench.settings import Settings
 from workbench.store.manifest import PAGE_TABLES, File
-from workbench.store.schema import SCHEMAS, AsRead, Row, StoredPage, as_table
+from workbench.store.schema import AsRead, Row, StoredPage, arrow_schema, as_table
 from workbench.store.snapshot import Snapshot
 from workbench.store.transaction import Transaction, batches, transaction
 from workbench.store.views import database, rows_of
@@ -178,7 +178,7 @@ def _drop_repeats(
         return [file for file in by_shard[shard] if file.table == "records"]
 
     columns = ["page_key", "capture", "read_by", "fetched_at"]
-    schema = pa.schema([*map(SCHEMAS["records"].field, columns), ("shard", pa.int64())])
+    schema = pa.schema([*map(arrow_schema("records").field, columns), ("shard", pa.int64())])
     keys = (
         pa.record_batch([*(rows[name].combine_chunks() for name in columns), pa.repeat(shard, len(rows))], schema)
         for shard in range(len(by_shard))

@@ -14,7 +14,7 @@ import altair as alt
 import pandas as pd
 import vl_convert
 
-from workbench.analysis.shops import OUTCOMES
+from workbench.analysis.overview import OUTCOMES
 from workbench.present.html import nothing
 
 INK, MUTED, GRID = "#1c2430", "#5d6877", "#e6e9ee"

@@ -6,8 +6,8 @@ import msgspec
 import pandas as pd
 
 from workbench.analysis.findings import Finding
+from workbench.analysis.overview import csv_name
 from workbench.analysis.samples import Example
-from workbench.analysis.summary import csv_name
 from workbench.model.evidence import Block
 from workbench.model.sources import SOURCE_NAMES
 from workbench.present.html import Html, Tone, code, code_block, details, join, link, muted, side_by_side, tag

@@ -11,10 +11,8 @@ import pandas as pd
 from workbench.analysis.findings import MOST_FINDINGS, Finding, leading
 from workbench.analysis.metrics import rate_name
 from workbench.analysis.notes import Note
-from workbench.analysis.overview import Overview
+from workbench.analysis.overview import TROUBLES, Overview, headline, next_steps, shop_tally, summary
 from workbench.analysis.review import STANDING_OF_STATE, STANDINGS, WeeklyReview
-from workbench.analysis.shops import TROUBLES, next_steps
-from workbench.analysis.summary import headline, shop_tally, summary
 from workbench.model.folders import SETTINGS_FILE
 from workbench.model.weeks import shift_week, week_start
 from workbench.present.html import Html, Tone, badge, code, details, host_link, join, muted, prose, tag, tile, tiles

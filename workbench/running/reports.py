@@ -58,8 +58,7 @@ def weekly_report(workspace: Path, store: Store, week: str | None = None) -> Rep
 
 def _summary(workspace: Path, store: Store, week: str) -> dict[str, Any]:
     """Deleting a cell from the workspace's notebook must not switch `--fail-on-alert` off."""
-    from workbench.analysis.overview import overview
-    from workbench.analysis.summary import summary
+    from workbench.analysis.overview import overview, summary
 
     return summary(overview(store, load_settings(workspace), week))
 

@@ -48,7 +48,7 @@ class Store:
     @contextmanager
     def rows(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Iterator[tuple[list[str], Iterator[Row]]]:
         """A query's columns, and its rows one at a time."""
-        from workbench.store.queries import answer, plain_rows, unique_names
+        from workbench.store.views import answer, plain_rows, unique_names
 
         with self.connect() as connection, answer(connection, self.path.parent, sql, parameters) as relation:
             yield unique_names(relation), plain_rows(relation)
@@ -57,7 +57,7 @@ class Store:
     def stream(self, sql: str, parameters: Mapping[str, Any] | None = None) -> Iterator[RecordBatchReader]:
         """A query's rows in Arrow batches, for a result of any size."""
         from workbench.store.frames import arrow_batches
-        from workbench.store.queries import answer
+        from workbench.store.views import answer
 
         with (
             self.connect() as connection,

@@ -7,6 +7,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -153,14 +154,11 @@ def arrow_type(kind: Kind) -> pa.DataType:
     return (scalars | {"TIMESTAMPTZ": pa.timestamp("us", "UTC")})[str(kind)]
 
 
-class _ArrowSchemas(dict[Table, "pa.Schema"]):
-    def __missing__(self, table: Table) -> pa.Schema:
-        import pyarrow as pa
+@cache
+def arrow_schema(table: Table) -> pa.Schema:
+    import pyarrow as pa
 
-        return self.setdefault(table, pa.schema(arrow_type(COLUMNS[table])))
-
-
-SCHEMAS = _ArrowSchemas()
+    return pa.schema(arrow_type(COLUMNS[table]))
 
 
 def digest(*parts: object, length: int = 12) -> str:
@@ -174,7 +172,7 @@ def conformed(rows: pa.Table, table: Table, columns: Sequence[str] | None = None
     """Stored rows with today's columns. A field that is newer than their file is null, at any depth."""
     import pyarrow as pa
 
-    fields = [SCHEMAS[table].field(name) for name in columns or SCHEMAS[table].names]
+    fields = [arrow_schema(table).field(name) for name in columns or arrow_schema(table).names]
     held = set(rows.column_names)
     cells = [rows[one.name].cast(one.type) if one.name in held else pa.nulls(len(rows), one.type) for one in fields]
     return pa.table(cells, pa.schema(fields))
@@ -218,4 +216,4 @@ def blocks_rows(page: StoredPage, host: str) -> list[Row]:
 def as_table(table: Table, rows: list[Row]) -> pa.Table:
     import pyarrow as pa
 
-    return pa.Table.from_pylist(rows, SCHEMAS[table])
+    return pa.Table.from_pylist(rows, arrow_schema(table))

@@ -24,7 +24,7 @@ from msgspec import structs
 from workbench.errors import StoreError
 from workbench.output import sync
 from workbench.store.manifest import MANIFEST, TABLES, File, Table, checksum, holds_files, read_manifest, write_manifest
-from workbench.store.schema import LAYOUTS, SCHEMAS
+from workbench.store.schema import LAYOUTS, arrow_schema
 from workbench.store.snapshot import Snapshot, text_array
 
 T = TypeVar("T")
@@ -63,7 +63,7 @@ class Staging:
             return []
         name = f"{self.folder}/{week}-{secrets.token_hex(8)}.parquet"
         path, rows, times = self.store / name, 0, []
-        with pq.ParquetWriter(path, SCHEMAS[table], compression="zstd", write_statistics=_FILTERED) as writer:
+        with pq.ParquetWriter(path, arrow_schema(table), compression="zstd", write_statistics=_FILTERED) as writer:
             for group in chain([first], groups):
                 writer.write_table(group)
                 rows += len(group)
