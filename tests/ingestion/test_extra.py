@@ -145,7 +145,7 @@ def test_a_row_can_add_and_correct_them_and_a_rerun_changes_nothing(workspace):
 
 @pytest.mark.slow
 def test_any_row_corrects_them_unless_another_of_its_run_agrees_with_the_store(workspace, monkeypatch):
-    monkeypatch.setattr("workbench.corpus.readers.SHARD_PAGES", 2)
+    monkeypatch.setattr("workbench.corpus.SHARD_PAGES", 2)
     workspace.ingest(labelled(3, crawl_id=1), workers=1)
     assert workspace.ingest(labelled(3, crawl_id=2)[:0:-1], workers=1).replaced == 2
     for _ in range(2):

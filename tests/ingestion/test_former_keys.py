@@ -9,7 +9,7 @@ from tests.corpus.samples import WHEN, cached_response, folder_of, product_page,
 from tests.model.test_url_secrets import SECRET, stored_text
 from workbench import Workspace
 from workbench.extraction.pipeline import gather
-from workbench.ingestion.keys import Content
+from workbench.ingestion.matches import Content
 from workbench.ingestion.rows import RowWriter
 from workbench.model.evidence import Block
 from workbench.model.page import Page

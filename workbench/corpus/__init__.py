@@ -3,9 +3,11 @@
 `formats.FORMATS` lists each input format with its reader from `readers/`. The other modules serve those readers."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -13,20 +15,9 @@ from typing import Any, NamedTuple
 
 from workbench.corpus import remote
 from workbench.corpus.files import File, replayable
-from workbench.corpus.folders import walk
+from workbench.corpus.folders import open_bundle, walk
 from workbench.corpus.formats import FORMATS, format_of
-from workbench.corpus.readers import (
-    Entry,
-    Locate,
-    ReadOptions,
-    Run,
-    Shard,
-    Walk,
-    gather_shards,
-    read_entries,
-    with_remote_read,
-)
-from workbench.corpus.readers.bundle import open_bundle
+from workbench.corpus.readers import SHARD_BYTES, SHARD_PAGES, Entry, Locate, ReadOptions, Run, read_entries
 from workbench.corpus.readers.objects import is_one_row, is_table, read_objects
 from workbench.corpus.responses import EMPTY
 from workbench.corpus.streams import READ_ERRORS, explained
@@ -38,10 +29,20 @@ from workbench.model.urls import is_web_url
 _NOT_A_MANIFEST = "table that is not a manifest"
 _NESTED = "archive or Parquet file inside an archive"
 _NAMED_TEXT = {".json": "page", ".js": "page", ".txt": "csv", "": "csv"}  # where the content shows no format
+_HELD_BYTES = 4 * SHARD_BYTES  # of pages that are in the shard itself, and so not compressed
+_READ_AHEAD = 12
 
 Source = str | os.PathLike[str] | Iterable[Any]  # the last is a DataFrame, or rows
 
 __all__ = ["ReadOptions", "Shard", "Source", "plan_shards", "read_pages"]
+
+
+@dataclass(frozen=True, slots=True)
+class Shard:
+    entries: tuple[Entry, ...]
+
+    def read(self) -> Iterator[Page | Skipped]:
+        return read_entries(self.entries)
 
 
 def read_pages(sources: Iterable[Source], options: ReadOptions | None = None) -> Iterator[Page | Skipped]:
@@ -51,14 +52,47 @@ def read_pages(sources: Iterable[Source], options: ReadOptions | None = None) ->
 
 def plan_shards(sources: Iterable[Source], options: ReadOptions | None = None) -> Iterator[Shard]:
     """The same in portions, planned as they are asked for. A missing path is refused at once."""
-    return gather_shards(_entries(sources, options))
+    return _gather_shards(_entries(sources, options))
 
 
 def _entries(sources: Iterable[Source], options: ReadOptions | None) -> Iterator[Entry]:
     found = [each for source in sources for each in _resolved(source)]
-    run = Run(options or ReadOptions(), partial(_files, [each for each in found if isinstance(each, _Place)]), _folder)
+    run = Run(options or ReadOptions(), partial(_files, [each for each in found if isinstance(each, _Place)]))
     read = (_source(each, run) if isinstance(each, _Place) else read_objects(each, run) for each in found)
-    return with_remote_read(chain.from_iterable(read))
+    return _with_remote_read(chain.from_iterable(read))
+
+
+def _gather_shards(entries: Iterable[Entry]) -> Iterator[Shard]:
+    held: list[Entry] = []
+    pages = size = 0
+    for entry in entries:
+        held.append(entry)
+        pages += 1 if isinstance(entry, Page | Skipped) else entry.pages
+        size += len(entry.body) if isinstance(entry, Page) else 0
+        if pages >= SHARD_PAGES or size >= _HELD_BYTES:
+            yield Shard(tuple(held))
+            held, pages, size = [], 0, 0
+    if held:
+        yield Shard(tuple(held))
+
+
+def _with_remote_read(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Only this process reaches object storage, so workers need no credentials. Single pages are fetched ahead."""
+    waiting: deque[Iterable[Entry] | Future[list[Page | Skipped]]] = deque()
+
+    def ready(keep: int) -> Iterator[Entry]:
+        while waiting and (len(waiting) > keep or not isinstance(waiting[0], Future)):
+            first = waiting.popleft()
+            yield from first.result() if isinstance(first, Future) else first
+
+    with ThreadPoolExecutor(_READ_AHEAD) as threads:
+        for entry in entries:
+            if isinstance(entry, Page | Skipped) or not entry.file.is_remote:
+                waiting.append([entry])
+            else:
+                waiting.append(threads.submit(list, entry.read()) if entry.pages == 1 else entry.read())
+            yield from ready(_READ_AHEAD)
+        yield from ready(0)
 
 
 class _Place(NamedTuple):
@@ -126,7 +160,7 @@ def _named(file: File, run: Run) -> Iterator[Entry]:
     return _read(file, _NAMED_TEXT.get(file.suffix, kind) if kind == "other text" else kind, run)
 
 
-def _folder(contents: Walk, locate: Locate, run: Run) -> Iterator[Entry]:
+def _folder(contents: Callable[[], Iterator[File | Skipped]], locate: Locate, run: Run) -> Iterator[Entry]:
     """The pages of manifests and HAR files first, then every file that none of them names."""
     claimed: set[int] = set()
 
@@ -174,9 +208,21 @@ def _found(file: File, run: Run) -> Iterator[Entry]:
 
 
 def _read(file: File, kind: str, run: Run) -> Iterator[Entry]:
-    if FORMATS[kind].is_one_page or FORMATS[kind].manifest or file.size():
-        return FORMATS[kind].read(file, run)
-    return iter([Skipped(file.origin, EMPTY)])
+    if not (FORMATS[kind].is_one_page or FORMATS[kind].manifest or file.size()):
+        return iter([Skipped(file.origin, EMPTY)])
+    return read(file, run) if (read := FORMATS[kind].read) else _bundle(file, kind, run)
+
+
+def _bundle(file: File, kind: str, run: Run) -> Iterator[Entry]:
+    with open_bundle(file, kind) as bundle:
+        if bundle.damage and not bundle.members:
+            raise SourceError(f"{file.origin}: {bundle.damage}")
+        if not bundle.members:
+            yield Skipped(file.origin, EMPTY)
+        entries = _folder(bundle.walk, bundle.locate, run)
+        yield from read_entries(entries) if bundle.is_temporary else entries
+        if bundle.damage:
+            yield run.failed(file, f"{file.origin}: {bundle.damage}; the rest is unread")
 
 
 def _files(sources: list[_Place], kind: str) -> Iterator[File]:
@@ -190,6 +236,6 @@ def _files_among(found: Iterable[File | Skipped], wanted: str) -> Iterator[File]
             kind = format_of(file, {})
             if kind == wanted:
                 yield file
-            elif kind in {"zip", "tar"} and not file.span:
+            elif not FORMATS[kind].read and not file.span:
                 with open_bundle(file, kind) as bundle:
                     yield from _files_among(bundle.walk(), wanted)

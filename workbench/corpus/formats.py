@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from workbench.corpus.columns import PAGE_KEYS, Columns, find_columns, first_keys, holds_pages, wrapped_rows
 from workbench.corpus.files import File
 from workbench.corpus.readers import Entry, Reader, Run
-from workbench.corpus.readers.bundle import read_bundle
 from workbench.corpus.readers.har import read_har
 from workbench.corpus.readers.manifest import (
     CsvManifest,
@@ -27,7 +25,7 @@ from workbench.model.page import Skipped
 
 
 class Format(NamedTuple):
-    read: Reader
+    read: Reader | None  # None for an archive, which is read as a folder
     suffixes: str = ""
     magic: bytes = b""  # a pattern for its first bytes
     manifest: type[Manifest] | None = None  # in a folder these are read first, since they name other files
@@ -60,8 +58,8 @@ FORMATS = {
     "json": _table(JsonManifest),
     "parquet": _table(ParquetManifest, ".parquet", b"PAR1", can_nest=False),
     "workbook": _table(WorkbookManifest),
-    "zip": Format(partial(read_bundle, "zip"), ".zip .wacz", rb"PK(\x03\x04|\x05\x06)", can_nest=False),
-    "tar": Format(partial(read_bundle, "tar"), ".tar .tgz", b"(?s).{257}ustar", can_nest=False),
+    "zip": Format(None, ".zip .wacz", rb"PK(\x03\x04|\x05\x06)", can_nest=False),
+    "tar": Format(None, ".tar .tgz", b"(?s).{257}ustar", can_nest=False),
     "other text": Format(_skip),
     "other": Format(_skip),
 }

@@ -61,7 +61,7 @@ def skip_reason(page: Page) -> str | None:
         return REDIRECT
     if status >= 400 or page.failure:
         # A missing favicon or robots.txt comes as HTML too, and says nothing about the shop's pages.
-        return NOT_A_PAGE if is_asset(page.url) else None
+        return NOT_A_PAGE if _is_asset(page.url) else None
     is_possible = "/" not in kind or kind.endswith(("html", "json", "xml", "/plain", "/octet-stream"))
     return None if is_possible or is_json_path(_path(page.served_url)) else NOT_A_PAGE
 
@@ -103,7 +103,7 @@ def _path(url: str | None) -> str:
     return re.sub(r"^[^/]*//[^/]*|[?#].*", "", url or "")
 
 
-def is_asset(url: str | None) -> bool:
+def _is_asset(url: str | None) -> bool:
     return bool(_ASSET_PATH.search(_path(url)))
 
 
@@ -146,8 +146,8 @@ def pages_for(item: Page | Skipped, blank: Page, redirect: Redirected | None) ->
 def dead_end(page: Page, target: str | None) -> Page | Skipped:
     """A redirect whose target is not there is a page that gave nothing, unless it is an ordinary hop."""
     url = page.url or ""
-    is_hop = bare_url(target) == bare_url(url) or is_asset(target) if target else url.lower().startswith("http:")
-    if is_hop or is_asset(url) or is_home(url):
+    is_hop = bare_url(target) == bare_url(url) or _is_asset(target) if target else url.lower().startswith("http:")
+    if is_hop or _is_asset(url) or is_home(url):
         return Skipped(page.origin, REDIRECT, url)
     place = "the home page" if is_home(target) else "a consent wall or a login page" if is_wall(target) else "a page"
     return replace(page, body=b"", final_url=target, failure=f"it redirects to {place} that was not saved")
@@ -184,7 +184,7 @@ class RedirectChains:
         starts = self._index.execute(f"{_SELECT} WHERE target IS NOT NULL ORDER BY at, rowid").fetchall()
         followed: set[int] = set()
         for start in map(_Response._make, starts):
-            if start.row in followed or is_asset(start.url):
+            if start.row in followed or _is_asset(start.url):
                 continue
             end = self._follow(start, followed)
             if end.target:

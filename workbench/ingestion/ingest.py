@@ -22,9 +22,8 @@ from workbench.corpus import Shard
 from workbench.extraction.values import without_surrogates
 from workbench.ingestion.context import update_context
 from workbench.ingestion.extract import evidence_of, failed_evidence, masked_extra
-from workbench.ingestion.keys import Content, capture_rank, stored_rank
 from workbench.ingestion.llm import language_model
-from workbench.ingestion.matches import Match, has_refused_time, match, sighting
+from workbench.ingestion.matches import Content, Match, capture_rank, has_refused_time, match, sighting, stored_rank
 from workbench.ingestion.pool import Job, ShardResult, Watch, run_shards
 from workbench.ingestion.rows import RowWriter, html_settings, is_up_to_date, made_by, remove_pages, storable
 from workbench.model.evidence import Evidence

@@ -1,9 +1,10 @@
-"""Which stored fetch, if any, an input is.
+"""When two inputs are the same page, which stored fetch an input is, and which capture of it is kept.
 
 A stated time is part of a page's key. A file's own time is not, since copying changes it. So the store notes each path
 and time at which it has seen a file, and a later time at a known path is a new fetch."""
 
 import hashlib
+import html
 import os
 import re
 import unicodedata
@@ -11,27 +12,31 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import accumulate, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from workbench.corpus import remote
 from workbench.corpus.files import File
+from workbench.corpus.folders import open_bundle
 from workbench.corpus.formats import format_of
-from workbench.corpus.readers.bundle import open_bundle
+from workbench.corpus.responses import own_names
 from workbench.corpus.streams import READ_ERRORS
 from workbench.corpus.tables import parquet_layout, parquet_rows, read_sheets
 from workbench.corpus.times import innermost_date, is_refused_time, time_in_path
 from workbench.errors import WorkbenchError
-from workbench.ingestion.keys import Content, bare_keys, former_keys
+from workbench.extraction.values import without_surrogates
 from workbench.model.page import Page, SavedFile
+from workbench.model.urls import normalise_url, respelt
 from workbench.model.weeks import week_of
 from workbench.store import manifest
 from workbench.store.schema import Row, digest
 from workbench.store.snapshot import Snapshot
+
+_OWN_URL = re.compile(r"""https?://[^\s"'<>]+""")
 
 _LOOKED_UP = [
     *("page_key", "url_key", "host", "week", "fetched_at", "stored_at", "origin", "undated", "capture"),
@@ -41,6 +46,85 @@ _LOOKED_UP = [
 
 _COMPARED_BYTES = 1024 * 1024
 _COMPARED_ROWS = 50
+
+
+class Content(NamedTuple):
+    """What a fetch gave, whenever it was made."""
+
+    url_key: str
+    body: str  # a digest
+    position: int  # tells apart the products of one response
+
+    @classmethod
+    def of(cls, page: Page, url: str | None, position: int = 0) -> Self:
+        # With no URL a page is known by its body, but inputs that could not be read all have the same, empty one.
+        body = hashlib.sha256(page.body if page.body or url else _bytes(page.origin)).hexdigest()
+        return cls(normalise_url(without_surrogates(url)) if url else f"unknown:{body[:32]}-{position}", body, position)
+
+    def key(self, time: datetime | None) -> str:
+        """A `page_key`. The first fetch from an undated file has no time in it, so that all its copies share it."""
+        stated = time.astimezone(UTC).isoformat() if time else ""
+        return hashlib.sha256(_bytes(f"{self.url_key}\n{stated}\n{self.body}\n{self.position}")).hexdigest()[:32]
+
+    def is_in(self, row: Mapping[str, Any]) -> bool:
+        return row["page_key"] in (self.key(None), self.key(row["fetched_at"]))
+
+
+def _former_keys(page: Page, content: Content) -> dict[str, datetime | None]:
+    """Format 1 knew a page by its URL's secrets too, by where its redirect ended, and by any date in its path."""
+    own = None if page.time_source == "file" else page.fetched_at
+    in_path = innermost_date(page.file.path) if page.file and page.time_source != "option" else None
+    written = page.written_urls if page.url else _own_urls(page)
+    urls = {content.url_key, *(respelt(without_surrogates(url)) for url in written)}
+    urls = {url for url in urls if page.url or content.url_key in (url, normalise_url(url))}
+    is_kept = page.time_source == "file" and in_path and in_path <= datetime.now(UTC)  # a file's time is no better
+    known = {(content.url_key, own), (content.url_key, in_path if is_kept else own)}
+    former = {(url, time) for url in urls for time in (own, in_path or own)} - known
+    return {content._replace(url_key=url).key(time): time for url, time in former}
+
+
+def _bare_keys(page: Page) -> dict[str, datetime | None]:
+    """Format 1 took a browser's save, or a body in Scrapy's cache, for plain HTML with no URL or time of its own."""
+    if not (bare := page.bare):
+        return {}
+    urls, content = [bare.url] if bare.url else _own_urls(bare), Content.of(bare, None)
+    contents = [content, *(content._replace(url_key=respelt(without_surrogates(url))) for url in urls)]
+    return {each.key(time): bare.fetched_at for each in contents for time in (None, bare.fetched_at)}
+
+
+def _own_urls(page: Page) -> list[str]:
+    return list(map(html.unescape, _OWN_URL.findall(b"".join(own_names(page)).decode(errors="replace"))))
+
+
+def capture_rank(page: Page) -> str:
+    """Orders the inputs that have one key, the best first: served, with a known status, a charset that fits, and
+    most columns of its own."""
+    declared = (page.content_type or "").lower().partition("charset")[2].replace("-", "")
+    misfit = 2 * (("utf8" in declared) != _is_utf8(page.body)) if declared else 1
+    rest = hashlib.sha256(_bytes(f"{page.content_type}\n{page.failure}\n{page.final_url}")).hexdigest()[:8]
+    return f"{_service(bool(page.failure), page.status)}{misfit}{max(999 - len(page.extra), 0):03}{rest}"
+
+
+def stored_rank(row: Mapping[str, Any]) -> str:
+    """Format 1 kept no rank, so its page gives way to any that was served as well."""
+    rank: str = row["capture"] or f"{_service(row['status'] == 'failed', row['http_status'])}~"
+    return rank
+
+
+def _service(failed: bool, status: int | None) -> str:
+    return f"{failed or (status or 0) >= 400:d}{status or 999:03}"
+
+
+def _is_utf8(body: bytes) -> bool:
+    try:
+        body.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
 
 
 class Match(NamedTuple):
@@ -65,8 +149,8 @@ def match(stored: Snapshot, inputs: Sequence[tuple[Page, Content]]) -> list[Matc
     undated_urls = {content.url_key for page, content in inputs if page.time_source in ("file", "option")}
     fetches = _find(stored, stored.select("records"), "url_key", undated_urls)
     sightings = _find(stored, stored.select("sightings"), "url_key", undated_urls, None)
-    former = _held(stored, [former_keys(page, content) for page, content in inputs], lambda row: not row["capture"])
-    bare = _held(stored, [bare_keys(page) for page, _ in inputs], lambda row: not row["capture"])
+    former = _held(stored, [_former_keys(page, content) for page, content in inputs], lambda row: not row["capture"])
+    bare = _held(stored, [_bare_keys(page) for page, _ in inputs], lambda row: not row["capture"])
     refused = _held(stored, [_refused_keys(page) for page, _ in inputs], has_refused_time)
 
     matches = []
@@ -93,7 +177,7 @@ def sighting(page: Page, file: SavedFile) -> Row:
     row = _row_number(page.origin)
     # The page may also be in a file that the row names.
     is_in_table = row and f"{Path(file.path).name}, " in unicodedata.normalize("NFC", page.origin)
-    size, last = ending(file, page.origin) if is_in_table else Ending()
+    size, last = ending(file, page.origin) if is_in_table else _Ending()
     return {"place": _place_of(file), "saved_at": file.saved_at, "row": row, "size": size, "ending": last}
 
 
@@ -239,25 +323,25 @@ def _has_grown(table: SavedFile, origin: str, seen: Row) -> bool:
     return 0 < size < ending(table, origin).size and ending(table, origin, size) == (size, seen["ending"])
 
 
-class Ending(NamedTuple):
+class _Ending(NamedTuple):
     """Where a table's rows end, to tell one that was added to from one that was written anew."""
 
     size: int = 0  # in bytes, or for Parquet and workbooks in rows
     digest: str = ""  # of what comes last
 
 
-def ending(table: SavedFile, origin: str, size: int | None = None) -> Ending:
+def ending(table: SavedFile, origin: str, size: int | None = None) -> _Ending:
     """That of a file, an archive's member or the sheet that `origin` names, or of only its first `size`."""
     sheet = found[1] if (found := re.search(r", sheet (.*), row \d+$", origin)) else None
     with suppress(StopIteration):
         if remote.is_address(table.path):
             return _ending(table.path, sheet, size, table.saved_at)
         return _ending(table.path, sheet, size, Path(_outer(table.path).path).stat().st_ctime_ns)
-    return Ending()
+    return _Ending()
 
 
 @lru_cache(maxsize=1024)
-def _ending(path: str, sheet: str | None, size: int | None, _changed_at: object) -> Ending:
+def _ending(path: str, sheet: str | None, size: int | None, _changed_at: object) -> _Ending:
     try:
         with _opened(_outer(path), path) as file:
             if sheet:
@@ -265,8 +349,8 @@ def _ending(path: str, sheet: str | None, size: int | None, _changed_at: object)
             else:
                 size, last = _last_rows(file, size) if format_of(file, {}) == "parquet" else _last_bytes(file, size)
     except (StopIteration, KeyError, ValueError, WorkbenchError, *READ_ERRORS):  # a cluster may not reach the table
-        return Ending()
-    return Ending(size, hashlib.sha256(last).hexdigest()[:16])
+        return _Ending()
+    return _Ending(size, hashlib.sha256(last).hexdigest()[:16])
 
 
 def _outer(path: str) -> File:

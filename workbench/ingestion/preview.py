@@ -11,8 +11,8 @@ from itertools import chain
 from pathlib import Path
 
 from workbench.ingestion.extract import Response, companion, evidence_of, outcome_of, pairing_key, within_window
-from workbench.ingestion.keys import Content
 from workbench.ingestion.llm import language_model
+from workbench.ingestion.matches import Content
 from workbench.model.evidence import Evidence, Reading
 from workbench.model.folders import STORE
 from workbench.model.page import Page, Skipped

@@ -1,9 +1,9 @@
 """From a page's evidence to the rows that are stored for it."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import Any
 
 import msgspec
 from msgspec import structs
@@ -70,7 +70,8 @@ def storable(page: StoredPage) -> StoredPage:
     try:
         msgspec.json.encode(page)
     except UnicodeEncodeError:
-        return msgspec.convert(_valid_text(msgspec.to_builtins(page)), StoredPage)
+        text = json.dumps(msgspec.to_builtins(page), ensure_ascii=False)
+        return msgspec.convert(json.loads(without_surrogates(text)), StoredPage)
     return page
 
 
@@ -98,11 +99,3 @@ def is_up_to_date(updated_by: str, extractor_version: str, settings_hash: str, s
 
 def selectors_digest(learned: dict[str, str], site: Site) -> str:
     return digest(learned) if learned and site.learn_selectors else ""
-
-
-def _valid_text(data: Any) -> Any:
-    if isinstance(data, dict):
-        return {_valid_text(key): _valid_text(value) for key, value in data.items()}
-    if isinstance(data, list | tuple):
-        return [_valid_text(value) for value in data]
-    return without_surrogates(data) if isinstance(data, str) else data

@@ -137,12 +137,8 @@ class Manifest(ABC):
                     if row.fault:
                         raise ValueError(row.fault)
                     blank = self.options.blank_page(file or self.file, row.place, url, stated)
-                    yield _row_entry(
-                        replace(blank, final_url=final, extra=extra, live_times=live_times),
-                        cells,
-                        file,
-                        partial(self._is_saved, stated),
-                    )
+                    blank = replace(blank, final_url=final, extra=extra, live_times=live_times)
+                    yield _row_entry(blank, cells, file, partial(self._is_saved, stated))
                 except (ValueError, *READ_ERRORS) as error:
                     # Filed with the row above, so that it does not open a week of its own at the file's time.
                     blank = self.options.blank_page(self.file, row.place, url, latest or self._first_time)
