@@ -90,28 +90,28 @@ def judge_week(
     now: datetime,
 ) -> tuple[Judgement, Replayed]:
     """Some hosts, or all, in the given week. By default the latest, with any break that has shown since."""
+    blank, early = _week_to_judge(connection, week, hosts, now)
+    breaks = []
+    if judged := [host for host, pages in early.items() if pages >= LEAST_URLS]:
+        with store.connect() as other:
+            later, _ = _findings(other, store, settings, week_of(now), judged, now)
+        breaks = [finding for finding in later if finding.state == "new" and finding.is_current]
+    findings, replayed = _findings(connection, store, settings, blank.week, hosts, now)
+    notes = doubts(connection, replayed.histories, replayed.tallies, blank.week, is_finished(blank.week, now))
+    return replace(blank, findings=ranked([*findings, *breaks]), notes=notes), replayed
+
+
+def _week_to_judge(
+    connection: DuckDBPyConnection, week: str | None, hosts: Sequence[str], now: datetime
+) -> tuple[Judgement, dict[str, int]]:
+    """With no findings yet, and each host's pages of the week that has begun since."""
     arrived, this_week = arrivals(connection, hosts), week_of(now)
     chosen = chosen_week(arrived, week, now)
     if hosts and not week and (latest := chosen_week(arrivals(connection, []), None, now)) > chosen:
         chosen = latest if any(_is_missed(arrived, host, latest, now) for host in hosts) else chosen
     early = _pages_in(arrived, this_week) if not week and shift_week(chosen, 1) == this_week else {}
-    breaks = []
-    if judged := [host for host, pages in early.items() if pages >= LEAST_URLS]:
-        with store.connect() as other:
-            later, _ = _findings(other, store, settings, this_week, judged, now)
-        breaks = [finding for finding in later if finding.state == "new" and finding.is_current]
-    findings, replayed = _findings(connection, store, settings, chosen, hosts, now)
-    judgement = Judgement(
-        chosen,
-        ranked([*findings, *breaks]),
-        doubts(connection, replayed.histories, replayed.tallies, chosen, is_finished(chosen, now)),
-        last_fetched_at=max(
-            (one.last_fetched_at.astimezone(UTC) for one in arrived if one.week <= chosen), default=None
-        ),
-        is_stale=_is_stale(arrived, week, now),
-        early_pages=sum(early.values()),
-    )
-    return judgement, replayed
+    newest = max((one.last_fetched_at.astimezone(UTC) for one in arrived if one.week <= chosen), default=None)
+    return Judgement(chosen, [], [], newest, _is_stale(arrived, week, now), sum(early.values())), early
 
 
 def arrivals(connection: DuckDBPyConnection, hosts: Sequence[str]) -> list[Arrival]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from workbench.model.codes import SOLD_OUT
-from workbench.model.product_urls import LOCALE
+from workbench.model.product_urls import COUNTRY, LOCALE
 from workbench.store.identity import NAMED, RECOGNISED, match_products
 
 # The alerts have these two limits too.
@@ -28,7 +28,7 @@ _TRUSTED = "price_trust IN ('confirmed', 'single_source')"
 _LANDED = rf"""coalesce(
     nullif(concat_ws('/',
         nullif(regexp_extract(lower(final_url), '^\w+://[^/]+/({LOCALE}(?:/{LOCALE})?)/', 1), ''),
-        nullif(regexp_extract(lower(final_url), '[?&]country=([a-z]{{2}})\b', 1), '')), ''),
+        nullif(regexp_extract(lower(final_url), '{COUNTRY}\b', 1), '')), ''),
     market, nullif(regexp_extract(lower(final_url), '^\w+://(?:www\.)?([^/:?]+)', 1), host))"""
 
 _PRICED_FETCHES = f"""
