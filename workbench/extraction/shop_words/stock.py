@@ -3,13 +3,13 @@
 from workbench.extraction.shop_words import Phrases
 from workbench.model.codes import Availability
 
-# "Not in stock" holds "in stock", so the order matters.
+# "Not in stock" holds "in stock", and "made to order" often the words for a back order, so the order matters.
 _STATES: tuple[Availability, ...] = (
     "discontinued",
     "out_of_stock",
     "preorder",
-    "backorder",
     "made_to_order",
+    "backorder",
     "limited",
     "in_stock",
 )
