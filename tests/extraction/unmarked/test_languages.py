@@ -130,8 +130,7 @@ def test_a_lone_surrogate_does_not_stop_a_search():
 def test_no_label_of_the_selling_price_holds_a_word_that_rules_it_out():
     labels = (phrase.rstrip("*") for phrase in phrases_of("price", "sale_price", "regular", "tax", "before_tax"))
     roles = {label: role_of(45, f"<p>{label}: {PRICE}</p>") for label in labels}
-    # A bare "Before tax" opens like a former price's label, so the reader doubts it.
-    assert roles == {label: "other" if prices.FORMER.match(label) else "current" for label in roles}
+    assert roles == dict.fromkeys(roles, "current")
 
 
 @pytest.mark.parametrize("state", stock.STATEMENTS)

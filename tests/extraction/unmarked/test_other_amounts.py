@@ -46,6 +46,8 @@ OTHER_AMOUNTS = {
     "add-on": ('<div><input type="checkbox" id="a"><label for="a">Montaggio <b class="price">30,00 €</b></label></div><p class="price">45,00 €</p>', None),
     "card, below": ('<div><div class="reg-price">45,00 €</div><div class="sale-price">30,00 €<p>Hind kliendikaardiga</p></div><p>-33%</p></div>', "member"),
     "net, unknown words": ('<p>Heb TAW <b class="price">£42.06</b></p><p>Gyda TAW 7% <b class="price">£45.00</b></p>', None),
+    "wholesale, portuguese": ('<p>Preço no atacado <b class="price">R$ 30,00</b></p><p class="price">R$ 45,00</p>', "member"),
+    "carton, polish": ('<p>Cena za 1 szt. <b class="price">45,00 zł</b></p><p>Karton <b class="price">400,00 zł</b></p>', None),
     "net, below": ('<div><p class="price">30,00 €</p><p>excl. btw</p><p class="price">45,00 €</p><p>incl. btw</p></div>', None),
 }  # fmt: skip
 

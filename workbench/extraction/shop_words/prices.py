@@ -21,6 +21,7 @@ MEMBER = Phrases("member")  # a price that not everybody gets: a club's, a subsc
 CONDITION = Phrases("condition")  # what else a lower price may depend on
 WITH = Phrases("with")  # opens a condition, even one in unknown words
 WITHOUT = Phrases("without")  # lifts one, as in "non-members"
+WITHOUT_OR_ALIKE = Phrases("without", "like_without")  # "no" is a preposition in some languages
 BID, BUY_NOW = Phrases("bid"), Phrases("buy_now")  # the two amounts of an auction
 USED = Phrases("used")
 

@@ -54,7 +54,8 @@ def suggested_roles(box: Element, hints: frozenset[Hint], label: Label) -> set[S
     found: set[Suggestion] = {name for name in _NAMED if name in hints and (name != "aside" or "current" not in hints)}
     # What stands between two amounts on a line is more often the second one's label.
     after = label.after if label.last or (label.first and not label.before) else ""
-    for note in filter(None, (label.leading, after, "" if words.BUY_NOW.search(after) else label.below)):
+    leading = "" if words.SALE_PRICE.fullmatch(label.leading.rstrip(": ")) else label.leading
+    for note in filter(None, (leading, after, "" if words.BUY_NOW.search(after) else label.below)):
         said: dict[Suggestion, object] = {
             "member": _sets_a_condition(note),
             "bulk": _asks_for_several(note),
@@ -71,6 +72,23 @@ def suggested_roles(box: Element, hints: frozenset[Hint], label: Label) -> set[S
     return found
 
 
+def _is_negated(text: str) -> bool:
+    """
+    >>> _is_negated("no trade-in"), _is_negated("precio no socios"), _is_negated("preco no atacado")
+    (True, True, False)
+    """
+    return any(words.WITHOUT.fullmatch(found[0]) for found in words.WITHOUT_OR_ALIKE.finditer(text))
+
+
+def _is_of_a_measure(text: str) -> bool:
+    """
+    >>> _is_of_a_measure("cena za 1 kg"), _is_of_a_measure("cena za 1 szt.")
+    (True, False)
+    """
+    measure = words.MEASURE.search(text)
+    return measure is not None and not (measure[0] == "1" and words.PIECES.match(text, measure.end() + 1))
+
+
 def _names_a_recent_low(note: str, phrases: Phrases) -> bool:
     is_recent = words.LAST_MONTH.search(note) or ("30" in note and words.DAYS.search(note))
     return bool(is_recent and phrases.search(note))
@@ -82,7 +100,7 @@ def _sets_a_condition(note: str) -> bool:
     [True, False, False]
     """
     condition = words.CONDITION.search(note) or words.MEMBER.search(note)
-    if not condition or words.WITHOUT.search(note) or words.FREE.search(note):
+    if not condition or _is_negated(note) or words.FREE.search(note):
         return False
     return bool(words.WITH.match(note.lstrip("(* "))) or not words.ASIDE.search(note.replace(condition[0], ""))
 
@@ -107,15 +125,15 @@ def _role_from_words_before(text: str) -> PriceRole | None:
         return None
     if words.FORMER.search(text):
         return "former"
-    if words.MEMBER.search(text) and not words.WITHOUT.search(text):
+    if words.MEMBER.search(text) and not _is_negated(text):
         return "member"
     if _TIMES.search(text) or words.INSTALMENT.search(text):
         return "instalment"
     if (several := _SEVERAL.fullmatch(text)) and words.FOR.fullmatch(several[1]):
         return "bulk"
-    if _UNIT_FIRST.search(text) or (words.UNIT.search(text) and words.MEASURE.search(text)):
+    if _UNIT_FIRST.search(text) or (words.UNIT.search(text) and _is_of_a_measure(text)):
         return "unit"
-    if words.USED.search(text) and not words.WITHOUT.search(text):
+    if words.USED.search(text) and not _is_negated(text):
         return "used"
     return "other" if _introduces_an_aside(text) else None
 
@@ -126,7 +144,7 @@ def _introduces_an_aside(text: str) -> bool:
     [True, False, True, False]
     """
     asides = list(words.ASIDE.finditer(text))
-    if not asides or _ENDS_IN_NUMBER.search(text) or words.WITHOUT.search(text.removesuffix(" no")):  # Latvian "from"
+    if not asides or _ENDS_IN_NUMBER.search(text) or _is_negated(text):
         return False
     free = words.FREE.search(text)
     if free and len(asides) == 1 and free.span() != asides[0].span():
@@ -177,7 +195,7 @@ def _role_in_table(element: Element) -> PriceRole | None:
     if len(headings) != len(cells) or cell not in cells[1:] or len(cells) < 2:
         return None
     above = _label(headings[cells.index(cell)])
-    if words.MEMBER.search(above) and not words.WITHOUT.search(above):
+    if words.MEMBER.search(above) and not _is_negated(above):
         return "member"
     beside = _label(cells[0])
     is_for_many = _is_several(beside, row == rows[1]) or _is_several(above, cell == cells[1])
