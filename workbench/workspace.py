@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from workbench.answers.fixtures import Answers, Replay, SavedFixture
     from workbench.corpus import Source
     from workbench.fetch import FetchSummary
-    from workbench.ingestion.erasure import ErasureSummary, PruneSummary
+    from workbench.ingestion.erasure import ErasureSummary
+    from workbench.ingestion.expiry import PruneSummary
     from workbench.ingestion.ingest import IngestSummary
     from workbench.ingestion.reprocess import ReprocessSummary
     from workbench.model.record import Record
@@ -297,7 +298,7 @@ class Workspace:
 
     def prune(self) -> PruneSummary:
         """Remove the raw blocks, fetched archives and cached answers that have expired."""
-        from workbench.ingestion.erasure import prune
+        from workbench.ingestion.expiry import prune
 
         return prune(self.settings, self.path)
 

@@ -34,6 +34,7 @@ from workbench.corpus.times import parse_time
 from workbench.errors import StoreError
 from workbench.fetch import network
 from workbench.fetch.network import Exchange, Visit
+from workbench.model.folders import pending_marker
 from workbench.model.url_secrets import without_secrets, without_secrets_in
 from workbench.model.weeks import week_of
 from workbench.output import TEMPORARY_PREFIX, replacing
@@ -107,11 +108,6 @@ def erase_from_archives(folder: Path, matches: Callable[[str], bool], only: Iter
         return 0
     with sole_writer(folder):
         return sum(_erase(path, matches) for path in sorted(only or folder.glob("*.warc*")) if path.exists())
-
-
-def pending_marker(archive: Path) -> Path:
-    """An empty file that stands beside an archive until it is ingested."""
-    return archive.with_name(f".{archive.name}.pending")
 
 
 def header_text(text: str | bytes) -> str:

@@ -14,12 +14,13 @@ import httpx
 from workbench.corpus.responses import looks_like_json, page_or_skipped
 from workbench.errors import UsageError
 from workbench.fetch import network
-from workbench.fetch.archive import header_text, pending_marker
+from workbench.fetch.archive import header_text
 from workbench.fetch.browser import Renderer, open_browser
 from workbench.fetch.client import NOT_COLLECTED, Client, GivenUp, parse_url
 from workbench.fetch.network import Declined, Exchange, Failed, Visit
 from workbench.fetch.sitemaps import Discovery, Sampler
 from workbench.fetch.targets import HostJob
+from workbench.model.folders import pending_marker
 from workbench.model.page import Skipped
 from workbench.model.product_urls import META_NAMES, market_query, product_path
 from workbench.model.url_secrets import without_secrets, without_secrets_in
