@@ -87,6 +87,7 @@ def test_the_page_decides_between_syntaxes():
         ("20.00", shown("€24.00") + "<p>VAT included</p>"),
         ("48.00", shown("€48.00 -50%", "€24.00")),
         ("12.00", shown("€12.00 per m²", "€24.00 per pack")),
+        ("30.00", shown("Van €30.00 voor €24.00")),
         ("88.00", shown("€24.00", "AED 88.00")),
         ("20.00", shown("€24.00", "Members pay €20.00")),
         ("20.00", shown("€24.00", "Subscribe and save: €20.00")),

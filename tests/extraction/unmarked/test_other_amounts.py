@@ -48,6 +48,9 @@ OTHER_AMOUNTS = {
     "net, unknown words": ('<p>Heb TAW <b class="price">£42.06</b></p><p>Gyda TAW 7% <b class="price">£45.00</b></p>', None),
     "wholesale, portuguese": ('<p>Preço no atacado <b class="price">R$ 30,00</b></p><p class="price">R$ 45,00</p>', "member"),
     "carton, polish": ('<p>Cena za 1 szt. <b class="price">45,00 zł</b></p><p>Karton <b class="price">400,00 zł</b></p>', None),
+    "rebate of an amount": ('<p><b>$30.00</b> after $15.00 mail-in rebate</p><p>You pay today: <b>$45.00</b></p>', "member"),
+    "tiers, vietnamese": ('<table><tr><th>Số lượng<th>Đơn giá<tr><td>1 – 19 cái<td>45₫<tr><td>Từ 20 cái<td>30₫</table>', "bulk"),
+    "rating, vietnamese": ('<p>Điểm đánh giá: <b>9 đ</b></p><p>Giá tại Sơn Ca: <b>45 đ</b></p>', None),
     "net, below": ('<div><p class="price">30,00 €</p><p>excl. btw</p><p class="price">45,00 €</p><p>incl. btw</p></div>', None),
 }  # fmt: skip
 
@@ -225,6 +228,14 @@ LEFT_OVER = {
 @pytest.mark.parametrize("layout", LEFT_OVER)
 def test_no_amount_stands_in_for_a_price_that_is_not_drawn(layout):
     assert read(product(LEFT_OVER[layout] + BUY)).price is None
+
+
+def test_a_substitute_of_the_same_size_is_still_a_substitute():
+    instead = (
+        f'<div><p>Try this instead:</p><a href="/p/pine">Pine Board 60 cm</a><p class="price">$30.00</p>{BUY}</div>'
+    )
+    result = read(page(f"<h1>Oak Shelf 60 cm</h1><p>This item is not available.</p>{instead}"))
+    assert (result.price, result.stock) == (None, "out_of_stock")
 
 
 def test_a_subscriptions_fee_is_its_price():

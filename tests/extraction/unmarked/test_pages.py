@@ -151,6 +151,7 @@ def test_the_markups_title_helps_to_find_the_heading():
         ('<input type="hidden" name="sku" value="OS-204">', "OS-204"),
         ('<input type="hidden" name="Artikel_Nr" value="OS-204">', "OS-204"),
         ("<p>Marque : Thornwick — Réf. fabricant : X100 — Réf. : OS-204</p>", "OS-204"),
+        ("<table><tr><td>Kode Barang<td>:<td>OS-204</table>", "OS-204"),
         ('<b data-sku="OS-204"></b><b data-sku="OS-205"></b>', None),
         ('<div class="related"><b data-sku="PS-9"></b></div>', None),
         ('<select><option data-sku="" value="39098520">Oak</option></select>', None),
@@ -162,6 +163,18 @@ def test_the_markups_title_helps_to_find_the_heading():
 )
 def test_labelled_identifiers(details, sku):
     assert read(product(OFFER + details)).field("sku") == sku
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        f'<div data-product-sku="OS-204"><h1>Oak Shelf</h1>{OFFER}</div>',
+        '<h1>Oak Shelf</h1><p class="price">$45.00</p><button data-sku="OS-204">Add to cart</button>',
+        f'<h1>Oak Shelf</h1><form><input type="hidden" name="sku" value="OS-204">{OFFER}</form>',
+    ],
+)
+def test_of_several_codes_in_attributes_the_products_own_is_taken(own):
+    assert read(page(f'{own}<div><a data-sku="PS-9">Quick view</a></div>')).field("sku") == "OS-204"
 
 
 @pytest.mark.parametrize(

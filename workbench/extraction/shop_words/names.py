@@ -72,7 +72,7 @@ UNSTABLE_WORDS = word_set("""
 # Keys of a product in a page's own JSON, in lower case and without separators, best first.
 NAME = (
     *("name", "title", "productname", "producttitle", "itemname", "displayname"),
-    *("nombre", "nom", "nome", "naam", "nazwa", "titel", "titre", "titolo", "titulo"),
+    *("nombre", "nom", "nome", "naam", "nazwa", "nama", "namn", "navn", "titel", "titre", "titolo", "titulo"),
 )
 SKU = (
     *("sku", "productsku", "skucode", "articlenumber", "itemnumber", "productnumber", "productcode", "itemcode"),
@@ -103,6 +103,7 @@ PRICE = (
     *(SALE_PRICE[0], "finalprice", "currentprice", "sellingprice", "bestprice", *SALE_PRICE[1:]),
     *("price", "pricev2", "prices", "priceinfo", "pricing", "pricerange", "minvariantprice", "minimumprice"),
     *("pricecents", "priceincents", "preis", "prix", "precio", "preco", "prezzo", "prijs", "pris", "cena"),
+    *("harga", "fiyat"),
 )
 AMOUNT = (
     "current",

@@ -82,8 +82,10 @@ def _read_product(
         display.grouped = {f"{price.value:f}": mark for price in area.prices if (mark := price.amount.group_mark)}
     if display.kind != "product":  # a price from a selector would still need the page's currency
         return display, [read_embedded(document, [], area, markup)] if "price" in display.selector_values else []
-    if area and not _has_sku(markup) and "sku" not in area.labelled and (sku := sku_far_away(document)):
-        area.labelled["sku"] = sku
+    if area and not _has_sku(markup) and "sku" not in area.labelled:
+        button = next((button.element for button in area.buttons), None)
+        if sku := sku_far_away(document, area.heading.element, button):
+            area.labelled["sku"] = sku
     if area and area.buttons and not (products or area.price or _offers_have("price", markup)):
         products = find_nameless(document)
     embedded = read_embedded(document, products, area, markup)

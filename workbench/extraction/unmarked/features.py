@@ -228,12 +228,13 @@ def _namings(scene: Scene) -> list[Features]:
         is_instead = is_apart and (is_other or any(map(words.SUBSTITUTE.search, lines)))
         option = price.label.leading if _SIZE.search(price.label.leading) else price.label.note
         stated = set() if option.startswith("/") else set(_SIZE.findall(option))
+        is_own_size = bool(stated) and stated <= sizes and len(option) < len(title)
         found.append({
             "under_own_name": (surplus[-1] not in (None, _MANY) or is_base) and not is_instead,
             "under_other_name": is_other and surplus[-1] is None and not is_base,
             "offered_instead": is_instead,
             "called_an_extra": extra is not None and extra[0] not in title and not words.FREE.search(label),
-            "size_in_heading": is_own_option or (bool(stated) and stated <= sizes and len(option) < len(title)),
+            "size_in_heading": (is_own_option or is_own_size) and not is_instead,
         })  # fmt: skip
     fewest = min((count for count in surplus if count is not None), default=0)
     is_named = bool(title) and any(price.label.own.endswith(title) for price in scene.prices)

@@ -14,7 +14,7 @@ from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words import names as keys
 from workbench.extraction.shop_words.pages import ANY_LABEL, BRAND_LABEL, PROMOTION, SKU_LABEL, WEAK_SKU_LABEL
 from workbench.extraction.unmarked.neighbours import Neighbours
-from workbench.extraction.unmarked.region import SEAM, lines_saying, tidy
+from workbench.extraction.unmarked.region import SEAM, Line, lines_saying, tidy
 from workbench.model.evidence import Reading, Value
 from workbench.model.product_urls import GROUPING_STEP, STEPS_BEFORE_NUMBER
 from workbench.model.urls import unarchived
@@ -64,8 +64,8 @@ def find_labelled(neighbours: Neighbours) -> dict[str, Labelled]:
     lines = region.lines(_LINES_BEFORE, _LINES_AFTER)
     for index in lines_saying(ANY_LABEL, lines, _LONGEST_LINE):
         _, offset, text = lines[index]
-        below = lines[index + 1][2] if index + 1 < len(lines) else ""
-        for field, clarity, value, place in _pairs_in(text, offset, below):
+        following = (line for line in lines[index + 1 : index + 3] if tidy(line[2]) != ":")  # a column of colons
+        for field, clarity, value, place in _pairs_in(text, offset, next(following, (0, offset, ""))):
             is_loose = field == "brand" and not _LABEL_END.search(text) and not region.element_at(offset).closest(_CELL)
             if clarity > found.get(field, (0,))[0] and not is_loose and not neighbours.is_foreign(place):
                 found[field] = clarity, Labelled(value, region.element_at(place))
@@ -75,13 +75,15 @@ def find_labelled(neighbours: Neighbours) -> dict[str, Labelled]:
     return labelled
 
 
-def sku_far_away(document: Document) -> Labelled | None:
-    return _sku_in_table(document) or _sku_in_attribute(document)
+def sku_far_away(document: Document, heading: Element, button: Element | None) -> Labelled | None:
+    return _sku_in_table(document) or _sku_in_attribute(document, heading, button)
 
 
-def _sku_in_attribute(document: Document) -> Labelled | None:
-    """What the order form or a widget is told. Several codes may be several products' or variants'."""
+def _sku_in_attribute(document: Document, heading: Element, button: Element | None) -> Labelled | None:
+    """What the order form or a widget is told. Of several codes, only that around the heading or its button counts."""
     found: dict[str, Element] = {}
+    own: dict[str, Element] = {}
+    form = button and button.closest("form")
     fields = document.tree.select("input[type=hidden][name]")[:_MOST_FIELDS]
     holders = [field for field in fields if keys.plain_key(field.attr("name") or "") in keys.SKU]
     holders += document.marked_with(_SKU_DATA) + document.tree.select(_SKU_META)
@@ -90,6 +92,9 @@ def _sku_in_attribute(document: Document) -> Labelled | None:
         is_others = element.closest(f"li, {PAGE_LINK}") or named_as("foreign", element, levels=10)
         if re.fullmatch(_CODE, code) and not is_others:
             found.setdefault(code, element)
+            if element in (button, *heading.ancestors) or (form and element.closest("form") == form):
+                own.setdefault(code, element)
+    found = own or found
     return Labelled(*found.popitem()) if len(found) == 1 else None
 
 
@@ -147,7 +152,7 @@ def _code_named_as_sku(neighbours: Neighbours) -> Labelled | None:
     return None
 
 
-def _pairs_in(text: str, offset: int, below: str) -> Iterator[tuple[str, int, str, int]]:
+def _pairs_in(text: str, offset: int, below: Line) -> Iterator[tuple[str, int, str, int]]:
     """Field, clarity, value and its place, for `Label: value`, `Label value` and a label above its value."""
     splits = [mark.start() for mark in _LABEL_END.finditer(text)]
     if not splits:
@@ -157,9 +162,7 @@ def _pairs_in(text: str, offset: int, below: str) -> Iterator[tuple[str, int, st
         label = fold(text[:split]).strip(_PUNCTUATION)
         if text[split : split + 1] in ("#", "№"):
             label += " #"
-        rest, place = (
-            (text[split:], offset + split) if text[split + 1 :].strip(f" :{SEAM}") else (below, offset + len(text) + 1)
-        )
+        rest, place = (text[split:], offset + split) if text[split + 1 :].strip(f" :{SEAM}") else (below[2], below[1])
         if BRAND_LABEL.fullmatch(label):
             name = rest.lstrip(f" :：{SEAM}")
             if 1 < len(brand := tidy(name.partition(SEAM)[0])) <= 40 and ":" not in name:

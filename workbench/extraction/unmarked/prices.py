@@ -14,7 +14,7 @@ from workbench.extraction.shop_words.names import Hint
 from workbench.extraction.unmarked.amounts import Amount
 from workbench.extraction.unmarked.labels import Label, label_of
 from workbench.extraction.unmarked.neighbours import Neighbours
-from workbench.extraction.unmarked.roles import Suggestion, stated_role, suggested_roles
+from workbench.extraction.unmarked.roles import Suggestion, sets_a_condition, stated_role, suggested_roles
 from workbench.model.evidence import PriceRole
 from workbench.model.money import tax_rate
 
@@ -80,6 +80,10 @@ def find_prices(neighbours: Neighbours, amounts: list[Amount], most: int) -> lis
             low.high = high.value
         if low.is_rival(high, 0) and low.label.before.endswith("+") and not low.label.after:
             high.role = "other"  # the same surcharge, with tax or without
+    for first, second in pairwise(prices):  # as in "$90 after $10 rebate"
+        note = f"{first.label.after} {second.label.after}"
+        if first.line == second.line and words.WITH.fullmatch(first.label.after) and sets_a_condition(note):
+            first.suggested.add("member")
     for low, high in permutations(prices, 2):
         low.is_net = low.is_net or _adds_tax(low, high, neighbours)
     for price in prices:
@@ -147,15 +151,19 @@ def _is_reduction(low: Price, high: Price, neighbours: Neighbours) -> bool:
         return not any(map(str.isalpha, low.label.before)) or words.PRICE.search(low.label.before) is not None
     if not (high.label.before or low.label.before) and words.REGULAR.match(high.label.after):
         return True
-    if high.line == low.line and (high.label.before.rstrip(": "), low.label.before.rstrip(": ")) in words.FROM_TO:
-        return True
-    return _has_percentage(low, high, neighbours)
+    return _is_from_to(low, high) or _has_percentage(low, high, neighbours)
+
+
+def _is_from_to(low: Price, high: Price) -> bool:
+    return high.line == low.line and (high.label.before.rstrip(": "), low.label.before.rstrip(": ")) in words.FROM_TO
 
 
 def _is_stated_cut(low: Price, high: Price, neighbours: Neighbours) -> bool:
-    """As in "€200 -50% €100": with no word beside the lower amount, the page has no room for a condition."""
-    is_wordless = not any(map(str.isalpha, low.label.own + low.label.after + high.label.after + low.label.note))
-    return is_wordless and low.is_rival(high, 1) and _has_percentage(low, high, neighbours)
+    """As in "€200 -50% €100" and "van €200 voor €100". With no other word beside them, no condition can hide."""
+    if any(map(str.isalpha, low.label.after + low.label.note)):
+        return False
+    is_wordless = not any(map(str.isalpha, low.label.own + high.label.after))
+    return _is_from_to(low, high) or (is_wordless and low.is_rival(high, 1) and _has_percentage(low, high, neighbours))
 
 
 def _has_percentage(low: Price, high: Price, neighbours: Neighbours) -> bool:

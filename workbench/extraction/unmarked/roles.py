@@ -16,8 +16,7 @@ Suggestion = Literal["member", "bulk", "bid", "lowest", "former", "unit", "each"
 
 # Such as "10+", "ab 50 Stk." or "10 - 49". A size such as "250 ml" is a variant, and no quantity.
 _QUANTITY = re.compile(
-    r"(?P<before>\D{0,14}?) ?(?P<least>\d{1,6})(?: ?(?:[-–]|to|bis) ?\d{1,6})? ?\+?"
-    r" ?(?:or more|pcs?|pieces?|units?|stk|stuck|stuks|st|szt|ks|шт)?\.?"
+    r"(?P<before>\D{0,14}?) ?(?P<least>\d{1,6})(?: ?(?:[-–~〜]|to|bis) ?\d{1,6})? ?\+? ?(?P<unit>\D{0,20})"
 )
 _SPAN = re.compile(r"[≥>+]|\d ?[-–] ?\d")  # unlike the size of a pack
 _LABEL_LENGTH = 60
@@ -57,13 +56,13 @@ def suggested_roles(box: Element, hints: frozenset[Hint], label: Label) -> set[S
     leading = "" if words.SALE_PRICE.fullmatch(label.leading.rstrip(": ")) else label.leading
     for note in filter(None, (leading, after, "" if words.BUY_NOW.search(after) else label.below)):
         said: dict[Suggestion, object] = {
-            "member": _sets_a_condition(note),
+            "member": sets_a_condition(note),
             "bulk": _asks_for_several(note),
             "each": _FOR_ONE.match(note),
             "bid": words.BID.search(note),
             "lowest": _names_a_recent_low(note, words.LOWEST) or _names_a_recent_low(note, words.PRICE_NOUN),
             "former": len(note) < 30 and (words.FORMER.match(note) or words.WORTH.match(note)),
-            "aside": words.VOUCHER.search(note) and not _sets_a_condition(note),
+            "aside": words.VOUCHER.search(note) and not sets_a_condition(note),
         }
         found |= {name for name, is_said in said.items() if is_said}
     buttons = (fold(button.text[:40]) for button in box.find_all("button", limit=2))
@@ -94,9 +93,9 @@ def _names_a_recent_low(note: str, phrases: Phrases) -> bool:
     return bool(is_recent and phrases.search(note))
 
 
-def _sets_a_condition(note: str) -> bool:
+def sets_a_condition(note: str) -> bool:
     """
-    >>> [_sets_a_condition(note) for note in ("with your old phone", "without trade-in", "members earn points")]
+    >>> [sets_a_condition(note) for note in ("with your old phone", "without trade-in", "members earn points")]
     [True, False, False]
     """
     condition = words.CONDITION.search(note) or words.MEMBER.search(note)
@@ -210,7 +209,7 @@ def _label(cell: Element) -> str:
 
 def _is_several(label: str, is_first: bool) -> bool:
     quantity = _QUANTITY.fullmatch(label)
-    if quantity is None:
+    if quantity is None or ((unit := quantity["unit"]) and not (words.PIECES.match(unit) or words.BUYING.match(unit))):
         return False
     is_up_to = quantity["before"] == "<" or words.UP_TO.fullmatch(quantity["before"])
     return not is_first if is_up_to else int(quantity["least"]) > 1

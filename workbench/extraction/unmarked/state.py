@@ -33,7 +33,9 @@ from workbench.model.codes import SOLD_OUT
 from workbench.model.evidence import Value
 from workbench.model.money import EXPONENTS
 
-_NAME_KEY = re.compile(r'"\w{0,8}(?:[nN]ame|[tT]itle|nombre|nome?|naam|nazwa|tit(?:el|re|[ou]lo))(\\?)"\s?:\s*\\?"')
+_NAME_KEY = re.compile(
+    r'"\w{0,8}(?:[nN]ame|[tT]itle|nombre|nome?|naam|nazwa|nama|na[mv]n|tit(?:el|re|[ou]lo))(\\?)"\s?:\s*\\?"'
+)
 _PRODUCT_KEY = re.compile(r'"product(?:Data|Details?)?": ?(?=\{)')
 _PLAIN_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ]{4,40}")
 _JSON_IN_STRING = re.compile(r'(?:parse\(|=) ?"(?=[\[{]|\w+:)')
