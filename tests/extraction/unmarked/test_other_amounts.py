@@ -51,6 +51,8 @@ OTHER_AMOUNTS = {
     "rebate of an amount": ('<p><b>$30.00</b> after $15.00 mail-in rebate</p><p>You pay today: <b>$45.00</b></p>', "member"),
     "tiers, vietnamese": ('<table><tr><th>Số lượng<th>Đơn giá<tr><td>1 – 19 cái<td>45₫<tr><td>Từ 20 cái<td>30₫</table>', "bulk"),
     "rating, vietnamese": ('<p>Điểm đánh giá: <b>9 đ</b></p><p>Giá tại Sơn Ca: <b>45 đ</b></p>', None),
+    "members' saving, between": ('<p>Regular price</p><p class="price">$45.00</p><p>$15.00 off Club Exclusive</p><p class="price now">$30.00</p>', "member"),
+    "members' saving, last": ('<p class="price">45,00 €</p><p class="price">30,00 €</p><p>Mitglieder sparen 15,00 €</p>', "member"),
     "net, below": ('<div><p class="price">30,00 €</p><p>excl. btw</p><p class="price">45,00 €</p><p>incl. btw</p></div>', None),
 }  # fmt: skip
 

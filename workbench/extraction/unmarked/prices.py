@@ -1,6 +1,7 @@
 """The candidates for the main product's price: the amounts near its heading, each with its role."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice, pairwise, permutations
 
@@ -14,7 +15,13 @@ from workbench.extraction.shop_words.names import Hint
 from workbench.extraction.unmarked.amounts import Amount
 from workbench.extraction.unmarked.labels import Label, label_of
 from workbench.extraction.unmarked.neighbours import Neighbours
-from workbench.extraction.unmarked.roles import Suggestion, sets_a_condition, stated_role, suggested_roles
+from workbench.extraction.unmarked.roles import (
+    Suggestion,
+    is_for_members,
+    sets_a_condition,
+    stated_role,
+    suggested_roles,
+)
 from workbench.model.evidence import PriceRole
 from workbench.model.money import tax_rate
 
@@ -80,10 +87,8 @@ def find_prices(neighbours: Neighbours, amounts: list[Amount], most: int) -> lis
             low.high = high.value
         if low.is_rival(high, 0) and low.label.before.endswith("+") and not low.label.after:
             high.role = "other"  # the same surcharge, with tax or without
-    for first, second in pairwise(prices):  # as in "$90 after $10 rebate"
-        note = f"{first.label.after} {second.label.after}"
-        if first.line == second.line and words.WITH.fullmatch(first.label.after) and sets_a_condition(note):
-            first.suggested.add("member")
+    for price in _behind_conditions(prices):
+        price.suggested.add("member")
     for low, high in permutations(prices, 2):
         low.is_net = low.is_net or _adds_tax(low, high, neighbours)
     for price in prices:
@@ -96,6 +101,19 @@ def find_prices(neighbours: Neighbours, amounts: list[Amount], most: int) -> lis
         if _may_be_reduced(low, high) and _is_reduction(low, high, neighbours):
             high.role, high.is_inferred = "former", not _is_stated_cut(low, high, neighbours)
     return prices
+
+
+def _behind_conditions(prices: list[Price]) -> Iterator[Price]:
+    """The condition may stand with the saving, as in "$90 after $10 rebate" and "$100, members save $10, $90"."""
+    for price, saving in pairwise(prices):
+        note = f"{price.label.after} {saving.label.after}"
+        if price.line == saving.line and words.WITH.fullmatch(price.label.after) and sets_a_condition(note):
+            yield price
+    for three in zip(prices, prices[1:], prices[2:], strict=False):
+        for high, low, saving in permutations(three):
+            is_saving = high.value - low.value == saving.value and high.role == "current" != saving.role
+            if is_saving and is_for_members(saving.label):
+                yield low
 
 
 def share_a_box(one: Price, other: Price, neighbours: Neighbours) -> bool:

@@ -71,6 +71,10 @@ def suggested_roles(box: Element, hints: frozenset[Hint], label: Label) -> set[S
     return found
 
 
+def is_for_members(label: Label) -> bool:
+    return any(words.MEMBER.search(note) and not _is_negated(note) for note in (label.own, label.after))
+
+
 def _is_negated(text: str) -> bool:
     """
     >>> _is_negated("no trade-in"), _is_negated("precio no socios"), _is_negated("preco no atacado")
