@@ -38,15 +38,15 @@ SETS = ("real-pages/2021", "real-pages/recent", "wide-pages/products", "wide-pag
 # For all of a set's pages, a little short of what is measured.
 FLOORS: dict[str, dict[str, float]] = {
     "real-pages/2021": {
-        "price_f1": 0.94,
+        "price_f1": 0.95,
         "sku_f1": 0.87,
         "out_of_stock_f1": 0.75,
         "trusted_share": 0.85,
         "markup_price_f1": 0.72,
     },
-    "real-pages/recent": {"price_f1": 0.92, "sku_f1": 0.87, "out_of_stock_f1": 0.75, "trusted_share": 0.85},
+    "real-pages/recent": {"price_f1": 0.95, "sku_f1": 0.87, "out_of_stock_f1": 0.75, "trusted_share": 0.85},
     "wide-pages/products": {
-        "price_f1": 0.96,
+        "price_f1": 0.975,
         "out_of_stock_f1": 0.88,
         "trusted_share": 0.85,
         "confirmed_share": 0.65,
@@ -58,8 +58,8 @@ CEILINGS: dict[str, dict[str, float]] = {
     "real-pages/2021": {"trusted_but_wrong": 1, "confirmed_but_wrong": 0, "false_mismatches": 2, "visible_wrong": 3},
     "real-pages/recent": {"trusted_but_wrong": 1, "confirmed_but_wrong": 0, "false_mismatches": 2, "visible_wrong": 2},
     "wide-pages/products": {
-        "trusted_but_wrong": 3,
-        "confirmed_but_wrong": 1,
+        "trusted_but_wrong": 1,
+        "confirmed_but_wrong": 0,
         "false_mismatches": 4,
         "visible_wrong": 7,
     },
