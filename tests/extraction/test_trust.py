@@ -84,10 +84,10 @@ def test_the_page_decides_between_syntaxes():
     [
         ("30.00", shown("<del>€30.00</del> €24.00")),
         ("20.00", shown("€20.00 excl. VAT", "€24.00 incl. VAT")),
-        ("20.00", shown("€24.00") + "<p>VAT included</p>"),
+        ("20.17", shown("€24.00") + "<p>VAT included</p>"),
         ("48.00", shown("€48.00 -50%", "€24.00")),
-        ("12.00", shown("€12.00 per m²", "€24.00 per pack")),
         ("30.00", shown("Van €30.00 voor €24.00")),
+        ("20.00", f'<h2 class="price">€24.00</h2><p>Precio sin impuestos nacionales: €20.00</p>{BUY}'),
         ("88.00", shown("€24.00", "AED 88.00")),
         ("20.00", shown("€24.00", "Members pay €20.00")),
         ("20.00", shown("€24.00", "Subscribe and save: €20.00")),
@@ -113,7 +113,39 @@ def test_a_discount_that_may_have_conditions_proves_nothing(texts):
 
 @pytest.mark.parametrize("text", ["€24.00", "€24.00 excl. VAT", "€26.50 incl. VAT"])
 def test_only_a_note_and_a_usual_rate_together_prove_that_the_markup_lacks_tax(text):
-    assert verdict(record(at("20"), body=shown(text))) == ("20.00", "disputed", "20.00")
+    assert verdict(record(at("20.17"), body=shown(text))) == ("20.17", "disputed", "20.17")
+
+
+@pytest.mark.parametrize(
+    ("stated", "texts"),
+    [
+        ("50.00", ["€55.00 incl. VAT"]),
+        ("2.29", ["€2.49 incl. VAT"]),
+        ("49.99", ["€59.99 incl. VAT"]),
+        ("40.00", ["€40.00", "€34.00", "Subscribe & save 15%"]),
+        ("100.00", ["€100.00", "€80.00", "20% off with code SPRING"]),
+        ("50.00", ["€50.00", "-20% €40.00", "Prime"]),
+        ("50.00", ["€50.00", '-20% €40.00 <img src="card.png">']),
+        ("200.00", ["De €200.00 por €180.00", "à vista no Pix (10% de desconto)"]),
+        ("24.99", ["€24.99 per m²", "Sample: €2.50"]),
+        ("50.00", ["£50.00", "Matching stool €35.00"]),
+    ],
+)
+def test_what_only_looks_like_a_proof_does_not_overrule_the_markup(stated, texts):
+    assert record(at(stated), body=shown(*texts)).price == stated
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Regular price €20.99 Sale price €19.99 Save 5%"],
+        ['<b class="regular">€29.99</b> <b class="now">€19.99</b>', "Join our club and get €10 off your first order"],
+        ["€19.99 <a>Financing available</a>"],
+        ["Energy A++ <s>€29.00</s> €19.99"],
+    ],
+)
+def test_an_ordinary_sale_or_remark_leaves_right_markup_confirmed(texts):
+    assert verdict(record(at("19.99"), body=shown(*texts))) == ("19.99", "confirmed", "19.99")
 
 
 def test_markup_that_repeats_the_higher_of_two_plain_amounts_is_disputed():

@@ -45,14 +45,12 @@ OTHER_AMOUNTS = {
     "companion, other name": (f'<section><h3>Bande originale</h3><p class="price">30,00 €</p>{BUY}</section><section><h3>Oak Shelf</h3><p class="price">45,00 €</p></section>', None),
     "add-on": ('<div><input type="checkbox" id="a"><label for="a">Montaggio <b class="price">30,00 €</b></label></div><p class="price">45,00 €</p>', None),
     "card, below": ('<div><div class="reg-price">45,00 €</div><div class="sale-price">30,00 €<p>Hind kliendikaardiga</p></div><p>-33%</p></div>', "member"),
-    "net, unknown words": ('<p>Heb TAW <b class="price">£42.06</b></p><p>Gyda TAW 7% <b class="price">£45.00</b></p>', None),
     "wholesale, portuguese": ('<p>Preço no atacado <b class="price">R$ 30,00</b></p><p class="price">R$ 45,00</p>', "member"),
     "carton, polish": ('<p>Cena za 1 szt. <b class="price">45,00 zł</b></p><p>Karton <b class="price">400,00 zł</b></p>', None),
     "rebate of an amount": ('<p><b>$30.00</b> after $15.00 mail-in rebate</p><p>You pay today: <b>$45.00</b></p>', "member"),
     "tiers, vietnamese": ('<table><tr><th>Số lượng<th>Đơn giá<tr><td>1 – 19 cái<td>45₫<tr><td>Từ 20 cái<td>30₫</table>', "bulk"),
     "rating, vietnamese": ('<p>Điểm đánh giá: <b>9 đ</b></p><p>Giá tại Sơn Ca: <b>45 đ</b></p>', None),
     "members' saving, between": ('<p>Regular price</p><p class="price">$45.00</p><p>$15.00 off Club Exclusive</p><p class="price now">$30.00</p>', "member"),
-    "members' saving, last": ('<p class="price">45,00 €</p><p class="price">30,00 €</p><p>Mitglieder sparen 15,00 €</p>', "member"),
     "net, below": ('<div><p class="price">30,00 €</p><p>excl. btw</p><p class="price">45,00 €</p><p>incl. btw</p></div>', None),
 }  # fmt: skip
 

@@ -149,8 +149,10 @@ def test_the_markups_title_helps_to_find_the_heading():
         ("<p>SKU</p><p>OAK_shelf-US</p>", "OAK_shelf-US"),
         ('<form data-product-sku="OS-204"></form>', "OS-204"),
         ('<input type="hidden" name="sku" value="OS-204">', "OS-204"),
-        ('<input type="hidden" name="Artikel_Nr" value="OS-204">', "OS-204"),
-        ("<p>Marque : Thornwick — Réf. fabricant : X100 — Réf. : OS-204</p>", "OS-204"),
+        ('<form><input type="hidden" name="itemCode" value="CARE-01"></form>', None),
+        ("<p>Spring sale • Code: SPRING20</p>", None),
+        ("<p>Katalognummer: 88985-1</p><p>Artikelnummer: OS-204</p>", "OS-204"),
+        ("<p>Marque : Thornwick — Réf. fabricant : X100 — Code article : OS-204</p>", "OS-204"),
         ("<table><tr><td>Kode Barang<td>:<td>OS-204</table>", "OS-204"),
         ('<b data-sku="OS-204"></b><b data-sku="OS-205"></b>', None),
         ('<div class="related"><b data-sku="PS-9"></b></div>', None),
@@ -170,7 +172,8 @@ def test_labelled_identifiers(details, sku):
     [
         f'<div data-product-sku="OS-204"><h1>Oak Shelf</h1>{OFFER}</div>',
         '<h1>Oak Shelf</h1><p class="price">$45.00</p><button data-sku="OS-204">Add to cart</button>',
-        f'<h1>Oak Shelf</h1><form><input type="hidden" name="sku" value="OS-204">{OFFER}</form>',
+        f'<h1>Oak Shelf</h1><form><input type="hidden" name="Artikel_Nr" value="OS-204">{OFFER}</form>',
+        f'<div data-sku="OS-204"><h1>Oak Shelf</h1><form><input type="checkbox" data-sku="WRAP-1">{OFFER}</form></div>',
     ],
 )
 def test_of_several_codes_in_attributes_the_products_own_is_taken(own):

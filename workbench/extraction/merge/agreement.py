@@ -25,14 +25,8 @@ _KIND_OF_ROLE: dict[PriceRole, str] = {
 }
 
 # What the payable price can be, as a multiple of an amount with this label. Beyond that it is another item's.
-_PAYABLE = {
-    "former": (0.1, 1),
-    "net": (1, 1.3),
-    "member": (1, 3),
-    "bulk": (1, 3),
-    "instalment": (1, 50),
-    "unit": (0.01, 50),
-}
+_PAYABLE = {"former": (0.1, 1), "net": (1, 1.3), "member": (1, 3), "bulk": (1, 3), "instalment": (1.9, 50)}
+_USUAL_ENDINGS = {0, 5, 8, 9}  # of a price in cents
 
 
 class StatedPrice(NamedTuple):
@@ -110,13 +104,21 @@ def _is_disproved(stated: StatedPrice, record: Record, witnesses: Witnesses) -> 
     is_another_variants = payable in stated.offered
     if not stated.low or payable not in witnesses.payable or is_another_variants:
         return False
-    is_taxed = any(price.with_tax and Decimal(price.amount) == payable for price in witnesses.shown)
     is_in_other_currency = stated.currency and not witnesses.allow(stated.low, stated.currency)
-    if (is_taxed and tax_rate(stated.low, payable)) or (is_in_other_currency and payable != stated.low):
+    if payable == witnesses.main != stated.low and (is_in_other_currency or _is_net_of_main(stated, witnesses)):
         return True
     proofs = (price for price in witnesses.shown if not price.is_inferred and is_shown_as(stated.low, price.amount))
     labels = {witnesses.labelled.get(Decimal(price.amount)) for price in proofs}
     return any(least < payable / stated.low < most for label, (least, most) in _PAYABLE.items() if label in labels)
+
+
+def _is_net_of_main(stated: StatedPrice, witnesses: Witnesses) -> bool:
+    """Two usual prices often differ by some rate of VAT by chance, but real tax leaves odd cents on one of them."""
+    gross = witnesses.main or Decimal(0)
+    is_called_net = any(price.before_tax and is_shown_as(stated.low, price.amount) for price in witnesses.shown)
+    is_called_gross = any(price.with_tax and Decimal(price.amount) == gross for price in witnesses.shown)
+    is_odd = not {gross * 100 % 10, stated.low * 100 % 10} <= _USUAL_ENDINGS
+    return (is_called_net or (is_called_gross and is_odd)) and tax_rate(stated.low, gross) is not None
 
 
 def _offers_of(source: str, readings: list[Reading]) -> list[Offer]:

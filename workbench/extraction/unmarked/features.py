@@ -145,7 +145,7 @@ def _company(price: Price, scene: Scene) -> Features:
 
 def _is_financing(price: Price) -> bool:
     """A way to pay a larger price, which a subscription's fee is not."""
-    return price.role == "instalment" and any(map(words.FINANCING.search, price.label.notes))
+    return price.role == "instalment" and bool(words.FINANCING.search(price.label.before))
 
 
 def _is_bare(price: Price) -> bool:

@@ -39,7 +39,8 @@ _SKU_ATTRIBUTES = ("data-product-sku", "data-sku", "content", "value")
 _SKU_DATA = "[data-product-sku], [data-sku]"
 _SKU_META = "meta:is([itemprop=sku], [name=sku]):not([itemscope] *)"
 _MOST_FIELDS = 300
-_NEXT_LABEL = re.compile(f"[{SEAM}|]| [—–·•/] ")
+_DASH = re.compile(" [—–·•] ")  # only a clear label counts after one, unlike "Sale • Code: SPRING20"
+_PLAINLY_SKU = ("sku", "productsku", "productcode")  # a form's field that is no add-on's own code
 _PUNCTUATION = " .:#()|"
 # Best first, in lower case and without separators.
 _ID_PARAMETERS = (
@@ -85,14 +86,19 @@ def _sku_in_attribute(document: Document, heading: Element, button: Element | No
     own: dict[str, Element] = {}
     form = button and button.closest("form")
     fields = document.tree.select("input[type=hidden][name]")[:_MOST_FIELDS]
-    holders = [field for field in fields if keys.plain_key(field.attr("name") or "") in keys.SKU]
+    ordered = [field for field in fields if form and field.closest("form") == form]
+    holders = [
+        field
+        for field in fields
+        if keys.plain_key(field.attr("name") or "") in (keys.SKU if field in ordered else _PLAINLY_SKU)
+    ]
     holders += document.marked_with(_SKU_DATA) + document.tree.select(_SKU_META)
     for element in sorted(holders, key=lambda holder: holder.position or ())[:_MOST_CODES]:
         code = next((text for text in map(element.attr, _SKU_ATTRIBUTES) if text is not None), "").strip()
         is_others = element.closest(f"li, {PAGE_LINK}") or named_as("foreign", element, levels=10)
         if re.fullmatch(_CODE, code) and not is_others:
             found.setdefault(code, element)
-            if element in (button, *heading.ancestors) or (form and element.closest("form") == form):
+            if element in (button, form, *heading.ancestors, *ordered):
                 own.setdefault(code, element)
     found = own or found
     return Labelled(*found.popitem()) if len(found) == 1 else None
@@ -177,6 +183,8 @@ def _sku_clarity(label: str, text: str) -> int:
     if WEAK_SKU_LABEL.fullmatch(label.removesuffix(" #")):
         return _VAGUE
     # Several labels may share a line, as in "Model: X1 | SKU: 204".
-    last = _NEXT_LABEL.split(text.rstrip(f" {SEAM}"))[-1]
+    last = re.split(f"[{SEAM}|]", text.rstrip(f" {SEAM}"))[-1]
+    if SKU_LABEL.fullmatch(fold(_DASH.split(last)[-1]).strip(_PUNCTUATION)):
+        return _CLEAR
     clarity = _sku_clarity(fold(last).strip(_PUNCTUATION), last) if len(last) + 3 < len(text) else 0
     return 0 if clarity < _CLEAR and PROMOTION.search(label) else clarity

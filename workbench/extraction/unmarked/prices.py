@@ -12,6 +12,7 @@ from workbench.extraction.hints import hints_of
 from workbench.extraction.shop_words import fold
 from workbench.extraction.shop_words import prices as words
 from workbench.extraction.shop_words.names import Hint
+from workbench.extraction.shop_words.stock import ANY_STATEMENT, BUY, STOCK_LABEL
 from workbench.extraction.unmarked.amounts import Amount
 from workbench.extraction.unmarked.labels import Label, label_of
 from workbench.extraction.unmarked.neighbours import Neighbours
@@ -26,7 +27,7 @@ from workbench.model.evidence import PriceRole
 from workbench.model.money import tax_rate
 
 _RANGE = re.compile(r"[-–—~〜～]|to|bis|a|tot|до|do")
-_PERCENT = re.compile(r"([-−–]\s*)?(?:(\d\d?)\s*%|%\s*(\d\d?))")
+_PERCENT = re.compile(r"(\d\d?)\s*%|%\s*(\d\d?)")
 # What a suggestion becomes beside an amount without it: the role, within how many lines, and if it must be the lower.
 _CONTRASTS: dict[Suggestion, tuple[PriceRole, int, bool | None]] = {
     "lowest": ("former", 4, None),
@@ -52,7 +53,6 @@ class Price(Struct, eq=False):
     line: int  # counted from the heading
     high: Decimal | None = None  # where it starts a range
     is_inferred: bool = False  # it is taken for former only because of a lower amount beside it
-    is_net: bool = False  # a higher amount beside it adds the percentage that stands with them
     score: float = 0.0  # the log of its odds against there being no price
 
     @property
@@ -65,7 +65,7 @@ class Price(Struct, eq=False):
 
     @property
     def is_before_tax(self) -> bool:
-        return self.is_net or "before_tax" in self.hints or self.label.says_before_tax
+        return "before_tax" in self.hints or self.label.says_before_tax
 
     @property
     def is_unconditional(self) -> bool:
@@ -85,12 +85,14 @@ def find_prices(neighbours: Neighbours, amounts: list[Amount], most: int) -> lis
     for low, high in pairwise(prices):
         if low.is_rival(high, 0) and low.value < high.value and _RANGE.fullmatch(low.label.after):
             low.high = high.value
-        if low.is_rival(high, 0) and low.label.before.endswith("+") and not low.label.after:
+        if (
+            low.is_rival(high, 0)
+            and low.label.before.split()[-1:] == ["+"]
+            and tax_rate(*sorted((low.value, high.value)))
+        ):
             high.role = "other"  # the same surcharge, with tax or without
     for price in _behind_conditions(prices):
         price.suggested.add("member")
-    for low, high in permutations(prices, 2):
-        low.is_net = low.is_net or _adds_tax(low, high, neighbours)
     for price in prices:
         price.role = _role_by_contrast(price, prices)
     for high, low, saving in zip(prices, prices[1:], prices[2:], strict=False):
@@ -109,11 +111,10 @@ def _behind_conditions(prices: list[Price]) -> Iterator[Price]:
         note = f"{price.label.after} {saving.label.after}"
         if price.line == saving.line and words.WITH.fullmatch(price.label.after) and sets_a_condition(note):
             yield price
-    for three in zip(prices, prices[1:], prices[2:], strict=False):
-        for high, low, saving in permutations(three):
-            is_saving = high.value - low.value == saving.value and high.role == "current" != saving.role
-            if is_saving and is_for_members(saving.label):
-                yield low
+    for high, saving, low in zip(prices, prices[1:], prices[2:], strict=False):
+        is_saving = high.value - low.value == saving.value and high.role == "current" != saving.role
+        if is_saving and is_for_members(saving.label):
+            yield low
 
 
 def share_a_box(one: Price, other: Price, neighbours: Neighbours) -> bool:
@@ -177,27 +178,18 @@ def _is_from_to(low: Price, high: Price) -> bool:
 
 
 def _is_stated_cut(low: Price, high: Price, neighbours: Neighbours) -> bool:
-    """As in "€200 -50% €100" and "van €200 voor €100". With no other word beside them, no condition can hide."""
-    if any(map(str.isalpha, low.label.after + low.label.note)):
+    """As in "€200 -50% €100" and "van €200 voor €100", with no word or logo about them that could be a condition."""
+    after = (fold(line) for line in neighbours.region.text[low.amount.end :].split("\n", 4)[:4])
+    note = next((line for line in after if any(map(str.isalpha, line))), "")
+    is_harmless = not note or any(kind.match(note) for kind in (BUY, ANY_STATEMENT, STOCK_LABEL))
+    if not is_harmless or any(box.select_one("img, svg") for box in low.holders):
         return False
-    is_wordless = not any(map(str.isalpha, low.label.own + high.label.after))
-    return _is_from_to(low, high) or (is_wordless and low.is_rival(high, 1) and _has_percentage(low, high, neighbours))
+    is_wordless = low.is_rival(high, 1) and not any(map(str.isalpha, low.label.own + high.label.own + high.label.after))
+    return _is_from_to(low, high) or (is_wordless and _has_percentage(low, high, neighbours))
 
 
 def _has_percentage(low: Price, high: Price, neighbours: Neighbours) -> bool:
+    start, end = sorted((low.amount.start, high.amount.start))
+    nearby = neighbours.region.text[max(0, start - 20) : end + 40]
     cut = 100 * (1 - low.value / high.value)
-    return any(abs(cut - stated) < 1 for stated in _percentages(low, high, neighbours))
-
-
-def _adds_tax(low: Price, high: Price, neighbours: Neighbours) -> bool:
-    """In any language: a discount is a share of the higher amount, and tax a share of the lower."""
-    if not (low.value < high.value and low.role == high.role == "current" and low.is_rival(high, 2)):
-        return False
-    rate = tax_rate(low.value, high.value)
-    return rate is not None and 100 * rate in _percentages(low, high, neighbours, signed=False)
-
-
-def _percentages(one: Price, other: Price, neighbours: Neighbours, signed: bool = True) -> list[int]:
-    start, end = sorted((one.amount.start, other.amount.start))
-    found = _PERCENT.findall(neighbours.region.text, max(0, start - 20), end + 40)
-    return [int(after or before) for minus, after, before in found if signed or not minus]
+    return any(abs(cut - int(after or before)) < 1 for after, before in _PERCENT.findall(nearby))

@@ -175,7 +175,8 @@ def _role_from_words_after(label: Label) -> PriceRole | None:
 
 
 def _role_from_closing_words(text: str) -> PriceRole | None:
-    if words.INSTALMENT.match(text) or words.DOWN_PAYMENT.fullmatch(text):
+    is_remark = words.FINANCING.match(text) and not any(map(str.isdigit, text))  # as in "Financing available"
+    if (words.INSTALMENT.match(text) and not is_remark) or words.DOWN_PAYMENT.fullmatch(text):
         return "instalment"
     if words.MEMBER.match(text):
         return "member"
