@@ -1,6 +1,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -81,6 +82,7 @@ STORIES = {
     "fallback-fee": [[at(4000), at(495, **SINGLE, **SHOWN)]],
     "vouched": [[at(495, **SINGLE, **SHOWN), at(40000)]],
     "redirected": [[at(1000, **led("de")), at(1200, **led("fr")), at(900, **led("de"))]],
+    "no-country": [[at(1000), at(1100, final_url="https://no-country/p/0?country=de-at")]],
     "euro": [[at(1000, currency="GBP"), at(1200), at(1300)]],
     "rise": [[at(cents), at(round(1.04 * cents))] for cents in range(1000, 1600, 100)],
     "price-points": [[at(100 * (20 + n) - 1), at(1000 * (1 + n // 5) - 1)] for n in range(15)],
@@ -152,6 +154,7 @@ def test_price_changes_are_those_that_a_shop_made(views):
         ("in-break", "2026-W13", 10, 11),
         ("in-break", "2026-W13", 20, 21),
         ("moved", "2026-W11", 10, 11),
+        ("no-country", "2026-W11", 10, 11),
         ("redirected", "2026-W12", 10, 9),
         ("repaired", "2026-W12", 10, 9),
         ("reused", "2026-W12", 30, 33),
@@ -168,6 +171,7 @@ def test_price_changes_are_those_that_a_shop_made(views):
 def test_a_product_has_its_latest_trusted_price_in_each_market(views):
     prices = views["current_prices"].set_index("host")
     assert cells(prices.loc["markets"], "market", "price") == [("de", 12), ("uk", 10)]
+    assert pd.isna(prices.market["no-country"])
     assert prices.price[["moved", "prefixed", "disputed", "delisted"]].tolist() == [11, 11, 10, 10]
     disputed = prices.loc["disputed"]
     assert (disputed.priced_at, disputed.last_seen) == (MONDAY, MONDAY + timedelta(weeks=1))

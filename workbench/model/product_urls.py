@@ -61,7 +61,7 @@ _CODE = (
 )
 LOCALE = rf"(?:{_CODE}(?:[-_][a-z]{{2}})?|intl?|global)"
 _MARKET = re.compile(rf"(?!id/\d)({LOCALE}(?:/(?!id/){LOCALE})?)/")
-COUNTRY = r"[?&]country=([A-Za-z]{2})"  # for DuckDB too
+COUNTRY = r"[?&]country=([A-Za-z]{2})(?:[&#]|$)"  # for DuckDB too
 
 
 def is_wall(url: str | None) -> bool:
@@ -122,7 +122,7 @@ def country_in(url: str | None) -> str | None:
     >>> [country_in(f"/mug?{query}") for query in ("size=m&country=DE", "country=Denmark", "made_in_country=DE")]
     ['de', None, None]
     """
-    found = re.search(f"{COUNTRY}(?:[&#]|$)", url or "")
+    found = re.search(COUNTRY, url or "")
     return found[1].lower() if found else None
 
 

@@ -28,7 +28,7 @@ _TRUSTED = "price_trust IN ('confirmed', 'single_source')"
 _LANDED = rf"""coalesce(
     nullif(concat_ws('/',
         nullif(regexp_extract(lower(final_url), '^\w+://[^/]+/({LOCALE}(?:/{LOCALE})?)/', 1), ''),
-        nullif(regexp_extract(lower(final_url), '{COUNTRY}\b', 1), '')), ''),
+        nullif(regexp_extract(lower(final_url), '{COUNTRY}', 1), '')), ''),
     market, nullif(regexp_extract(lower(final_url), '^\w+://(?:www\.)?([^/:?]+)', 1), host))"""
 
 _PRICED_FETCHES = f"""
