@@ -183,6 +183,8 @@ def test_prices_that_jump_by_a_common_factor_alert_until_they_return(crawls, fac
     states = [[("price_jump", state)] for state in ("new", "ongoing", "recovered")]
     assert [crawls.told(number) for number in (9, 10, 11, 12)] == [*states, []]
     assert len(crawls.review(10).findings[0].failing) == 20
+    summary = "Of 20 pages that were fetched before, 100% jumped in price by a common factor."
+    assert crawls.review(9).findings[0].summary == summary
 
 
 @pytest.mark.parametrize(("scale", "columns"), [(0.8, {}), (0.5, {}), (0.25, {}), (0.1, {"list_price_minor": 4000})])

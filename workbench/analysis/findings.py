@@ -251,10 +251,10 @@ def _summary(incident: Incident, period: str) -> str:
     elif lead.shift and (lead.before or (lead.shift.kind == "same_value" and lead.field != "currency")):
         what = {"same_value": "have the same", "form": "have the same form of"}.get(lead.shift.kind, "have an outlying")
         text += f"{what} {lead.field}, up from {percent(lead.before)}"
+    elif lead.shift:
+        text = f"Of {lead.pages:,} pages{' that were fetched before' * lead.same_urls}, {percent(lead.after)} {wrong}"
     else:
-        text += (
-            f"{'seen before ' * lead.same_urls}{wrong}" if lead.shift else f"{wrong}, up from {percent(lead.before)}"
-        )
+        text += f"{wrong}, up from {percent(lead.before)}"
     if lead.worsened_from is not None and lead.detected == period:
         text += f" at first and {percent(lead.worsened_from)} at the last look"
     if lead.last_broken != period:
