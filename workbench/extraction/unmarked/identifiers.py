@@ -32,6 +32,8 @@ _CODE = (
 _CODE_LAST = re.compile(rf"(?<![{_SYMBOLS}_./-])({_CODE})[\s).|]*$")
 _CODE_FIRST = re.compile(rf"[\s:：#№.]*({_CODE})(?= *$| *[{SEAM}|,;)]| +[|/•·–-] )")
 _CODE_ALONE = re.compile(rf"{SEAM} ?#?({_CODE}) ?(?=[\n{SEAM}])")
+# A voucher's code is made to be remembered: a word, and perhaps a discount or a year.
+_MEMORABLE = re.compile(r"(?=[A-Z]*[AEIOUY])[A-Z]{4,}(?:\d\d?|20[23]\d)?|\d\d?(?:OFF|[A-Z]{4,})", re.IGNORECASE)
 _LABEL_END = re.compile(r"[:：#№]")
 _CLEAR, _VAGUE = 2, 1
 _CELL = "dt, th, td"
@@ -69,11 +71,17 @@ def find_labelled(neighbours: Neighbours) -> dict[str, Labelled]:
         for field, clarity, value, place in _pairs_in(text, offset, next(following, (0, offset, ""))):
             is_loose = field == "brand" and not _LABEL_END.search(text) and not region.element_at(offset).closest(_CELL)
             if clarity > found.get(field, (0,))[0] and not is_loose and not neighbours.is_foreign(place):
-                found[field] = clarity, Labelled(value, region.element_at(place))
+                pair = Labelled(value, region.element_at(place))
+                if not (field == "sku" and clarity == _VAGUE and _could_be_voucher(pair)):
+                    found[field] = clarity, pair
     labelled = {field: pair[1] for field, pair in found.items()}
     if "sku" not in labelled and (named := _code_named_as_sku(neighbours)):
         labelled["sku"] = named
     return labelled
+
+
+def _could_be_voucher(code: Labelled) -> bool:
+    return bool(_MEMORABLE.fullmatch(code.text)) or named_as("aside", code.element)
 
 
 def sku_far_away(document: Document, heading: Element, button: Element | None) -> Labelled | None:
