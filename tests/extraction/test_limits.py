@@ -91,6 +91,13 @@ def test_the_limit_on_depth_is_exact_wherever_the_deep_part_starts(before):
     assert failure(limits.HTML_DEPTH + 1).endswith("levels of nested elements")
 
 
+@pytest.mark.parametrize(
+    "page", ["<template>" + "<div>" * 600, '<div><template shadowrootmode="open">' * 600], ids=["inert", "shadow roots"]
+)
+def test_the_limit_on_depth_holds_inside_templates(page):
+    assert workbench.extract(page, URL).evidence.failure.endswith("levels of nested elements")
+
+
 def test_the_limit_on_elements_is_exact():
     page = "<br>" * (limits.ELEMENTS - 3)  # with `html`, `head` and `body`
     assert len(parse_document(page, URL).tree.select("*")) == limits.ELEMENTS

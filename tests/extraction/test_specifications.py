@@ -168,6 +168,24 @@ def test_a_shadow_root_is_shown_with_its_slots_filled():
     assert (found.price, found.displayed_price, found.price_trust) == ("20.00", "20.00", "confirmed")
 
 
+def test_only_the_first_shadow_root_of_an_element_is_shown():
+    roots = (f'<template shadowrootmode="open"><p class="price">€{amount}.00</p></template>' for amount in (20, 15))
+    assert record(body=f"<x-price>{''.join(roots)}</x-price><button>Add to cart</button>").price == "20.00"
+
+
+@pytest.mark.parametrize(
+    ("mark", "platform"),
+    [
+        ('<meta name="generator" content="WooCommerce 9.1">', "WooCommerce"),
+        ('<script src="/_nuxt/entry.js"></script>', "Nuxt"),
+        ('<script type="text/x-magento-init">{}</script>', "Magento"),
+        ("<p>We left Magento.</p>", None),
+    ],
+)
+def test_the_platform_is_known_by_its_marks(mark, platform):
+    assert extracted(CAP, body=mark).evidence.platform == platform
+
+
 @pytest.mark.parametrize("own_url", [URL, ARCHIVE + URL, f"/web/20240101000000mp_/{URL}"])
 def test_markup_that_a_web_archive_rewrote(own_url, syntax):
     stock = "https://schema.org/OutOfStock"

@@ -11,16 +11,16 @@ from workbench.model.url_secrets import without_secrets
 from workbench.model.urls import absolute_url, is_web_url
 
 _STRIDE = 250  # divides the limit on elements
-_TOO_DEEP = turbohtml.XPath("/*" * (limits.HTML_DEPTH + 1))
 _MARKED = "[itemprop], [itemscope], [itemtype], [typeof], [data-product-sku], [data-sku]"
 _MOST_SEARCHED = 8 * 1024 * 1024  # every place of a word is listed at once
 
 _GENERATORS = ("WooCommerce", "PrestaShop", "Magento", "Shopware", "OpenCart", "Wix", "Odoo", "nopCommerce", "Drupal")
-_SCRIPT_PATHS = {
+_SCRIPT_MARKS = {  # in the address or the type of a script
     "/cdn/shopifycloud/": "Shopify",
     "/plugins/woocommerce": "WooCommerce",
     "/static/version": "Magento",
     "/js/mage/": "Magento",
+    "x-magento-": "Magento",
     "bigcommerce.com/s-": "BigCommerce",
     "/on/demandware.": "Salesforce Commerce Cloud",
     "/modules/ps_": "PrestaShop",
@@ -84,8 +84,8 @@ def platform_of(document: Document) -> str | None:
     generator = document.meta.get("generator", "").lower()
     if named := next((name for name in _GENERATORS if name.lower() in generator), None):
         return named
-    sources = " ".join([script.attr("src") or "" for script in document.tree.select("script[src]")])
-    return next((name for path, name in _SCRIPT_PATHS.items() if path in sources), None)
+    marks = " ".join([script.attr("src") or script.attr("type") or "" for script in document.scripts])
+    return next((name for mark, name in _SCRIPT_MARKS.items() if mark in marks), None)
 
 
 def is_shopify(document: Document) -> bool:
@@ -99,8 +99,9 @@ def _address(tree: turbohtml.Document, selector: str) -> str | None:
 
 def _show_shadow_roots(tree: turbohtml.Document) -> None:
     """A browser shows a declarative shadow root without any script, with its host's children in its slots."""
-    for template in reversed(tree.select("template:is([shadowrootmode], [shadowroot])")):
-        host, content = template.parent, next(iter(template.children), None)
+    templates = reversed(tree.select("template:is([shadowrootmode], [shadowroot])"))
+    for host, template in {template.parent: template for template in templates}.items():  # only a host's first counts
+        content = next(iter(template.children), None)
         if not isinstance(host, turbohtml.Element) or content is None:
             continue
         assigned: dict[str, list[turbohtml.Node]] = {}
@@ -123,5 +124,15 @@ def _check_size(tree: turbohtml.Document) -> None:
     sample = list(islice(tree.iter_elements(), 0, limits.ELEMENTS + 1, _STRIDE))
     if len(sample) > limits.ELEMENTS // _STRIDE:
         raise limits.past(limits.ELEMENTS, "elements")
-    if any(len(list(element.ancestors)) > limits.HTML_DEPTH - _STRIDE for element in sample) and _TOO_DEEP(tree):
+    if any(len(list(element.ancestors)) > limits.HTML_DEPTH - _STRIDE for element in sample) and _is_too_deep(tree):
         raise limits.past(limits.HTML_DEPTH, "levels of nested elements")
+
+
+def _is_too_deep(tree: turbohtml.Document) -> bool:
+    """XPath would not look inside a template, whose content is a level too, as it is for the parser."""
+    depths: dict[turbohtml.Node | None, int] = {}
+    for node in tree.descendants:
+        depths[node] = depths.get(node.parent, 0) + 1
+        if depths[node] > limits.HTML_DEPTH and isinstance(node, turbohtml.Element):
+            return True
+    return False
