@@ -40,7 +40,11 @@ def test_an_interrupted_fetch_resumes_and_ingests_everything(shop, cli, tmp_path
     urls, reached, stopped = shop.stock(5), threading.Event(), threading.Event()
     shop.routes["/products/mug-3"] = lambda _: (reached.set(), stopped.wait(60), product_page(3))[-1]
     written(tmp_path / "workbench.toml", "[fetch]\ndelay_seconds = 0.2")
-    with subprocess.Popen([sys.executable, "-m", "workbench", "fetch", *urls], cwd=tmp_path) as process:
+    command = [sys.executable, "-m", "workbench", "fetch", *urls]
+    # A suite that runs as a shell's background job would pass on that SIGINT is ignored.
+    with subprocess.Popen(
+        command, cwd=tmp_path, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
         assert reached.wait(60)
         process.send_signal(stop)
         stopped.set()
