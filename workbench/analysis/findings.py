@@ -245,16 +245,16 @@ def _summary(incident: Incident, period: str) -> str:
         if lead.shift or lead.metric == MISSING_PRODUCTS:
             return f"{_BACK.get(lead.field, f'The {lead.field} is')} back as before."
         return f"The share of pages that {wrong} is back from {percent(lead.worst)} to {percent(lead.after)}."
-    text = f"{percent(lead.after)} of {lead.pages:,} pages "
+    share, pages = percent(lead.after), f"{lead.pages:,}"
     if lead.metric == MISSING_PRODUCTS:
-        text = f"{percent(lead.after)} of the usual {lead.pages:,} product pages did not arrive"
+        text = f"{share} of the usual {pages} product pages did not arrive"
     elif lead.shift and (lead.before or (lead.shift.kind == "same_value" and lead.field != "currency")):
         what = {"same_value": "have the same", "form": "have the same form of"}.get(lead.shift.kind, "have an outlying")
-        text += f"{what} {lead.field}, up from {percent(lead.before)}"
+        text = f"{share} of {pages} pages {what} {lead.field}, up from {percent(lead.before)}"
     elif lead.shift:
-        text = f"Of {lead.pages:,} pages{' that were fetched before' * lead.same_urls}, {percent(lead.after)} {wrong}"
+        text = f"Of {pages} pages{' that were fetched before' * lead.same_urls}, {share} {wrong}"
     else:
-        text += f"{wrong}, up from {percent(lead.before)}"
+        text = f"{share} of {pages} pages {wrong}, up from {percent(lead.before)}"
     if lead.worsened_from is not None and lead.detected == period:
         text += f" at first and {percent(lead.worsened_from)} at the last look"
     if lead.last_broken != period:
