@@ -70,11 +70,12 @@ def find_labelled(neighbours: Neighbours) -> dict[str, Labelled]:
         following = (line for line in lines[index + 1 : index + 3] if tidy(line[2]) != ":")  # a column of colons
         for field, clarity, value, place in _pairs_in(text, offset, next(following, (0, offset, ""))):
             is_loose = field == "brand" and not _LABEL_END.search(text) and not region.element_at(offset).closest(_CELL)
-            if clarity > found.get(field, (0,))[0] and not is_loose and not neighbours.is_foreign(place):
-                pair = Labelled(value, region.element_at(place))
-                if not (field == "sku" and clarity == _VAGUE and _could_be_voucher(pair)):
-                    found[field] = clarity, pair
-    labelled = {field: pair[1] for field, pair in found.items()}
+            if clarity <= found.get(field, (0,))[0] or is_loose or neighbours.is_foreign(place):
+                continue
+            candidate = Labelled(value, region.element_at(place))
+            if not (field == "sku" and clarity == _VAGUE and _could_be_voucher(candidate)):
+                found[field] = clarity, candidate
+    labelled = {field: best for field, (_, best) in found.items()}
     if "sku" not in labelled and (named := _code_named_as_sku(neighbours)):
         labelled["sku"] = named
     return labelled
